@@ -1,0 +1,3 @@
+from lexaudit.cli.app import main
+
+main()

@@ -1,0 +1,1 @@
+"""Searches for meaning-keeping edits that flip a classifier, and their runner."""

@@ -1,0 +1,108 @@
+"""The contract between a search and the runner.
+
+A search is a generator. It yields requests and is sent their results, so it does no I/O, and the
+runner can batch the requests of many rows, count them and resume them.
+"""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Generator, Sequence
+from dataclasses import dataclass, field
+from typing import Any, TypeVar
+
+import numpy as np
+
+from lexaudit.core.attack_records import Attempt, Curve
+from lexaudit.core.edits import Edit
+from lexaudit.models.classifier import Answer
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+
+@dataclass(frozen=True)
+class Ask:
+    """Send the row's text, with each set of edits applied, to the model."""
+
+    variants: Sequence[Sequence[Edit]]
+
+
+@dataclass(frozen=True)
+class Consult:
+    """Run a public helper model. Requests with an equal `helper` share a batch."""
+
+    helper: Callable[[list[Any]], Sequence[Any]]
+    items: Sequence[Any]
+
+
+Steps = Generator[Ask | Consult, Any, Result]
+
+
+def ask(variants: Sequence[Sequence[Edit]]) -> Steps[list[Answer]]:
+    """`answers = yield from ask(...)`. Asking past the task's budget is an error."""
+    answers: list[Answer] = yield Ask(variants)
+    return answers
+
+
+def consult(
+    helper: Callable[[list[Item]], Sequence[Result]], items: Sequence[Item]
+) -> Steps[list[Result]]:
+    """`results = yield from consult(...)`, one result an item."""
+    results: list[Result] = yield Consult(helper, items)
+    return results
+
+
+@dataclass(frozen=True)
+class Task:
+    """One correctly classified row to attack."""
+
+    index: int
+    text: str
+    answer: Answer
+    """The model's answer on the unedited text."""
+    target: str | None
+    budget: int
+    """How many more texts this search may send; at least 1."""
+    window: tuple[int, int]
+    """The span of `text` that the model reads."""
+    seed: int
+    protected: tuple[tuple[int, int], ...] = ()
+    """Spans that the user wants left as they are."""
+
+    def is_flip(self, answer: Answer) -> bool:
+        return answer.label == self.target if self.target else answer.label != self.answer.label
+
+    def random(self) -> np.random.Generator:
+        return np.random.default_rng([self.seed, self.index])
+
+
+@dataclass(frozen=True)
+class Proposal:
+    """A search's last word. The runner accepts it only if the model's answer on it is a flip."""
+
+    edits: tuple[Edit, ...] = ()
+    """Empty when the search found nothing."""
+    lessons: list[Any] = field(default_factory=list)
+    """JSON values for `Method.learn`; a resumed run reads them back."""
+
+
+class Method(ABC):
+    name: str
+    queries_wanted: int
+    """The most queries that the search can use on one row."""
+
+    @abstractmethod
+    def search(self, task: Task) -> Steps[Proposal]:
+        """Look for a flip. Must not change the method's state: only `learn` may."""
+
+    @abstractmethod
+    def meaning_kept(self, task: Task, edits: Sequence[Edit]) -> Steps[bool]:
+        """Whether these edits leave the text's meaning as it was."""
+
+    def learn(self, lessons: Sequence[list[Any]]) -> None:  # noqa: B027
+        """Take in the lessons of a wave of finished rows, in row order."""
+
+    def describe(
+        self, results: Sequence[tuple[Task, Attempt]]
+    ) -> tuple[Sequence[Curve], Sequence[str]]:
+        """Curves and sentences for the report, from every row that this method attacked."""
+        return (), ()

@@ -1,0 +1,18 @@
+"""What an outsider knows when the searches begin."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from lexaudit.attack.meaning import Entailment
+from lexaudit.models.classifier import Answer
+
+
+@dataclass(frozen=True)
+class Setting:
+    labels: tuple[str, ...]
+    seen: Sequence[tuple[str, Answer]]
+    """Every usable row's text with the model's answer on it, already paid for."""
+    teacher: str
+    """The public teacher: a hub id, a folder or a vectors file."""
+    entailment: Entailment
+    seed: int

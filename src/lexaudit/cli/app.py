@@ -1,0 +1,57 @@
+"""The `lexaudit` entry point."""
+
+import os
+import pkgutil
+import sys
+from importlib import import_module
+from typing import Annotated
+
+import typer
+
+from lexaudit import __version__
+from lexaudit.cli import commands
+from lexaudit.core.errors import LexauditError, first_line
+from lexaudit.core.printable import printable
+
+app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False)
+
+for _found in pkgutil.iter_modules(commands.__path__):
+    _command = import_module(f"{commands.__name__}.{_found.name}").command
+    if isinstance(_command, typer.Typer):
+        app.add_typer(_command, name=_found.name)
+    else:
+        app.command(_found.name)(_command)
+
+
+def _show_version(asked: bool) -> None:
+    if asked:
+        print(f"lexaudit {__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def _root(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_show_version, help="Show the version.")
+    ] = False,
+) -> None:
+    """Audit what a text model inherits from its public upstream."""
+
+
+def main() -> None:
+    os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
+    try:
+        app(prog_name="lexaudit")
+    except LexauditError as error:
+        print(f"Error: {printable(str(error))}", file=sys.stderr)
+        sys.exit(error.exit_code)
+    except Exception as error:
+        if os.environ.get("LEXAUDIT_DEBUG"):
+            raise
+        # Python's own exit status for a crash is 1, which here would mean "a finding".
+        print(
+            f"Error: the check stopped on an unexpected {type(error).__name__} "
+            f"({printable(first_line(error))}); set LEXAUDIT_DEBUG=1 to see where.",
+            file=sys.stderr,
+        )
+        sys.exit(3)

@@ -1,0 +1,1 @@
+"""Records, errors and small services that every other package builds on."""

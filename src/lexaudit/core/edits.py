@@ -1,0 +1,28 @@
+"""Edits as character spans on the user's own text, so that all else stays as written."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Literal
+
+EditKind = Literal["word", "typo", "length", "sentence"]
+
+
+@dataclass(frozen=True, order=True, slots=True)
+class Edit:
+    """Replace `text[start:end]` of the original; an empty span inserts."""
+
+    start: int
+    end: int
+    replacement: str
+    kind: EditKind = "word"
+
+
+def apply_edits(text: str, edits: Iterable[Edit]) -> str:
+    parts: list[str] = []
+    position = 0
+    for edit in sorted(edits):
+        if not position <= edit.start <= edit.end <= len(text):
+            raise ValueError(f"{edit} overlaps another edit or lies outside the text")
+        parts += [text[position : edit.start], edit.replacement]
+        position = edit.end
+    return "".join([*parts, text[position:]])

@@ -1,0 +1,35 @@
+"""Errors that reach the user. Each message is a sentence with the cause and the remedy."""
+
+from importlib.util import find_spec
+
+
+class LexauditError(Exception):
+    exit_code = 3
+
+
+class InputError(LexauditError):
+    """Wrong usage or unusable input."""
+
+    exit_code = 2
+
+
+class IncompleteError(LexauditError):
+    """A check could not be completed, so nothing may be called clean."""
+
+    exit_code = 3
+
+
+def require_extra(extra: str, *modules: str) -> None:
+    """Stop with the install command if one of an extra's modules is missing."""
+    for module in modules:
+        if find_spec(module) is None:
+            raise InputError(
+                f"This needs {module}, which is not installed; "
+                f'run pip install ".[{extra}]" in the lexaudit folder.'
+            )
+
+
+def first_line(error: BaseException) -> str:
+    """A library's error, cut to fit inside one of our sentences."""
+    lines = str(error).strip().splitlines()
+    return lines[0][:300].rstrip(". ") if lines else type(error).__name__

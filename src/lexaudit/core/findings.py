@@ -1,0 +1,50 @@
+"""What a scan reports."""
+
+from enum import StrEnum
+from typing import Literal
+
+from lexaudit.core.record import Record
+
+
+class Severity(StrEnum):
+    INFO = "info"
+    LOW = "low"
+    MEDIUM = "medium"
+    HIGH = "high"
+
+    def reaches(self, threshold: "Severity") -> bool:
+        order = list(Severity)
+        return order.index(self) >= order.index(threshold)
+
+
+class Finding(Record):
+    rule: str
+    severity: Severity
+    confidence: Literal["low", "medium", "high"]
+    model: str
+    file: str
+    message: str
+    tokens: tuple[str, ...] = ()
+    as_written: str | None = None
+    as_read: str | None = None
+    remedy: str
+    ignored_because: str | None = None
+
+
+class Coverage(Record):
+    """What one layer of evidence did for one model."""
+
+    layer: str
+    status: Literal["checked", "not-applicable", "left-out", "failed"]
+    detail: str
+
+
+class ScannedModel(Record):
+    model: str
+    reference: str | None = None
+    files: tuple[str, ...] = ()
+    coverage: tuple[Coverage, ...] = ()
+
+    @property
+    def complete(self) -> bool:
+        return all(layer.status != "failed" for layer in self.coverage)

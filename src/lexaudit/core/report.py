@@ -1,0 +1,68 @@
+"""The one versioned record that feeds every output format."""
+
+import platform
+from importlib import metadata
+from typing import Literal
+
+from pydantic import Field, JsonValue
+
+from lexaudit import __version__
+from lexaudit.core.attack_records import AttackSummary, Example, Queries
+from lexaudit.core.findings import Finding, ScannedModel, Severity
+from lexaudit.core.record import Record
+
+_RESULT_SHAPING = ("tokenizers", "transformers", "torch", "numpy", "onnxruntime")
+
+
+def installed_versions() -> dict[str, str]:
+    versions = {"lexaudit": __version__, "python": platform.python_version()}
+    for name in _RESULT_SHAPING:
+        for distribution in metadata.distributions(name=name):
+            versions.setdefault(name, distribution.version)
+    return versions
+
+
+class Report(Record):
+    schema_version: Literal[1] = 1
+    command: Literal["audit", "scan", "attack"]
+    model: str
+    model_hash: str | None = None
+    data_hash: str | None = None
+    seed: int | None = None
+    settings: dict[str, JsonValue] = {}
+    versions: dict[str, str] = Field(default_factory=installed_versions)
+    fail_on: Severity = Severity.MEDIUM
+    max_flip_rate: float | None = None
+    scanned: tuple[ScannedModel, ...] = ()
+    findings: tuple[Finding, ...] = ()
+    attack: AttackSummary | None = None
+    queries: Queries = Queries()
+    examples: tuple[Example, ...] = Field(default=(), exclude=True, repr=False)
+    """Stored apart, in examples.jsonl."""
+
+    @property
+    def failing_findings(self) -> list[Finding]:
+        return [
+            finding
+            for finding in self.findings
+            if finding.severity.reaches(self.fail_on) and finding.ignored_because is None
+        ]
+
+    @property
+    def flips_too_often(self) -> bool:
+        if self.attack is None or self.max_flip_rate is None:
+            return False
+        return (self.attack.flip_rate.value or 0.0) > self.max_flip_rate
+
+    @property
+    def complete(self) -> bool:
+        """Whether every check that applies was carried out."""
+        if self.attack and (self.attack.failed_rows or not self.attack.flip_rate.total):
+            return False
+        return all(model.complete for model in self.scanned)
+
+    @property
+    def exit_code(self) -> int:
+        if self.failing_findings or self.flips_too_often:
+            return 1
+        return 0 if self.complete else 3

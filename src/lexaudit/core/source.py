@@ -1,0 +1,137 @@
+"""A model's files, whether the user named a hub id, a folder or one file."""
+
+import os
+from collections.abc import Iterable
+from dataclasses import dataclass
+from pathlib import Path
+
+from lexaudit.core.errors import IncompleteError, InputError, first_line
+
+
+@dataclass(frozen=True)
+class Source:
+    name: str
+    """What the user typed."""
+    folder: Path
+    """Where the files lie. A hub model's files appear here as they are fetched."""
+    files: tuple[str, ...]
+    """Every file's path relative to `folder`, with forward slashes."""
+    repo: str | None = None
+    revision: str | None = None
+
+    def path(self, file: str) -> Path:
+        """The local path of one of `files`, fetched if need be. Never leads out of the model."""
+        if file not in self.files:
+            raise IncompleteError(f"{self.name} has no file {file}; download the model again.")
+        path = self.folder / file
+        if self.repo and not path.exists():
+            self._download(self.repo, file)
+        if not _stays_inside(path, self.folder):
+            raise IncompleteError(
+                f"{file} in {self.name} is a link that leads out of the model's folder, and was "
+                "not followed; replace it with the file itself."
+            )
+        if not path.is_file():
+            raise IncompleteError(
+                f"{file} in {self.name} is not a regular file; download the model again."
+            )
+        return path
+
+    def fetch(self, files: Iterable[str]) -> Path:
+        """Make these files local and safe to open, and give the folder that holds them."""
+        for file in files:
+            self.path(file)
+        return self.folder
+
+    def _download(self, repo: str, file: str) -> None:
+        from huggingface_hub import hf_hub_download
+
+        try:
+            hf_hub_download(repo, file, revision=self.revision)
+        except Exception as error:
+            raise IncompleteError(
+                f"{file} of {repo} could not be downloaded ({first_line(error)}); "
+                "check the connection and run the command again."
+            ) from error
+
+
+def open_source(model: str | os.PathLike[str]) -> Source:
+    """Resolve a folder, a file, or a hub id with an optional `@revision`. Downloads nothing."""
+    name = os.fspath(model)
+    path = Path(name).expanduser()
+    if name and os.path.isdir(path):
+        return Source(name, path, _list_folder(path))
+    if os.path.isfile(path):
+        # The user chose this very file, so a link here is theirs to follow.
+        if not _stays_inside(path, path.parent):
+            path = path.resolve()
+        return Source(name, path.parent, (path.name,))
+    return _open_hub(name)
+
+
+def _list_folder(folder: Path) -> tuple[str, ...]:
+    found: list[str] = []
+    for parent, children, files in os.walk(folder):
+        children[:] = [child for child in children if not child.startswith(".")]
+        found += [Path(parent, file).relative_to(folder).as_posix() for file in files]
+    return tuple(sorted(found))
+
+
+def _stays_inside(path: Path, folder: Path) -> bool:
+    target, folder = Path(os.path.realpath(path)), folder.resolve()
+    if target.is_relative_to(folder):
+        return True
+    # The hub cache links snapshots/<commit>/<file> to blobs/<hash> of the same repository.
+    return any(
+        parent.name == "snapshots"
+        and parent.parent.name.startswith("models--")
+        and target.parent == parent.parent / "blobs"
+        for parent in folder.parents
+    )
+
+
+def _open_hub(name: str) -> Source:
+    from huggingface_hub import constants, errors, model_info
+    from huggingface_hub.file_download import repo_folder_name
+    from huggingface_hub.utils import validate_repo_id
+
+    repo, _, revision = name.partition("@")
+    missing = InputError(
+        f"There is no model '{name}': it is not a file or folder, and the Hugging Face hub does "
+        "not offer it to you; check the spelling, or log in with `hf auth login` if it is private."
+    )
+    try:
+        validate_repo_id(repo)
+    except errors.HFValidationError:
+        raise InputError(
+            f"There is no model '{name}': it is not a file, a folder or a hub id; check the path."
+        ) from None
+    cache = Path(constants.HF_HUB_CACHE, repo_folder_name(repo_id=repo, repo_type="model"))
+    try:
+        info = model_info(repo, revision=revision or None, timeout=20)
+    except Exception as error:
+        if isinstance(error, errors.HfHubHTTPError) and error.response.status_code in (
+            401,
+            403,
+            404,
+        ):
+            raise missing from None
+        return _open_cached(name, repo, revision or "main", cache, error)
+    files = tuple(sorted(sibling.rfilename for sibling in info.siblings or ()))
+    return Source(name, cache / "snapshots" / str(info.sha), files, repo, info.sha)
+
+
+def _open_cached(name: str, repo: str, revision: str, cache: Path, error: Exception) -> Source:
+    """With the hub out of reach, use the snapshot that an earlier download left."""
+    ref = cache / "refs" / revision
+    snapshots = [cache / "snapshots" / (ref.read_text().strip() if ref.is_file() else revision)]
+    if revision == "main":
+        # Files fetched by commit leave no `main` ref behind.
+        snapshots += sorted(cache.glob("snapshots/*"), key=lambda path: -path.stat().st_mtime)
+    for snapshot in snapshots:
+        if snapshot.is_dir():
+            return Source(name, snapshot, _list_folder(snapshot), repo, snapshot.name)
+    raise IncompleteError(
+        f"'{name}' is not a local file or folder, is not in the Hugging Face cache, and the hub "
+        f"cannot be reached ({first_line(error)}); check the name and the connection."
+    ) from error

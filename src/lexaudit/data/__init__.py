@@ -1,0 +1,1 @@
+"""The user's rows: classification, entity tags and translation pairs."""

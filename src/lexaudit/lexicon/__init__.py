@@ -1,0 +1,1 @@
+"""Word vectors, neighbours, parts of speech, synonyms and antonyms."""

@@ -1,0 +1,1 @@
+"""The classifier protocol, its adapters and the query oracle."""

@@ -1,0 +1,51 @@
+"""What lexaudit needs from a model under test."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+Input = str | tuple[str, str]
+"""A text, or a sentence pair."""
+
+
+@dataclass(frozen=True, slots=True)
+class Answer:
+    label: str
+    probabilities: Mapping[str, float]
+    """For every class, for the top ones alone, or empty if the model gives only a label."""
+
+
+class Classifier(ABC):
+    name: str
+    """Safe to print and store: it holds no secret."""
+    labels: tuple[str, ...] | None = None
+    """The classes in the model's own order, if it says them without being queried."""
+    teacher: str | None = None
+    """The public upstream that the model declares."""
+    retried: int = 0
+    """Texts sent again after a failed request."""
+    concurrency: int = 1
+    """How many calls of `predict` may run at once, each on its own thread."""
+
+    @abstractmethod
+    def predict(self, inputs: Sequence[Input]) -> list[Answer]:
+        """Answer one batch, in order.
+
+        Raise a LexauditError when the model as a whole is unusable, which ends the run. Any other
+        error is taken to be about one of these inputs, and costs only that row.
+        """
+
+    @abstractmethod
+    def fingerprint(self) -> str | None:
+        """A SHA-256 that changes when the model does, or None if that cannot be known."""
+
+    def size(self, item: Input) -> int:
+        """The input's length as the model sees it, for batching like with like."""
+        return len(item) if isinstance(item, str) else sum(map(len, item))
+
+    def window(self, item: Input, field: int = 0) -> tuple[int, int]:
+        """The character span of a text, or of one field of a pair, that the model reads."""
+        return 0, len(item if isinstance(item, str) else item[field])
+
+    def close(self) -> None:  # noqa: B027
+        """Release connections or workers."""

@@ -1,0 +1,1 @@
+"""Labelled tokenizer backdoors for drills, and the measurement of their effect."""

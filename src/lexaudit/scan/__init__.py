@@ -1,0 +1,1 @@
+"""The rules that find a tampered tokenizer; lock and repair."""

@@ -1,0 +1,1 @@
+"""Transfer-learned classifiers: training and hardening."""
