@@ -41,7 +41,7 @@ class Queries(Record):
     examples: int = 0
     total: int = 0
     retried: int = 0
-    """Texts sent again after a failed request, beyond `total`."""
+    """Texts sent again after a failure or an interruption; `total` includes them."""
 
 
 class Curve(Record):

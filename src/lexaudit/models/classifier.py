@@ -22,6 +22,8 @@ class Classifier(ABC):
     """The classes in the model's own order, if it says them without being queried."""
     teacher: str | None = None
     """The public upstream that the model declares."""
+    hash_covers_weights: bool = False
+    """Whether an equal `fingerprint` proves an equal model, as a wrapper's source does not."""
     retried: int = 0
     """Texts sent again after a failed request."""
     concurrency: int = 1

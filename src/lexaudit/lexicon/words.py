@@ -1,0 +1,35 @@
+"""The words of a text, with their places."""
+
+import re
+from typing import NamedTuple
+
+_NOT_PROSE = (
+    r"</?[A-Za-z!?][^<>]{0,1000}>",  # tags and comments
+    r"&#?\w{1,32};",  # character references
+    r"(?:[A-Za-z][A-Za-z0-9+]{1,15}://|www\.)[^\s<>]+",
+    r"[\w.+-]{1,64}@[\w-]+(?:\.[\w-]+)+",
+    r"[\w-]{1,63}(?:\.[\w-]{1,63}){0,4}\.(?:com|org|net|edu|gov|io)\b(?:/[^\s<>]*)?",
+    r"\]\([^()\s]{1,2000}\)",  # the target of a Markdown link
+    r"```[^`]{1,20000}```|`[^`'\n]{1,200}`",
+    r"\{\{?[ \w.]{1,64}\}\}?|\[/?[A-Z_]{2,32}\]",  # placeholders, and separators such as [SEP]
+    r"[@#\\$]\w+",
+)
+_WORD = r"[\w\u0300-\u036f]+(?:['’-][\w\u0300-\u036f]+)*"
+_TOKEN = re.compile("|".join([*_NOT_PROSE, f"(?P<word>{_WORD})"]))
+
+
+class Word(NamedTuple):
+    start: int
+    end: int
+    text: str
+
+
+def find_words(text: str) -> list[Word]:
+    """The words of the prose. Markup, addresses, code and placeholders hold none."""
+    return [Word(*match.span(), match["word"]) for match in _TOKEN.finditer(text) if match["word"]]
+
+
+def match_case(word: str, like: str) -> str:
+    if len(like) > 1 and like.isupper():
+        return word.upper()
+    return word[:1].upper() + word[1:] if like[:1].isupper() else word

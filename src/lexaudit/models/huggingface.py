@@ -1,0 +1,142 @@
+"""A Hugging Face sequence classifier, run as a `pipeline` would run it."""
+
+import hashlib
+from collections.abc import Sequence
+from typing import Any
+
+from lexaudit.core.errors import InputError
+from lexaudit.core.source import Source, open_source
+from lexaudit.models.batching import like_lengths
+from lexaudit.models.classifier import Answer, Classifier, Input
+from lexaudit.models.pretrained import files_hash, load_pretrained, weight_files
+from lexaudit.tokenizer.stock import settings_files
+
+# On a CPU, batches past this no longer fit the caches and only cost memory.
+_TOKENS_A_PASS = {"cpu": 512}
+_TOKENS_A_PASS_ON_GPU = 16_384
+_NO_LIMIT = 1_000_000
+
+
+class HuggingFaceClassifier(Classifier):
+    labels: tuple[str, ...]
+    hash_covers_weights = True
+
+    def __init__(self, model: Any, tokenizer: Any, name: str, source: Source | None = None) -> None:
+        self.model, self.tokenizer, self.name, self.source = model, tokenizer, name, source
+        config = model.config
+        self.labels = tuple(str(config.id2label[index]) for index in range(config.num_labels))
+        if len(set(self.labels)) < max(2, len(self.labels)) or config.problem_type in (
+            "regression",
+            "multi_label_classification",
+        ):
+            raise InputError(
+                f"{name} does not choose one of two or more distinct classes; "
+                "wrap it in a file.py:function that does."
+            )
+        self._limit = token_limit(model, tokenizer)
+
+    @classmethod
+    def load(cls, name: str, device: str | None = None) -> "HuggingFaceClassifier":
+        source = open_source(name)
+        model, tokenizer = load_pretrained(
+            source, "AutoModelForSequenceClassification", device=device, trained=True
+        )
+        return cls(model, tokenizer, name, source)
+
+    def predict(self, inputs: Sequence[Input]) -> list[Answer]:
+        import torch
+
+        encoded = [self._encode(item) for item in inputs]
+        # Without a padding token that the model knows, only one text at a time reads true.
+        pad = self.tokenizer.pad_token_id
+        pads = pad is not None and pad == self.model.config.pad_token_id
+        batches = like_lengths(
+            [len(item["input_ids"]) for item in encoded],
+            len(inputs) if pads else 1,
+            _TOKENS_A_PASS.get(self.model.device.type, _TOKENS_A_PASS_ON_GPU),
+        )
+        answers: dict[int, Answer] = {}
+        was_training = self.model.training
+        if was_training:
+            self.model.eval()
+        try:
+            for batch in batches:
+                tensors = self.tokenizer.pad(
+                    [encoded[position] for position in batch],
+                    padding=pads,
+                    # Left padding would move the positions of an encoder or of GPT-2.
+                    padding_side="left" if self.model.config.model_type == "xlnet" else "right",
+                    return_tensors="pt",
+                )
+                with torch.inference_mode():
+                    logits = self.model(**tensors.to(self.model.device)).logits
+                if not logits.isfinite().all():
+                    raise ValueError("the model's scores are not finite numbers")
+                rows = logits.cpu().double().softmax(dim=-1).tolist()
+                for position, row in zip(batch, rows, strict=True):
+                    scores = dict(zip(self.labels, row, strict=True))
+                    answers[position] = Answer(max(scores, key=scores.__getitem__), scores)
+        finally:
+            if was_training:
+                self.model.train()
+        return [answers[position] for position in range(len(inputs))]
+
+    def fingerprint(self) -> str:
+        if self.source:
+            files = {*weight_files(self.source), *settings_files(self.source)}
+            return files_hash(self.source, sorted(files))
+        import torch
+
+        digest = hashlib.sha256(repr((self.labels, self._limit)).encode())
+        digest.update(repr(sorted(self.tokenizer.get_vocab().items())).encode())
+        for tensor in self.model.state_dict().values():
+            if isinstance(tensor, torch.Tensor):
+                digest.update(tensor.cpu().contiguous().flatten().view(torch.uint8).numpy())
+        return digest.hexdigest()
+
+    def size(self, item: Input) -> int:
+        return len(self._encode(item)["input_ids"])
+
+    def window(self, item: Input, field: int = 0) -> tuple[int, int]:
+        text = item if isinstance(item, str) else item[field]
+        if self.size(item) < self._limit:
+            return 0, len(text)
+        if not self.tokenizer.is_fast:
+            return self._window_without_offsets(item, field)
+        encoded = self._encode(item, return_offsets_mapping=True)
+        read = [
+            span
+            for span, part in zip(encoded["offset_mapping"], encoded.sequence_ids(), strict=True)
+            if part == field
+        ]
+        return (read[0][0], read[-1][1]) if read else (0, 0)
+
+    def _window_without_offsets(self, item: Input, field: int) -> tuple[int, int]:
+        """The shortest start of the text that gives the ids of the whole."""
+        from bisect import bisect_left
+
+        parts = [item] if isinstance(item, str) else list(item)
+        whole = self._encode(item)["input_ids"]
+
+        def suffices(end: int) -> bool:
+            cut = [part[:end] if place == field else part for place, part in enumerate(parts)]
+            ids = self._encode(cut[0] if isinstance(item, str) else (cut[0], cut[1]))["input_ids"]
+            return bool(ids == whole)
+
+        return 0, bisect_left(range(len(parts[field])), True, key=suffices)
+
+    def _encode(self, item: Input, **options: bool) -> Any:
+        parts = (item,) if isinstance(item, str) else item
+        return self.tokenizer(*parts, truncation=True, max_length=self._limit, **options)
+
+
+def token_limit(model: Any, tokenizer: Any) -> int:
+    """The most tokens that the model reads. Tokenizers often declare none, or too many."""
+    positions = getattr(model.config, "max_position_embeddings", None) or _NO_LIMIT
+    if positions < 0:
+        positions = _NO_LIMIT
+    # RoBERTa and its kin number positions from after the padding index.
+    table = getattr(getattr(model.base_model, "embeddings", None), "position_embeddings", None)
+    if getattr(table, "padding_idx", None) is not None:
+        positions -= getattr(table, "padding_idx", 0) + 1
+    return int(min(positions, tokenizer.model_max_length))

@@ -1,0 +1,117 @@
+"""Loading a Hugging Face model from an untrusted folder."""
+
+import hashlib
+import json
+from collections.abc import Iterable
+from typing import Any
+
+from lexaudit.core.errors import InputError, first_line
+from lexaudit.core.source import Source
+from lexaudit.tokenizer.stock import load_tokenizer, quiet_transformers, settings_files
+
+__all__ = ["best_device", "files_hash", "load_pretrained", "load_tokenizer", "weights_hash"]
+
+_WEIGHTS = (
+    "model.safetensors",
+    "model.safetensors.index.json",
+    "pytorch_model.bin",
+    "pytorch_model.bin.index.json",
+)
+# These make the loader open a file or fetch a repository that the folder's author chose.
+_REDIRECTS = ("transformers_weights", "attn_implementation", "_attn_implementation")
+
+
+def best_device() -> str:
+    import torch
+
+    if torch.cuda.is_available():
+        return "cuda"
+    return "mps" if torch.backends.mps.is_available() else "cpu"
+
+
+def weight_files(source: Source) -> list[str]:
+    """The files that `transformers` takes the weights from."""
+    first = next((file for file in _WEIGHTS if file in source.files), None)
+    if first is None or "config.json" not in source.files:
+        raise InputError(
+            f"{source.name} has no config.json with model.safetensors or pytorch_model.bin; "
+            "give a complete Hugging Face model."
+        )
+    if not first.endswith(".json"):
+        return [first]
+    shards = _read_object(source, first).get("weight_map", {})
+    return [first, *sorted(set(shards.values()))]
+
+
+def files_hash(source: Source, files: Iterable[str]) -> str:
+    digest = hashlib.sha256()
+    for file in files:
+        with source.path(file).open("rb") as content:
+            digest.update(file.encode() + hashlib.file_digest(content, "sha256").digest())
+    return digest.hexdigest()
+
+
+def weights_hash(source: Source) -> str:
+    return files_hash(source, weight_files(source))
+
+
+def load_pretrained(
+    source: Source,
+    auto_class: str,
+    *,
+    device: str | None = None,
+    trained: bool = False,
+    **kwargs: Any,
+) -> tuple[Any, Any]:
+    """The model, in evaluation mode, and its tokenizer.
+
+    With `trained`, refuse a checkpoint that would leave part of `auto_class` at random weights.
+    """
+    transformers = quiet_transformers()
+    folder = source.fetch([*weight_files(source), *settings_files(source)])
+    _refuse_redirects(source)
+    tokenizer = load_tokenizer(source)
+    try:
+        model, loading = getattr(transformers, auto_class).from_pretrained(
+            folder,
+            trust_remote_code=False,
+            local_files_only=True,
+            weights_only=True,
+            output_loading_info=True,
+            **kwargs,
+        )
+        model = model.to(device or best_device()).eval()
+    except Exception as error:
+        raise InputError(
+            f"{source.name} cannot be loaded ({first_line(error)}); "
+            "give a complete Hugging Face model that needs no code of its own."
+        ) from error
+    if trained and loading["missing_keys"]:
+        raise InputError(
+            f"{source.name} is not trained for this task (it has no weights for "
+            f"{min(loading['missing_keys'])}); give a model that was fine-tuned for it."
+        )
+    return model, tokenizer
+
+
+def _refuse_redirects(source: Source) -> None:
+    config = _read_object(source, "config.json")
+    builtin = (None, "eager", "sdpa", "flex_attention", "flash_attention_2")
+    named = [key for key in _REDIRECTS if config.get(key) not in builtin]
+    if "adapter_config.json" in source.files:
+        named.append("adapter_config.json")
+    if named:
+        raise InputError(
+            f"{source.name} sends the loader elsewhere through {named[0]}, which lexaudit does "
+            "not follow; save the merged model on its own with save_pretrained."
+        )
+
+
+def _read_object(source: Source, file: str) -> dict[str, Any]:
+    try:
+        return dict(json.loads(source.path(file).read_bytes()))
+    except (ValueError, TypeError, RecursionError) as error:
+        raise InputError(
+            f"{file} of {source.name} is not a JSON object ({first_line(error)}); "
+            "download the model again."
+        ) from error
