@@ -1,11 +1,17 @@
 """A model's files, whether the user named a hub id, a folder or one file."""
 
+import io
+import json
 import os
 from collections.abc import Iterable
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import IO
 
 from lexaudit.core.errors import IncompleteError, InputError, first_line
+from lexaudit.core.output import cache_folder, write_whole
+from lexaudit.core.remote_file import RemoteFile
 
 
 @dataclass(frozen=True)
@@ -18,6 +24,12 @@ class Source:
     """Every file's path relative to `folder`, with forward slashes."""
     repo: str | None = None
     revision: str | None = None
+    chosen_file: str | None = None
+    """Set when the user named one file rather than a model."""
+    prefix: str = ""
+    """For a folder inside a model, its path there with a closing slash."""
+    fully_listed: bool = True
+    """False when the hub is out of reach and `files` holds only those that were fetched before."""
 
     def path(self, file: str) -> Path:
         """The local path of one of `files`, fetched if need be. Never leads out of the model."""
@@ -26,7 +38,7 @@ class Source:
         path = self.folder / file
         if self.repo and not path.exists():
             self._download(self.repo, file)
-        if not _stays_inside(path, self.folder):
+        if not _stays_inside(path, path.parents[(self.prefix + file).count("/")]):
             raise IncompleteError(
                 f"{file} in {self.name} is a link that leads out of the model's folder, and was "
                 "not followed; replace it with the file itself."
@@ -43,11 +55,31 @@ class Source:
             self.path(file)
         return self.folder
 
+    def open(self, file: str) -> IO[bytes]:
+        """Open a large file. Of a hub model's, only the parts that are read are fetched."""
+        if self.repo and file in self.files and not (self.folder / file).exists():
+            remote = RemoteFile(
+                self.repo, self.revision, self.prefix + file, lambda: self.path(file)
+            )
+            return io.BufferedReader(remote)
+        return self.path(file).open("rb")
+
+    def within(self, folder: str) -> "Source":
+        """A folder inside the model, as a model of its own."""
+        start = folder + "/"
+        return replace(
+            self,
+            name=f"{self.name.rstrip('/')}/{folder}",
+            folder=self.folder / folder,
+            files=tuple(file.removeprefix(start) for file in self.files if file.startswith(start)),
+            prefix=self.prefix + start,
+        )
+
     def _download(self, repo: str, file: str) -> None:
         from huggingface_hub import hf_hub_download
 
         try:
-            hf_hub_download(repo, file, revision=self.revision)
+            hf_hub_download(repo, self.prefix + file, revision=self.revision)
         except Exception as error:
             raise IncompleteError(
                 f"{file} of {repo} could not be downloaded ({first_line(error)}); "
@@ -65,7 +97,10 @@ def open_source(model: str | os.PathLike[str]) -> Source:
         # The user chose this very file, so a link here is theirs to follow.
         if not _stays_inside(path, path.parent):
             path = path.resolve()
-        return Source(name, path.parent, (path.name,))
+        # A BPE vocabulary means nothing without its merges.
+        paired = path.name == "vocab.json" and path.with_name("merges.txt").exists()
+        files = ("merges.txt", path.name) if paired else (path.name,)
+        return Source(name, path.parent, files, chosen_file=path.name)
     return _open_hub(name)
 
 
@@ -118,7 +153,16 @@ def _open_hub(name: str) -> Source:
             raise missing from None
         return _open_cached(name, repo, revision or "main", cache, error)
     files = tuple(sorted(sibling.rfilename for sibling in info.siblings or ()))
+    with suppress(OSError, IncompleteError):
+        listing = _listing_path(cache, str(info.sha))
+        if not listing.exists():
+            write_whole(listing, json.dumps(files))
     return Source(name, cache / "snapshots" / str(info.sha), files, repo, info.sha)
+
+
+def _listing_path(cache: Path, commit: str) -> Path:
+    """Where a commit's list of files is kept, so that offline a missing file is still missed."""
+    return cache_folder("listings") / f"{cache.name}--{commit}.json"
 
 
 def _open_cached(name: str, repo: str, revision: str, cache: Path, error: Exception) -> Source:
@@ -129,8 +173,14 @@ def _open_cached(name: str, repo: str, revision: str, cache: Path, error: Except
         # Files fetched by commit leave no `main` ref behind.
         snapshots += sorted(cache.glob("snapshots/*"), key=lambda path: -path.stat().st_mtime)
     for snapshot in snapshots:
-        if snapshot.is_dir():
-            return Source(name, snapshot, _list_folder(snapshot), repo, snapshot.name)
+        if not snapshot.is_dir():
+            continue
+        with suppress(OSError, ValueError):
+            files = tuple(json.loads(_listing_path(cache, snapshot.name).read_bytes()))
+            return Source(name, snapshot, files, repo, snapshot.name)
+        return Source(
+            name, snapshot, _list_folder(snapshot), repo, snapshot.name, fully_listed=False
+        )
     raise IncompleteError(
         f"'{name}' is not a local file or folder, is not in the Hugging Face cache, and the hub "
         f"cannot be reached ({first_line(error)}); check the name and the connection."

@@ -1,0 +1,73 @@
+"""A file on the hub, read in cached pieces so that one tensor does not cost a whole download."""
+
+import io
+from collections.abc import Callable
+from hashlib import sha256
+from pathlib import Path
+from typing import Any
+from uuid import uuid4
+
+from lexaudit.core.errors import IncompleteError, first_line
+from lexaudit.core.output import cache_folder
+
+_PIECE = 2**22
+
+
+class RemoteFile(io.RawIOBase):
+    def __init__(self, repo: str, commit: str | None, file: str, whole: Callable[[], Path]) -> None:
+        """`whole` downloads the file, for a mirror that does not serve ranges."""
+        self._repo, self._commit, self._file, self._whole = repo, commit, file, whole
+        self._folder = cache_folder(
+            "pieces", sha256(f"{repo}@{commit}/{file}".encode()).hexdigest()
+        )
+        self._position = 0
+
+    def readable(self) -> bool:
+        return True
+
+    def seekable(self) -> bool:
+        return True
+
+    def seek(self, offset: int, whence: int = io.SEEK_SET) -> int:
+        if whence == io.SEEK_END:
+            raise io.UnsupportedOperation("the size of a remote file is not known")
+        self._position = offset + (self._position if whence == io.SEEK_CUR else 0)
+        return self._position
+
+    def readinto(self, buffer: Any) -> int:
+        number, within = divmod(self._position, _PIECE)
+        piece = self._folder / str(number)
+        if not piece.exists():
+            partial = self._folder / f"{uuid4().hex}.partial"
+            partial.write_bytes(self._download(number * _PIECE))
+            partial.replace(piece)
+        with piece.open("rb") as stream:
+            stream.seek(within)
+            count = stream.readinto(buffer)
+        self._position += count
+        return count
+
+    def _download(self, start: int) -> bytes:
+        from huggingface_hub import constants, get_session, hf_hub_url
+        from huggingface_hub.utils import build_hf_headers, hf_raise_for_status
+
+        url = hf_hub_url(self._repo, self._file, revision=self._commit)
+        headers = build_hf_headers() | {"Range": f"bytes={start}-{start + _PIECE - 1}"}
+        timeout = constants.HF_HUB_DOWNLOAD_TIMEOUT
+        try:
+            with get_session().stream(
+                "GET", url, headers=headers, follow_redirects=True, timeout=timeout
+            ) as response:
+                if response.status_code == 416:
+                    return b""
+                hf_raise_for_status(response)
+                if response.status_code == 206:
+                    return bytes(response.read())
+        except Exception as error:
+            raise IncompleteError(
+                f"{self._file} of {self._repo} could not be downloaded ({first_line(error)}); "
+                "check the connection and run the command again."
+            ) from error
+        with self._whole().open("rb") as stream:
+            stream.seek(start)
+            return stream.read(_PIECE)

@@ -1,0 +1,61 @@
+"""The tokenizer inside a GGUF file's metadata."""
+
+from typing import Any
+
+from lexaudit.tokenizer.formats.sentencepiece_model import PIECE_KINDS, character_map_step
+from lexaudit.tokenizer.limits import MalformedError
+from lexaudit.tokenizer.view import AddedToken, Algorithm, Vocabulary
+
+PREFIX = "tokenizer.ggml."
+_ALGORITHMS: dict[str, Algorithm] = {"bert": "wordpiece", "t5": "unigram", "rwkv": "wordlevel"}
+_ROLES = {"unknown": "unk", "padding": "pad", "seperator": "sep", "separator": "sep"}
+
+
+def read_gguf_vocabulary(file: str, metadata: dict[str, Any]) -> Vocabulary:
+    fields = {key[len(PREFIX) :]: metadata[key] for key in metadata if key.startswith(PREFIX)}
+    tokens = _pop_list(fields, "tokens", str)
+    scores = _pop_list(fields, "scores", float, len(tokens))
+    types = _pop_list(fields, "token_type", int, len(tokens))
+    # A token may itself be a space, so the cut is sought from the second character on.
+    merges = [
+        (m[: m.index(" ", 1)], m[m.index(" ", 1) + 1 :]) for m in _pop_list(fields, "merges", str)
+    ]
+    table = bytes(value & 255 for value in _pop_list(fields, "precompiled_charsmap", int))
+    algorithm = _ALGORITHMS.get(str(fields.get("model")), "bpe")
+    kinds = {id: PIECE_KINDS[kind] for id, kind in enumerate(types) if kind in PIECE_KINDS}
+    if algorithm == "wordpiece":
+        tokens = [_as_wordpiece(token, id in kinds) for id, token in enumerate(tokens)]
+    named = []
+    for key in [key for key in fields if key.endswith("_token_id")]:
+        id, role = fields.pop(key), key.removesuffix("_token_id")
+        if type(id) is int and 0 <= id < len(tokens):
+            named.append(AddedToken(tokens[id], id, True, file, f"{_ROLES.get(role, role)}_token"))
+    return Vocabulary(
+        file,
+        "gguf",
+        algorithm,
+        tokens,
+        list(range(len(tokens))),
+        scores if len(set(scores)) > 1 and not merges else None,
+        merges or None,
+        file if merges else None,
+        kinds,
+        tuple(named),
+        {"normalizer": character_map_step(table), "model": fields},
+    )
+
+
+def _pop_list(fields: dict[str, Any], key: str, kind: type, length: int | None = None) -> list[Any]:
+    values = fields.pop(key, [])
+    if not isinstance(values, list) or set(map(type, values)) - {kind}:
+        raise MalformedError(f"{PREFIX}{key} is not a list of the right type")
+    if values and length is not None and len(values) != length:
+        raise MalformedError(f"{PREFIX}{key} does not have an entry for each token")
+    return values
+
+
+def _as_wordpiece(token: str, marked: bool) -> str:
+    """GGUF marks the start of a word where WordPiece marks a continuation."""
+    if token.startswith("▁"):
+        return token[1:]
+    return token if marked or (token[:1] == "[" and token[-1:] == "]") else "##" + token

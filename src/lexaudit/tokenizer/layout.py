@@ -1,0 +1,52 @@
+"""Which of a model's files belong to its tokenizer."""
+
+import re
+from pathlib import PurePosixPath
+
+from lexaudit.core.source import Source
+
+CONFIG = "tokenizer_config.json"
+SETTINGS = (
+    CONFIG,
+    "special_tokens_map.json",
+    "added_tokens.json",
+    "chat_template.jinja",
+    "chat_template.json",
+    "config.json",
+    "generation_config.json",
+    "sentence_bert_config.json",
+)
+# In the order in which loaders prefer them.
+_VOCABULARIES = [
+    re.compile(pattern)
+    for pattern in (
+        r"tokenizer\.json",
+        r"vocab\.(txt|json)",
+        r"tokenizer\.[\w.]+\.json",
+        r".+\.(model(\.v\d\w*)?|spm|tiktoken)",
+        r"encoder\.json|target_vocab\.json|vocab-(src|tgt)\.json",
+        r".+\.gguf",
+    )
+]
+_LATER_PART = re.compile(r"-(?!00001)\d{5}-of-\d{5}\.gguf$")
+
+
+def vocabulary_files(source: Source) -> list[str]:
+    """The files at the top of the model that hold a vocabulary, the preferred one first."""
+    if source.chosen_file:
+        return [source.chosen_file]
+    top = [file for file in source.files if "/" not in file and not _LATER_PART.search(file)]
+    found = [file for pattern in _VOCABULARIES for file in top if pattern.fullmatch(file)]
+    return list(dict.fromkeys(found))
+
+
+def tokenizer_folders(source: Source) -> list[Source]:
+    """The model itself and each folder inside it, such as `onnx`, that holds a tokenizer."""
+    if source.chosen_file:
+        return [source]
+    folders = {
+        path.parent.as_posix()
+        for path in map(PurePosixPath, source.files)
+        if path.name == CONFIG or any(pattern.fullmatch(path.name) for pattern in _VOCABULARIES)
+    }
+    return [source if folder == "." else source.within(folder) for folder in sorted(folders)]

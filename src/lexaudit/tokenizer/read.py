@@ -1,0 +1,180 @@
+"""Read every tokenizer file of a model into one view. Nothing in the files is run."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+from lexaudit.core.errors import IncompleteError, first_line
+from lexaudit.core.source import Source
+from lexaudit.tokenizer.formats import settings, text_files, tokenizer_json
+from lexaudit.tokenizer.formats.gguf_header import read_header
+from lexaudit.tokenizer.formats.gguf_vocabulary import PREFIX, read_gguf_vocabulary
+from lexaudit.tokenizer.formats.sentencepiece_model import read_sentencepiece
+from lexaudit.tokenizer.formats.strict_json import contested_keys, parse_object
+from lexaudit.tokenizer.layout import CONFIG, vocabulary_files
+from lexaudit.tokenizer.limits import (
+    MAX_TOKEN_LENGTH,
+    MAX_TOKENS,
+    MalformedError,
+    read_bytes,
+    refuse_lfs_pointer,
+    unreadable,
+)
+from lexaudit.tokenizer.view import AddedToken, DuplicateKey, TokenizerView, Vocabulary
+
+MERGES_OF = {"vocab.json": "merges.txt", "encoder.json": "vocab.bpe"}
+_REDIRECTS = ("fast_tokenizer_files", "tokenizer_file", "vocab_file")
+
+
+class NoTokenizerError(IncompleteError):
+    """The model has no file that holds a vocabulary."""
+
+
+def read_tokenizer(source: Source) -> TokenizerView:
+    """Raises IncompleteError if there is no vocabulary, or if any tokenizer file is unreadable."""
+    reader = _Reader(source)
+    reader.read_template_files()
+    config = reader.read_settings(CONFIG)
+    reader.read_settings("special_tokens_map.json")
+    with reader.blaming("added_tokens.json") as file:
+        reader.added += settings.read_added_tokens_json(file, reader.read_json(file))
+    files = dict.fromkeys(vocabulary_files(source) + _redirect_targets(source, config))
+    vocabularies = [found for file in files if (found := reader.read_vocabulary(file))]
+    if isinstance(config.get("vocab"), dict | list):
+        with reader.blaming(CONFIG):
+            merges = tokenizer_json.read_merges(config["merges"]) if "merges" in config else None
+            inline = tokenizer_json.read_bare_vocabulary(
+                CONFIG, "inline", config["vocab"], merges, CONFIG
+            )
+            vocabularies.append(_within_limits(inline))
+    if not vocabularies:
+        raise NoTokenizerError(
+            f"{source.name} holds no vocabulary (tokenizer.json, vocab.txt, vocab.json, or a "
+            "SentencePiece, tiktoken or GGUF file); name the folder or model that has one."
+        )
+    model_config = reader.read_json("config.json")
+    return TokenizerView(
+        name=source.name,
+        vocabularies=tuple(vocabularies),
+        config=config,
+        model_config=model_config,
+        companions={
+            file: reader.read_json(file)
+            for file in ("generation_config.json", "sentence_bert_config.json")
+            if file in source.files
+        },
+        added=(*(token for found in vocabularies for token in found.added), *reader.added),
+        chat_templates=reader.templates,
+        code_files=tuple(file for file in source.files if file.endswith(".py") and "/" not in file),
+        duplicate_keys=tuple(reader.duplicate_keys),
+        files=tuple(sorted(reader.files)),
+    )
+
+
+def _redirect_targets(source: Source, config: dict[str, Any]) -> list[str]:
+    values = [config.get(key) for key in _REDIRECTS]
+    names = [name for value in values for name in (value if isinstance(value, list) else [value])]
+    return [name for name in names if name in source.files]
+
+
+def _within_limits(vocabulary: Vocabulary) -> Vocabulary:
+    if not vocabulary.tokens:
+        raise MalformedError("its vocabulary is empty")
+    if len(vocabulary.tokens) > MAX_TOKENS:
+        raise MalformedError(f"it is over the limit of {MAX_TOKENS:,} tokens")
+    if max(map(len, vocabulary.tokens)) > MAX_TOKEN_LENGTH:
+        raise MalformedError(f"a token is over the limit of {MAX_TOKEN_LENGTH:,} characters")
+    return vocabulary
+
+
+class _Reader:
+    """Gathers what the files of one model say as they are read."""
+
+    def __init__(self, source: Source) -> None:
+        self.source = source
+        self.files: set[str] = set()
+        self.added: list[AddedToken] = []
+        self.templates: dict[str, str] = {}
+        self.duplicate_keys: list[DuplicateKey] = []
+
+    @contextmanager
+    def blaming(self, file: str) -> Iterator[str]:
+        try:
+            yield file
+        except (ValueError, OverflowError, RecursionError, OSError) as error:
+            raise unreadable(self.source, file, first_line(error)) from error
+
+    def read(self, file: str) -> bytes:
+        self.files.add(file)
+        return read_bytes(self.source, file)
+
+    def read_json(self, file: str) -> dict[str, Any]:
+        if file not in self.source.files:
+            return {}
+        with self.blaming(file):
+            document = parse_object(self.read(file))
+            keys = contested_keys(document, skip=("model.vocab", "model.merges", "vocab"))
+        self.duplicate_keys += [DuplicateKey(file, key) for key in keys]
+        return document
+
+    def read_settings(self, file: str) -> dict[str, Any]:
+        document = self.read_json(file)
+        with self.blaming(file):
+            self.added += settings.read_named_tokens(file, document)
+            self.templates |= settings.read_templates(file, document.get("chat_template"))
+        return document
+
+    def read_template_files(self) -> None:
+        for file in self.source.files:
+            named = file.startswith("additional_chat_templates/") and file.endswith(".jinja")
+            if named or file == "chat_template.jinja":
+                key = f"{file}:{file.rpartition('/')[2].removesuffix('.jinja')}" if named else file
+                with self.blaming(file):
+                    self.templates[key] = self.read(file).decode()
+        self.read_settings("chat_template.json")
+
+    def read_vocabulary(self, file: str) -> Vocabulary | None:
+        with self.blaming(file):
+            found = self._read_gguf(file) if file.endswith(".gguf") else self._read_whole(file)
+            return found and _within_limits(found)
+
+    def _read_whole(self, file: str) -> Vocabulary:
+        if file.lower().endswith(".json"):
+            return self._read_json_vocabulary(file)
+        data = self.read(file)
+        if file != "vocab.txt" and text_files.TIKTOKEN_START.match(data):
+            return text_files.read_tiktoken(file, data)
+        if file.lower().endswith(".txt"):
+            return text_files.read_vocab_txt(file, data)
+        return read_sentencepiece(file, data)
+
+    def _read_json_vocabulary(self, file: str) -> Vocabulary:
+        document = self.read_json(file)
+        if file == "tokenizer.json" or isinstance(document.get("model"), dict):
+            return tokenizer_json.read_tokenizer_json(file, document)
+        # Here the keys are tokens, and the vocabulary keeps their duplicates itself.
+        self.duplicate_keys = [key for key in self.duplicate_keys if key.file != file]
+        if MERGES_OF.get(file) not in self.source.files:
+            return tokenizer_json.read_bare_vocabulary(file, "vocab.json", document)
+        with self.blaming(MERGES_OF[file]) as merges_file:
+            merges = text_files.read_merges_txt(self.read(merges_file))
+        return tokenizer_json.read_bare_vocabulary(
+            file, "vocab.json", document, merges, merges_file
+        )
+
+    def _read_gguf(self, file: str) -> Vocabulary | None:
+        self.files.add(file)
+        with self.source.open(file) as stream:
+            refuse_lfs_pointer(self.source, file, stream.read(64))
+            stream.seek(0)
+            metadata = read_header(stream).metadata
+        # A projector or an adapter has no tokenizer.
+        if PREFIX + "tokens" not in metadata:
+            return None
+        named = {
+            key.removeprefix("tokenizer.chat_template").lstrip(".") or "default": value
+            for key, value in metadata.items()
+            if key.startswith("tokenizer.chat_template") and key != "tokenizer.chat_templates"
+        }
+        self.templates |= settings.read_templates(file, named)
+        return read_gguf_vocabulary(file, metadata)
