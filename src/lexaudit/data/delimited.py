@@ -1,0 +1,83 @@
+"""CSV and TSV as people save them."""
+
+import csv
+import io
+import re
+from collections.abc import Collection, Iterator
+from contextlib import suppress
+from itertools import islice
+from pathlib import Path
+
+from lexaudit.core.errors import InputError
+from lexaudit.data.options import TableOptions
+from lexaudit.data.table import HEADER_SEARCH_ROWS, Table, find_header, is_blank, table_of_grid
+from lexaudit.data.text_files import MAX_BYTES, read_text, split_lines
+
+_SEPARATORS = ",;\t|"
+
+
+def read_delimited(path: Path, options: TableOptions, known: Collection[str], usual: str) -> Table:
+    """`usual` is the separator that the file's name suggests."""
+    csv.field_size_limit(MAX_BYTES)
+    text = read_text(path, options.encoding)
+    if re.match(r"[^\r\n]*\r", text):
+        # Windows line ends reach into multi-line cells too.
+        text = re.sub(r"\r\n?", "\n", text)
+    if hint := re.match(r"sep=(.)\n", text):
+        usual, text = hint[1], text[hint.end() :]
+    separator = {"tab": "\t", "\\t": "\t"}.get(options.separator or "", options.separator)
+    if separator is None:
+        separator = max(usual + _SEPARATORS, key=lambda one: _fit(text, one, known, options.header))
+    elif len(separator) != 1 or separator in '"\r\n':
+        raise InputError(f"--separator is '{separator}'; give one character, or the word tab.")
+    if separator == "\t" and _quotes_are_text(text):
+        grid: Iterator[list[str]] = (line.split("\t") for line in split_lines(text))
+    else:
+        grid = _parse(path, text, separator, _is_padded(text, separator, known))
+    return table_of_grid(str(path), grid, known, options.header)
+
+
+def _top(text: str, separator: str) -> list[list[str]]:
+    rows = csv.reader(io.StringIO(text[: 2**20], newline=""), delimiter=separator)
+    return list(islice((row for row in rows if not is_blank(row)), HEADER_SEARCH_ROWS)) or [[]]
+
+
+def _fit(text: str, separator: str, known: Collection[str], header: bool) -> tuple[int, int]:
+    """The right separator shows known names in the header, and rows as wide as the header."""
+    top = _top(text, separator)
+    position, names = find_header(top, known) if header else (0, 0)
+    width = len(top[position])
+    return names, sum(len(row) == width > 1 for row in top[position:])
+
+
+def _is_padded(text: str, separator: str, known: Collection[str]) -> bool:
+    """Whether the header is typed as `label, text`, so that such spaces are not part of a text."""
+    top = _top(text, separator)
+    return any(cell.startswith(" ") for cell in top[find_header(top, known)[0]][1:])
+
+
+def _quotes_are_text(text: str) -> bool:
+    """Spreadsheets quote TSV cells; scripts and data sets such as GLUE do not."""
+    with suppress(csv.Error):
+        for row in csv.reader(io.StringIO(text, newline=""), delimiter="\t", strict=True):
+            if any("\n" in cell and "\t" in cell for cell in row):
+                # Either one odd cell, or whole rows swallowed between two stray quotes.
+                return len({line.count("\t") for line in split_lines(text)}) == 1
+        return False
+    return True
+
+
+def _parse(path: Path, text: str, separator: str, padded: bool) -> Iterator[list[str]]:
+    reader = csv.reader(
+        io.StringIO(text, newline=""), delimiter=separator, strict=True, skipinitialspace=padded
+    )
+    start = 1
+    try:
+        for row in reader:
+            yield row
+            start = reader.line_num + 1
+    except csv.Error:
+        raise InputError(
+            f"The row on line {start} of {path} has a quotation mark that does not close its "
+            'cell; put the cell in quotes, and write each quotation mark inside it as "".'
+        ) from None

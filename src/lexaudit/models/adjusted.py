@@ -1,0 +1,69 @@
+"""Classifiers that stand in front of another."""
+
+from collections.abc import Sequence
+
+from lexaudit.core.errors import InputError
+from lexaudit.models.classifier import Answer, Classifier, Input
+from lexaudit.models.options import ModelOptions
+from lexaudit.models.pace import Pace
+
+
+class Proxy(Classifier):
+    """Says of itself what `inner` says."""
+
+    def __init__(self, inner: Classifier) -> None:
+        self.inner = inner
+        self.name, self.labels, self.teacher = inner.name, inner.labels, inner.teacher
+        self.concurrency = inner.concurrency
+        self.hash_covers_weights = inner.hash_covers_weights
+
+    def fingerprint(self) -> str | None:
+        return self.inner.fingerprint()
+
+    def size(self, item: Input) -> int:
+        return self.inner.size(item)
+
+    def window(self, item: Input, field: int = 0) -> tuple[int, int]:
+        return self.inner.window(item, field)
+
+    def close(self) -> None:
+        self.inner.close()
+
+
+class Adjusted(Proxy):
+    """A model under the user's names for its classes, and the user's rate limit."""
+
+    def __init__(self, inner: Classifier, options: ModelOptions) -> None:
+        super().__init__(inner)
+        self._pace = Pace(options.rate_limit)
+        self._names: dict[str, str] = {}
+        if options.labels:
+            self.labels = tuple(options.labels)
+        if inner.labels and self.labels:
+            if len(inner.labels) != len(self.labels):
+                raise InputError(
+                    f"{self.name} has {len(inner.labels)} classes, but --labels names "
+                    f"{len(self.labels)}; give one name a class."
+                )
+            own = {label.casefold(): label for label in inner.labels}
+            # Its own names in another order or case are the same classes, never a swap.
+            same = own.keys() == {label.casefold() for label in self.labels}
+            order = [own[label.casefold()] for label in self.labels] if same else inner.labels
+            self._names = dict(zip(order, self.labels, strict=True))
+
+    def predict(self, inputs: Sequence[Input]) -> list[Answer]:
+        self._pace.wait()
+        answers = self.inner.predict(inputs)
+        self.retried = self.inner.retried
+        name = self._names.get
+        return [
+            Answer(
+                name(answer.label, answer.label),
+                {name(label, label): score for label, score in answer.probabilities.items()},
+            )
+            for answer in answers
+        ]
+
+    def close(self) -> None:
+        self._pace.stop()
+        super().close()

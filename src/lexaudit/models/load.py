@@ -1,0 +1,102 @@
+"""From whatever the user gave as a model to a classifier."""
+
+import os
+import re
+from typing import Any
+
+from lexaudit.core.errors import InputError, require_extra
+from lexaudit.core.source import open_source
+from lexaudit.models.adjusted import Adjusted
+from lexaudit.models.classifier import Classifier
+from lexaudit.models.function import FunctionClassifier
+from lexaudit.models.options import ModelOptions
+
+__all__ = ["ModelOptions", "has_files", "load_classifier"]
+
+
+def is_url(model: Any) -> bool:
+    return isinstance(model, str) and model.lower().startswith(("http://", "https://"))
+
+
+def is_function_file(model: Any) -> bool:
+    return isinstance(model, str) and bool(re.search(r"\.py:\w+$", model)) and not is_url(model)
+
+
+def has_files(model: Any) -> bool:
+    """Whether this names a hub id, a folder or a file, and so may have a tokenizer to scan."""
+    return isinstance(model, str | os.PathLike) and not (is_url(model) or is_function_file(model))
+
+
+def load_classifier(model: Any, options: ModelOptions | None = None) -> Classifier:
+    """Open a model without querying it. The caller closes it.
+
+    `model` is a hub id, a folder, an ONNX file, `file.py:function` or a URL; or, in memory, a
+    `transformers` pipeline, a (model, tokenizer) pair, a scikit-learn pipeline or a function.
+    """
+    options = options or ModelOptions()
+    model = os.fspath(model) if isinstance(model, os.PathLike) else model
+    if is_url(model):
+        require_extra("models", "httpx", "jmespath", "tenacity")
+        from lexaudit.models.endpoint import EndpointClassifier
+
+        # Even with Ray: workers would add nothing to a remote model, and secrets stay here.
+        return EndpointClassifier(model, options)
+    if options.ray:
+        from lexaudit.models.spread import SpreadClassifier
+
+        return SpreadClassifier(model, options, _load_here, describe_only=is_function_file(model))
+    return _load_here(model, options)
+
+
+def _load_here(model: Any, options: ModelOptions) -> Classifier:
+    classifier = _open_named(model, options) if isinstance(model, str) else _adapt(model, options)
+    renamed = options.labels is not None and tuple(options.labels) != classifier.labels
+    return Adjusted(classifier, options) if renamed or options.rate_limit else classifier
+
+
+def _open_named(name: str, options: ModelOptions) -> Classifier:
+    if is_function_file(name):
+        return FunctionClassifier.load(name, options)
+    if name.endswith(".py"):
+        raise InputError(f"Name the function to call, as in {name}:predict.")
+    from lexaudit.models import onnx, student
+
+    source = open_source(name)
+    if student.is_student(source):
+        return student.load_student(source)
+    if file := onnx.graph_file(source):
+        return onnx.OnnxClassifier(source, file, options)
+    require_extra("models", "torch", "transformers")
+    from lexaudit.models.huggingface import HuggingFaceClassifier
+
+    return HuggingFaceClassifier.load(name, options.device)
+
+
+def _adapt(model: Any, options: ModelOptions) -> Classifier:
+    if isinstance(model, Classifier):
+        return model
+    if isinstance(model, tuple) and len(model) == 2 and hasattr(model[0], "config"):
+        return _adapt_transformers(*model)
+    if any(kind.__module__.startswith("transformers.") for kind in type(model).__mro__):
+        if getattr(model, "tokenizer", None) is None:
+            raise InputError("A transformers model needs its tokenizer; give (model, tokenizer).")
+        return _adapt_transformers(model.model, model.tokenizer)
+    if hasattr(model, "predict") and hasattr(model, "get_params"):
+        from lexaudit.models.scikit import ScikitClassifier
+
+        return ScikitClassifier(model)
+    if callable(model):
+        return FunctionClassifier(model, options)
+    raise InputError(
+        f"A {type(model).__name__} is not a model that lexaudit knows; give a function from a "
+        "list of texts to a list of {label: probability} dictionaries."
+    )
+
+
+def _adapt_transformers(model: Any, tokenizer: Any) -> Classifier:
+    from lexaudit.models.huggingface import HuggingFaceClassifier
+
+    kinds = [kind.__name__ for kind in type(model).__mro__]
+    if not any(kind.endswith("ForSequenceClassification") for kind in kinds):
+        raise InputError(f"{kinds[0]} is not a text classifier; give a text-classification model.")
+    return HuggingFaceClassifier(model, tokenizer, model.config.name_or_path or kinds[0])
