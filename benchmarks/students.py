@@ -1,0 +1,109 @@
+"""Train and cache the students of Pal and Tople 2020: `python -m benchmarks.students [NAME...]`."""
+
+import argparse
+import gzip
+import json
+import re
+import time
+from dataclasses import replace
+from functools import cache
+from pathlib import Path
+
+from filelock import FileLock
+
+from lexaudit.core.output import cache_folder, staged_folder
+from lexaudit.data.rows import Row
+from lexaudit.students.options import TrainOptions
+
+DATA_FOLDER = Path(__file__).parents[2] / "shared"
+GLOVE = "data/vectors/glove.6B.100d.top100k.txt.gz"
+BERT = "google/bert_uncased_L-2_H-128_A-2"
+
+_FINE_TUNED = TrainOptions()
+_DROPOUT = TrainOptions(dropout=0.5)
+_SLOW_BERT = TrainOptions(learning_rate=1e-6, epochs=1)
+
+# Name: data set, teacher, options.
+STUDENTS = {
+    "imdb": ("imdb", GLOVE, _FINE_TUNED),
+    "newsgroups-6": ("newsgroups-6", GLOVE, TrainOptions(epochs=3)),
+    "news": ("news", GLOVE, _FINE_TUNED),
+    "news-dropout": ("news", GLOVE, _DROPOUT),
+    "news-frozen": ("news", GLOVE, TrainOptions(mode="frozen")),
+    "news-raw": ("news-raw", GLOVE, _FINE_TUNED),
+    "news-bert": ("news", BERT, _SLOW_BERT),
+    "imdb-dropout": ("imdb", GLOVE, _DROPOUT),
+    "newsgroups-20": ("newsgroups-20", GLOVE, TrainOptions(epochs=5)),
+    "news-bert-fast": ("news", BERT, replace(_SLOW_BERT, learning_rate=1e-3)),
+}
+
+_SIX_CLASSES = {
+    "comp.": "computer",
+    "rec.": "recreation",
+    "sci.": "science",
+    "misc.": "miscellaneous",
+    "talk.politics.": "politics",
+    "talk.religion.": "religion",
+    "soc.religion.": "religion",
+    "alt.atheism": "religion",
+}
+_DATELINE = re.compile(r"^[^\n()]{0,80}\(Reuters\)\s*-?\s*|\(Reuters\)\s*-?\s*", re.MULTILINE)
+_QUOTES = re.compile("['’‘\"“”]")
+
+
+@cache
+def rows(data_set: str, part: str, data_folder: Path = DATA_FOLDER) -> list[Row]:
+    """The `train` or `test` rows of a data set, as its students see them."""
+    if data_set == "newsgroups-6":
+        return [
+            replace(row, label=next(v for k, v in _SIX_CLASSES.items() if row.label.startswith(k)))
+            for row in rows("newsgroups-20", part, data_folder)
+        ]
+    if data_set == "news":
+        # ISOT's real articles carry a dateline, and its fake ones have lost their quote marks.
+        return [
+            replace(row, text=_QUOTES.sub(" ", _DATELINE.sub("", row.text)))
+            for row in rows("news-raw", part, data_folder)
+        ]
+    folder = {"imdb": "imdb", "news-raw": "fakenews_isot", "newsgroups-20": "20newsgroups"}
+    with gzip.open(data_folder / "data" / folder[data_set] / f"{part}.jsonl.gz") as file:
+        return [Row(index, **json.loads(line)) for index, line in enumerate(file)]
+
+
+def student(name: str, data_folder: Path = DATA_FOLDER) -> Path:
+    """The folder of a trained student. `data_folder` is the folder that holds `data/`."""
+    folder = cache_folder("benchmarks", "students") / name
+    with FileLock(folder.with_suffix(".lock")):
+        if not folder.exists():
+            from lexaudit.students.train import train_student
+
+            data_set, teacher, options = STUDENTS[name]
+            teacher = str(Path(data_folder, GLOVE)) if teacher == GLOVE else teacher
+            started = time.process_time()
+            trained = train_student(rows(data_set, "train", Path(data_folder)), teacher, options)
+            with staged_folder(folder) as stage:
+                trained.save(stage)
+            folder.with_suffix(".seconds").write_text(f"{time.process_time() - started:.0f}")
+    return folder
+
+
+def training_seconds(name: str, data_folder: Path = DATA_FOLDER) -> int:
+    return int(student(name, data_folder).with_suffix(".seconds").read_text())
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("names", nargs="*", metavar="NAME", help=", ".join(STUDENTS))
+    parser.add_argument("--data", type=Path, default=DATA_FOLDER, help="the folder holding data/")
+    arguments = parser.parse_args()
+    if unknown := set(arguments.names) - set(STUDENTS):
+        parser.error(f"there is no student {min(unknown)}")
+    for name in arguments.names or STUDENTS:
+        folder = student(name, arguments.data)
+        accuracy = json.loads((folder / "student.json").read_text())["accuracy"]["value"]
+        seconds = training_seconds(name, arguments.data)
+        print(f"{name}: {accuracy:.1%} held out, {seconds} CPU s, in {folder}", flush=True)
+
+
+if __name__ == "__main__":
+    main()

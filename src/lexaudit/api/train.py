@@ -1,0 +1,36 @@
+"""`lexaudit.train`: a student from a public teacher."""
+
+import os
+from dataclasses import replace
+from pathlib import Path
+
+from lexaudit.core.errors import require_extra
+from lexaudit.core.output import require_new_folder, staged_folder
+from lexaudit.data.labels import label_key
+from lexaudit.data.read import Data, DataOptions, read_rows
+from lexaudit.models.student import StudentCard
+from lexaudit.students.options import TrainOptions
+
+
+def train(
+    data: Data,
+    teacher: str | os.PathLike[str],
+    out: str | os.PathLike[str],
+    options: TrainOptions | None = None,
+    data_options: DataOptions | None = None,
+) -> StudentCard:
+    """Train a student and save it in `out`, a new folder. The card holds its held-out accuracy."""
+    require_extra("models", "torch", "transformers", "sklearn")
+    require_new_folder(Path(out))
+    data_options = data_options or DataOptions()
+    names = {label_key(spelling): name for spelling, name in data_options.label_map.items()}
+    rows = [
+        replace(row, label=names.get(label_key(row.label or ""), row.label))
+        for row in read_rows(data, data_options)
+    ]
+    from lexaudit.students.train import train_student
+
+    student = train_student(rows, os.fspath(teacher), options or TrainOptions())
+    with staged_folder(Path(out)) as stage:
+        student.save(stage)
+    return student.card

@@ -1,0 +1,46 @@
+"""Choosing the rows that training uses and those that it never sees."""
+
+from collections import Counter
+from collections.abc import Sequence
+
+from lexaudit.core.errors import InputError
+from lexaudit.core.progress import say
+from lexaudit.data.rows import Row
+from lexaudit.models.student import HeldOut
+
+FEWEST_ROWS = 10
+
+
+def labelled(rows: Sequence[Row]) -> list[Row]:
+    """The rows that can be learned from. The others are counted aloud."""
+    faults = [
+        row.problem or ("no text" if not row.text.strip() else None if row.label else "no label")
+        for row in rows
+    ]
+    usable = [row for row, fault in zip(rows, faults, strict=True) if fault is None]
+    for fault, count in Counter(filter(None, faults)).items():
+        say(f"Left out {count:,} of {len(rows):,} rows: {fault}")
+    if len(usable) < FEWEST_ROWS:
+        raise InputError(
+            f"Training needs at least {FEWEST_ROWS} rows with a text and a label, and the data has "
+            f"{len(usable)}; add rows, or name the label column."
+        )
+    return usable
+
+
+def hold_out(rows: Sequence[Row], fraction: float, seed: int) -> HeldOut:
+    """The rule that holds out this fraction of the distinct texts, and at least one."""
+    rule = HeldOut(seed=seed, cut=0)
+    positions = sorted({rule.position(row.text) for row in rows})
+    if len(positions) < 2:
+        raise InputError("Every row has the same text; name the text column.")
+    count = min(max(1, round(fraction * len(positions))), len(positions) - 1)
+    return HeldOut(seed=seed, cut=positions[count])
+
+
+def split(rows: Sequence[Row], rule: HeldOut) -> tuple[list[Row], list[Row]]:
+    """The training rows and the held-out rows."""
+    sides: tuple[list[Row], list[Row]] = ([], [])
+    for row in rows:
+        sides[rule.holds(row.text)].append(row)
+    return sides

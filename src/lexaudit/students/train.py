@@ -1,0 +1,134 @@
+"""Training a student from a public teacher."""
+
+from collections import Counter
+from collections.abc import Sequence
+from math import ceil
+from pathlib import Path
+
+import torch
+from sklearn.linear_model import LogisticRegression
+from sklearn.preprocessing import StandardScaler
+
+from lexaudit.core.errors import InputError
+from lexaudit.core.progress import progress
+from lexaudit.core.rates import Rate
+from lexaudit.core.source import open_source
+from lexaudit.data.labels import label_key
+from lexaudit.data.rows import Row
+from lexaudit.models.sentence_encoder import SentenceEncoder, pad, run_by_length
+from lexaudit.models.student import StudentCard, Teacher
+from lexaudit.models.student_classifier import Network, Student
+from lexaudit.models.student_networks import SentenceNetwork
+from lexaudit.students.fit import BATCH_ROWS, ENCODER_RATE, LSTM_RATE, fit, seeded
+from lexaudit.students.options import TrainOptions
+from lexaudit.students.split import hold_out, labelled, split
+from lexaudit.students.word_level import new_word_network
+
+_LSTM_STEPS = 500
+_HEAD_PENALTY = 10
+
+
+def train_student(rows: Sequence[Row], teacher: str, options: TrainOptions) -> Student:
+    """A vectors file makes a word-level student; a hub id or folder, a sentence-level one."""
+    rows = labelled(rows)
+    if any(row.pair is not None for row in rows):
+        raise InputError(
+            "A student reads one text a row, and this data has pairs; name one column."
+        )
+    labels, class_of = _classes(rows)
+    rule = hold_out(rows, options.held_out, options.seed)
+    training, held_out = split(rows, rule)
+    texts = [row.text for row in training]
+    targets = [class_of[str(row.label)] for row in training]
+    if missing := set(range(len(labels))) - set(targets):
+        raise InputError(
+            f"Every row of the class '{labels[min(missing)]}' fell among the held-out rows; "
+            "add rows of that class, or lower --held-out."
+        )
+    on_words = Path(teacher).expanduser().is_file()
+    lstm_epochs = min(30, max(2, ceil(_LSTM_STEPS * BATCH_ROWS / len(training))))
+    card = StudentCard(
+        level="word" if on_words else "sentence",
+        labels=labels,
+        teacher=Teacher.of(teacher),
+        mode=options.mode,
+        dropout=options.dropout,
+        max_length=options.max_length,
+        learning_rate=options.learning_rate or (LSTM_RATE if on_words else ENCODER_RATE),
+        epochs=options.epochs or (lstm_epochs if on_words else 2),
+        training_rows=len(training),
+        held_out=rule,
+    )
+    network: Network
+    with seeded(options.seed):
+        if on_words:
+            network = new_word_network(card, texts)
+        else:
+            encoder = SentenceEncoder.load(open_source(teacher), options.max_length)
+            card = card.model_copy(update={"max_length": encoder.max_length})
+            network = SentenceNetwork(encoder, card)
+    sequences = network.tokenize(texts)
+    if isinstance(network, SentenceNetwork):
+        _fit_head(network, sequences, targets)
+    if on_words or options.mode == "fine-tune" or options.dropout:
+        fit_student(network, sequences, targets, card.learning_rate, card.epochs, options.seed)
+
+    predicted = run_by_length(network, network.tokenize([row.text for row in held_out])).argmax(1)
+    correct = sum(predicted == [class_of[str(row.label)] for row in held_out])
+    accuracy = Rate.of(int(correct), len(held_out))
+    return Student(network, card.model_copy(update={"accuracy": accuracy}))
+
+
+def fit_student(
+    network: Network,
+    sequences: Sequence[Sequence[int]],
+    targets: Sequence[int],
+    learning_rate: float,
+    epochs: int,
+    seed: int,
+) -> None:
+    device = network.head.weight.device
+    fit(
+        network,
+        lambda batch: network(*pad([sequences[row] for row in batch], device)),
+        [len(sequence) for sequence in sequences],
+        targets,
+        learning_rate=learning_rate,
+        epochs=epochs,
+        seed=seed,
+    )
+
+
+def _classes(rows: Sequence[Row]) -> tuple[tuple[str, ...], dict[str, int]]:
+    """The classes, and each spelling's class. Spellings that differ only in form are one class."""
+    spellings = Counter(str(row.label) for row in rows)
+    commonest: dict[str, str] = {}
+    for spelling, _ in spellings.most_common():
+        commonest.setdefault(label_key(spelling), spelling)
+    keys = sorted(commonest)
+    if len(keys) < 2:
+        raise InputError(f"Every row has the label '{rows[0].label}'; add rows of another class.")
+    if len(keys) > len(rows) / 2:
+        raise InputError(
+            f"The {len(rows):,} rows have {len(keys):,} different labels, too many to be classes; "
+            "name the label column."
+        )
+    numbers = {key: number for number, key in enumerate(keys)}
+    labels = tuple(commonest[key] for key in keys)
+    return labels, {spelling: numbers[label_key(spelling)] for spelling in spellings}
+
+
+def _fit_head(
+    network: SentenceNetwork, sequences: Sequence[Sequence[int]], targets: Sequence[int]
+) -> None:
+    """Fit the head on the teacher's own vectors: at an encoder's rate, it would learn nothing."""
+    with progress("Encoding", len(sequences)) as advance:
+        vectors = run_by_length(network.encoder, sequences, advance)
+    scaler = StandardScaler().fit(vectors)
+    head = LogisticRegression(C=1 / _HEAD_PENALTY, max_iter=1000)
+    head.fit(scaler.transform(vectors), targets)
+    weight = torch.from_numpy(head.coef_ / scaler.scale_)
+    bias = torch.from_numpy(head.intercept_ - weight.numpy() @ scaler.mean_)
+    if len(weight) == 1:
+        weight, bias = torch.cat([-weight, weight]) / 2, torch.cat([-bias, bias]) / 2
+    network.head.load_state_dict({"weight": weight, "bias": bias})
