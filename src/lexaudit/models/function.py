@@ -29,13 +29,16 @@ class FunctionClassifier(Classifier):
         self._code_hash = code_hash
 
     @classmethod
-    def load(cls, name: str, options: ModelOptions) -> "FunctionClassifier":
-        """Run the user's own file, and take the function that `file.py:function` names."""
+    def load(cls, name: str, options: ModelOptions, run: bool = True) -> "FunctionClassifier":
+        """Run the user's own file, and take the function that `file.py:function` names.
+
+        Without `run`, the classifier only describes a function that runs elsewhere.
+        """
         file, _, attribute = name.rpartition(":")
         path = Path(file).expanduser().resolve()
         if not path.is_file():
             raise InputError(f"There is no file {file}; check the path in '{name}'.")
-        function = getattr(_import(path), attribute, None)
+        function = getattr(_import(path), attribute, None) if run else _not_here
         if not callable(function):
             raise InputError(f"{file} has no function called '{attribute}'; check the name.")
         code_hash = hashlib.sha256(path.read_bytes() + attribute.encode()).hexdigest()
@@ -55,6 +58,10 @@ class FunctionClassifier(Classifier):
 
     def fingerprint(self) -> str | None:
         return self._code_hash
+
+
+def _not_here(texts: list[Any]) -> Any:
+    raise NotImplementedError
 
 
 def _import(path: Path) -> Any:

@@ -2,6 +2,8 @@
 
 import os
 import re
+from dataclasses import replace
+from functools import partial
 from typing import Any
 
 from lexaudit.core.errors import InputError, require_extra
@@ -44,7 +46,15 @@ def load_classifier(model: Any, options: ModelOptions | None = None) -> Classifi
     if options.ray:
         from lexaudit.models.spread import SpreadClassifier
 
-        return SpreadClassifier(model, options, _load_here, describe_only=is_function_file(model))
+        # The driver keeps the rate limit, for all workers together.
+        on_worker = replace(options, rate_limit=None)
+        twin = (
+            FunctionClassifier.load(model, options, run=False)
+            if is_function_file(model)
+            else _load_here(model, replace(on_worker, device="cpu"))
+        )
+        load = partial(_load_here, model, on_worker)
+        return SpreadClassifier(twin, load, options, named=isinstance(model, str))
     return _load_here(model, options)
 
 
