@@ -77,7 +77,7 @@ class SentenceMethod(Method):
         return Proposal(tuple(found[:1]), [list(trial) for trial in trials])
 
     def _choose(self, task: Task) -> Steps[list[str]]:
-        """The pool's best, ordered by how far each moves the teacher's vector of this text's end."""
+        """The pool's best, by how far each moves the teacher's vector of this text's end."""
         present, goal = task.answer.label, goal_of(task, self._pool.classes)
         if goal is None or goal not in self._pool.classes or not self._pool.sentences:
             return []
@@ -163,7 +163,7 @@ def _counts(task: Task, chosen: Sequence[str]) -> list[int]:
 
 
 def _add(task: Task, sentences: Sequence[str]) -> Edit:
-    """Append; or, if the model stops reading early, insert at the last place that it reads whole."""
+    """Append; or, if the model stops reading early, insert at the last place that it reads."""
     added = "".join(f" {sentence}" for sentence in sentences)
     place = len(task.text)
     if not reads_the_end(task):

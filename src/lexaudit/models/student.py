@@ -5,7 +5,7 @@ import json
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal
 
-from pydantic import Field, ValidationError
+from pydantic import Field, ValidationError, field_validator
 
 from lexaudit.core.errors import InputError, LexauditError, first_line, require_extra
 from lexaudit.core.progress import say
@@ -47,9 +47,7 @@ class Teacher(Record):
             return self.name
         if self.sha256 is not None and _hash(path) == self.sha256:
             return self.name
-        say(
-            f"The student's teacher, {self.name}, is missing or has changed; name it with --teacher."
-        )
+        say(f"The teacher {self.name} is missing or has changed; name it with --teacher.")
         return None
 
 
@@ -85,6 +83,13 @@ class StudentCard(Record):
     accuracy: Rate | None = None
     """On the held-out rows."""
     hardened_against: tuple[str, ...] = ()
+
+    @field_validator("labels")
+    @classmethod
+    def _distinct(cls, labels: tuple[str, ...]) -> tuple[str, ...]:
+        if len(set(labels)) < len(labels):
+            raise ValueError("two classes have one name")
+        return labels
 
 
 def is_student(source: Source) -> bool:

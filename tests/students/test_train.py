@@ -1,0 +1,130 @@
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from safetensors.numpy import load_file
+
+import lexaudit
+from lexaudit.core.errors import InputError
+from lexaudit.core.source import open_source
+from lexaudit.data.rows import Row
+from lexaudit.lexicon.vectors import load_vectors
+from lexaudit.models.load import load_classifier
+from lexaudit.models.sentence_encoder import SentenceEncoder
+from lexaudit.models.student_classifier import Student
+from lexaudit.students.options import TrainOptions
+from lexaudit.students.split import hold_out, split
+from tests.students.toy import TINY_BERT, reviews, write_rows
+
+
+def test_the_command_trains_a_model_that_names_its_teacher(cli, vectors, tmp_path):
+    data = write_rows(tmp_path / "rows.jsonl", reviews(150, ("positive", "negative", "neutral")))
+    done = cli("train", "--data", data, "--teacher", vectors, "--out", tmp_path / "student")
+    assert done.returncode == 0, done.stderr
+    assert "Held-out accuracy: 100.0%" in done.stdout
+    assert {file.suffix for file in (tmp_path / "student").iterdir()} == {".json", ".safetensors"}
+    model = load_classifier(tmp_path / "student")
+    assert model.teacher == str(vectors)
+    answers = model.predict(["The story was GREAT.", "The cast was awful.", "The film was new."])
+    assert [answer.label for answer in answers] == ["positive", "negative", "neutral"]
+
+
+def test_the_seed_decides_the_weights(vectors, tmp_path):
+    def weights(name, seed):
+        options = TrainOptions(dropout=0.5, epochs=2, seed=seed)
+        lexaudit.train(reviews(60), vectors, tmp_path / name, options)
+        return (tmp_path / name / "model.safetensors").read_bytes()
+
+    assert weights("a", 1) == weights("b", 1) != weights("c", 2)
+
+
+@pytest.mark.parametrize("mode", ["frozen", "fine-tune"])
+def test_only_fine_tuning_changes_the_word_vectors(vectors, tmp_path, mode):
+    lexaudit.train(reviews(60), vectors, tmp_path, TrainOptions(mode=mode, epochs=2))
+    table = load_file(tmp_path / "model.safetensors")["word_embeddings.weight"]
+    assert np.array_equal(table[1:], load_vectors(str(vectors)).matrix) == (mode == "frozen")
+
+
+@pytest.mark.parametrize(
+    ("mode", "labels"),
+    [("frozen", ("positive", "negative", "neutral")), ("fine-tune", ("positive", "negative"))],
+)
+def test_a_sentence_student_learns_and_only_fine_tuning_moves_its_encoder(tmp_path, mode, labels):
+    options = TrainOptions(mode=mode, epochs=1, max_length=12)
+    card = lexaudit.train(reviews(150, labels), TINY_BERT, tmp_path, options)
+    assert card.accuracy.value >= 0.9
+    model = load_classifier(tmp_path)
+    assert model.teacher == TINY_BERT
+    assert model.predict(["The film was awful. The cast was bad."])[0].label == "negative"
+    public = SentenceEncoder.load(open_source(TINY_BERT), 12).vectors(["a film"])
+    assert np.array_equal(model.network.encoder.vectors(["a film"]), public) == (mode == "frozen")
+    assert model.window("go " * 30) == (0, 29)
+
+
+def test_spellings_of_a_label_are_one_class_and_can_be_renamed(cli, vectors, tmp_path):
+    rows = reviews(40)
+    rows[0]["label"], rows[1]["label"] = "POSITIVE", "Negative"
+    data = write_rows(tmp_path / "rows.jsonl", rows)
+    arguments = ("--data", data, "--teacher", vectors, "--epochs", 1, "--out", tmp_path / "out")
+    assert (
+        "2 classes: bad, positive" in cli("train", *arguments, "--label-map", "negative=bad").stdout
+    )
+
+
+def test_an_interruption_while_saving_leaves_nothing(vectors, tmp_path, monkeypatch):
+    def interrupted(self, folder):
+        self.network.save(folder)
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr(Student, "save", interrupted)
+    with pytest.raises(KeyboardInterrupt):
+        lexaudit.train(reviews(20), vectors, tmp_path / "student", TrainOptions(epochs=1))
+    assert not list(tmp_path.iterdir())
+
+
+@pytest.mark.parametrize(
+    ("rows", "message"),
+    [
+        (reviews(4), "at least 10 rows"),
+        ([{"text": row["text"]} for row in reviews(20)], "with a text and a label"),
+        (reviews(20, ("positive",)), "another class"),
+        ([{**row, "label": f"id{n}"} for n, row in enumerate(reviews(20))], "too many"),
+        ([{**row, "text": "same"} for row in reviews(20)], "same text"),
+        ([{**row, "text_pair": "more"} for row in reviews(20)], "pairs"),
+        ([{**row, "text": f"żółć {n}"} for n, row in enumerate(reviews(20))], "knows only 0%"),
+    ],
+)
+def test_data_that_cannot_teach_is_refused(vectors, tmp_path, rows, message):
+    with pytest.raises(InputError, match=message):
+        lexaudit.train(rows, vectors, tmp_path / "student")
+
+
+@pytest.mark.parametrize(
+    "option",
+    [("--dropout", 1), ("--learning-rate", "nan"), ("--epochs", 0), ("--held-out", 10)],
+)
+def test_an_impossible_option_is_named(cli, vectors, tmp_path, option):
+    done = cli("train", "--data", "x.csv", "--teacher", vectors, "--out", tmp_path, *option)
+    assert done.returncode == 2
+    assert option[0] in done.stderr
+
+
+def test_a_used_folder_is_left_alone(vectors, tmp_path):
+    (tmp_path / "mine.txt").write_text("mine")
+    with pytest.raises(InputError, match="already holds"):
+        lexaudit.train(reviews(20), vectors, tmp_path)
+
+
+@given(
+    st.sets(st.text("abcdef", min_size=1), min_size=2), st.floats(0.01, 0.99), st.integers(0, 99)
+)
+def test_copies_of_a_text_never_lie_on_both_sides(texts, fraction, seed):
+    rows = [Row(0, form, "x") for text in texts for form in (text, f" {text.upper()}!")]
+    training, held_out = (
+        {row.text.strip(" !").lower() for row in side}
+        for side in split(rows, hold_out(rows, fraction, seed))
+    )
+    assert training
+    assert held_out
+    assert not training & held_out
+    assert abs(len(held_out) - fraction * len(texts)) <= 1
