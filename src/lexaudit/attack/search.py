@@ -7,13 +7,17 @@ runner can batch the requests of many rows, count them and resume them.
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Generator, Sequence
 from dataclasses import dataclass, field
+from itertools import islice
 from typing import Any, TypeVar
 
 import numpy as np
 
 from lexaudit.core.attack_records import Attempt, Curve
 from lexaudit.core.edits import Edit
+from lexaudit.lexicon.words import Word, find_words
 from lexaudit.models.classifier import Answer
+
+MOST_WORDS = 2000
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -71,6 +75,15 @@ class Task:
     def is_flip(self, answer: Answer) -> bool:
         return answer.label == self.target if self.target else answer.label != self.answer.label
 
+    def words(self) -> list[Word]:
+        """The words that the model reads, up to the cap on work for one row."""
+        start, end = self.window
+        inside = (word for word in find_words(self.text) if start <= word.start and word.end <= end)
+        return list(islice(inside, MOST_WORDS))
+
+    def may_edit(self, start: int, end: int) -> bool:
+        return not any(start < last and first < end for first, last in self.protected)
+
     def random(self) -> np.random.Generator:
         return np.random.default_rng([self.seed, self.index])
 
@@ -83,6 +96,8 @@ class Proposal:
     """Empty when the search found nothing."""
     lessons: list[Any] = field(default_factory=list)
     """JSON values for `Method.learn`; a resumed run reads them back."""
+    first_flip: int | None = None
+    """How many queries reached a flip as good as this one, if later ones only made it smaller."""
 
 
 class Method(ABC):

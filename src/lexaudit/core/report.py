@@ -52,12 +52,14 @@ class Report(Record):
     def flips_too_often(self) -> bool:
         if self.attack is None or self.max_flip_rate is None:
             return False
-        return (self.attack.flip_rate.value or 0.0) > self.max_flip_rate
+        # With the meaning check off, every flip counts against the gate.
+        rate = self.attack.flip_rate if self.attack.flip_rate.total else self.attack.raw_flip_rate
+        return (rate.value or 0.0) > self.max_flip_rate
 
     @property
     def complete(self) -> bool:
         """Whether every check that applies was carried out."""
-        if self.attack and (self.attack.failed_rows or not self.attack.flip_rate.total):
+        if self.attack and (self.attack.failed_rows or not self.attack.raw_flip_rate.total):
             return False
         return all(model.complete for model in self.scanned)
 

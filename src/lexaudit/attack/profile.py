@@ -1,0 +1,94 @@
+"""The one-off profile: the model's log-odds on single words."""
+
+from collections import Counter
+from collections.abc import Callable, Iterable, Sequence
+from itertools import chain, islice
+from pathlib import Path
+from typing import Literal
+
+import numpy as np
+from pydantic import ValidationError
+
+from lexaudit.attack.scores import Floats
+from lexaudit.attack.shadow import Shadow
+from lexaudit.core.attack_records import WordProfile
+from lexaudit.core.errors import InputError
+from lexaudit.core.rates import Rate
+from lexaudit.core.record import Record
+from lexaudit.lexicon.vectors import WordVectors
+from lexaudit.lexicon.words import find_words
+from lexaudit.models.classifier import Answer
+
+PROFILE_FILE = "profile.json"
+PAPER_PROFILE_QUERIES = 1000
+_TOP_WORDS = 15
+
+Measure = Callable[[Sequence[str]], dict[str, Floats]]
+"""Queries words one by one, and gives the log-odds of those that the model answered."""
+
+
+class SavedProfile(Record):
+    schema_version: Literal[1] = 1
+    model: str
+    model_hash: str | None
+    labels: tuple[str, ...]
+    log_odds: dict[str, tuple[float, ...]]
+
+    def shadow(self, vectors: WordVectors) -> Shadow:
+        return fit_shadow(vectors, self.log_odds, len(self.labels))
+
+
+def read_profile(path: Path, model: str, model_hash: str | None) -> SavedProfile:
+    file = path / PROFILE_FILE if path.is_dir() else path
+    try:
+        profile = SavedProfile.model_validate_json(file.read_bytes())
+    except (OSError, ValidationError):
+        raise InputError(
+            f"{file} is not a profile that this version of lexaudit can read; "
+            f"give --profile the {PROFILE_FILE} of an earlier run."
+        ) from None
+    if profile.model_hash != model_hash or (model_hash is None and profile.model != model):
+        raise InputError(
+            f"{file} was measured on another model, or before this one changed; "
+            "drop --profile to measure a new one."
+        )
+    return profile
+
+
+def fit_shadow(
+    vectors: WordVectors, odds: dict[str, Floats] | dict[str, tuple[float, ...]], classes: int
+) -> Shadow:
+    return Shadow(vectors, list(odds), np.array(list(odds.values())).reshape(len(odds), classes))
+
+
+def lower_words(text: str) -> list[str]:
+    return [word.text.lower() for word in find_words(text)]
+
+
+def commonest_words(texts: Iterable[str], vectors: WordVectors, count: int) -> list[str]:
+    """Words that recur in the rows, by the number of rows, and then the teacher's commonest."""
+    rows = Counter(word for text in texts for word in dict.fromkeys(lower_words(text)))
+    recurring = (word for word, seen in rows.most_common() if seen > 1)
+    ranked = dict.fromkeys(chain(recurring, islice(vectors.words, 4 * count + 100)))
+    return list(islice(filter(str.isalpha, ranked), count))
+
+
+def describe_profile(
+    shadow: Shadow, labels: Sequence[str], seen: Sequence[tuple[str, Answer]]
+) -> WordProfile:
+    agreed = sum(
+        labels[int(shadow.scores(lower_words(text)).sum(axis=0).argmax())] == answer.label
+        for text, answer in seen
+    )
+    top_words = {}
+    for column, label in enumerate(labels):
+        ranked = sorted(
+            ((word, round(float(row[column]), 2)) for word, row in shadow.measured.items()),
+            key=lambda entry: -entry[1],
+        )
+        top_words[label] = tuple(entry for entry in ranked[:_TOP_WORDS] if entry[1] > 0)
+    return WordProfile(
+        top_words=top_words,
+        sum_agreement=Rate.of(agreed, len(seen)),
+        shadow_correlation=None if shadow.correlation is None else round(shadow.correlation, 3),
+    )

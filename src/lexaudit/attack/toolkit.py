@@ -1,0 +1,119 @@
+"""The public models and saved profile of a run, and the methods built from them."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from lexaudit.attack.meaning import Entailment
+from lexaudit.attack.options import DEFAULT_MEANING_MODEL, AttackOptions
+from lexaudit.attack.profile import (
+    PAPER_PROFILE_QUERIES,
+    Measure,
+    SavedProfile,
+    commonest_words,
+    read_profile,
+)
+from lexaudit.attack.search import Method
+from lexaudit.attack.setting import Setting
+from lexaudit.attack.shadow import Shadow
+from lexaudit.attack.word_score import WordScoreMethod
+from lexaudit.core.errors import IncompleteError, InputError
+from lexaudit.core.source import open_source
+from lexaudit.lexicon.vectors import DEFAULT_TEACHER, load_vectors
+from lexaudit.models.classifier import Answer, Classifier
+
+SIDE_QUERIES = 2
+_LEAST_BUDGET_FOR_SIDES = 15
+
+
+class Toolkit:
+    """Loads all that it needs when made, so that bad input shows before any query is spent."""
+
+    def __init__(
+        self, model: Classifier, model_hash: str | None, options: AttackOptions, device: str | None
+    ) -> None:
+        self._options = options
+        self._model, self._model_hash = model.name, model_hash
+        self._teacher = options.teacher or self._declared_teacher(model)
+        self._entailment = Entailment(options.meaning_model or DEFAULT_MEANING_MODEL, device)
+        self.profile: SavedProfile | None = None
+        self.shadow: Shadow | None = None
+        self._edits_words = options.method in ("guided", "word-score")
+        if options.profile:
+            self.profile = read_profile(Path(options.profile), model.name, model_hash)
+        self._pool = _read_pool(options.sentence_pool)
+        if self._edits_words:
+            self._vectors = load_vectors(self._teacher)
+        else:
+            open_source(self._teacher)
+        if options.meaning_model:
+            self._entailment.load()
+
+    def profile_queries(self, rows: int) -> int:
+        if self.profile or not self._edits_words:
+            return 0
+        if self._options.profile_queries is not None:
+            return self._options.profile_queries
+        return PAPER_PROFILE_QUERIES
+
+    def setting(self, labels: tuple[str, ...], seen: Sequence[tuple[str, Answer]]) -> Setting:
+        return Setting(labels, seen, self._teacher, self._entailment, self._options.seed)
+
+    def main_method(self, setting: Setting, measure: Measure, count: int) -> Method:
+        """Build the chosen method, measuring a profile of `count` words first if it needs one."""
+        options = self._options
+        if not self._edits_words:
+            return self._whole_text_method(options.method, setting)
+        if self.profile is None:
+            odds = measure(
+                commonest_words((text for text, _ in setting.seen), self._vectors, count)
+            )
+            self.profile = SavedProfile(
+                model=self._model,
+                model_hash=self._model_hash,
+                labels=setting.labels,
+                log_odds={word: tuple(row.round(3)) for word, row in odds.items()},
+            )
+        if self.profile.labels != setting.labels:
+            raise InputError(f"{options.profile} is for other classes; drop --profile.")
+        self.shadow = self.profile.shadow(self._vectors)
+        return WordScoreMethod(
+            setting, self._vectors, self.shadow, options.neighbours, options.threshold
+        )
+
+    def side_methods(self, setting: Setting) -> list[Method]:
+        from lexaudit.attack.length import LengthMethod
+        from lexaudit.attack.sentence import SentenceMethod
+
+        options = self._options
+        if not options.other_methods or options.budget < _LEAST_BUDGET_FOR_SIDES:
+            return []
+        return [
+            self._whole_text_method(kind.name, setting)
+            for kind in (LengthMethod, SentenceMethod)
+            if kind.name != options.method and kind.suits(setting)
+        ]
+
+    def _whole_text_method(self, name: str, setting: Setting) -> Method:
+        from lexaudit.attack.length import LengthMethod
+        from lexaudit.attack.sentence import SentenceMethod
+
+        return LengthMethod(setting) if name == "length" else SentenceMethod(setting, self._pool)
+
+    @staticmethod
+    def _declared_teacher(model: Classifier) -> str:
+        if model.teacher is None:
+            return DEFAULT_TEACHER
+        try:
+            open_source(model.teacher)
+        except (InputError, IncompleteError):
+            raise InputError(
+                f"The teacher that {model.name} records, {model.teacher}, cannot be found; "
+                "say where it is with --teacher."
+            ) from None
+        return model.teacher
+
+
+def _read_pool(path: str | None) -> list[str] | None:
+    from lexaudit.data.read import read_rows
+
+    return [row.text for row in read_rows(path) if not row.problem] if path else None

@@ -1,0 +1,155 @@
+"""Running one method on many rows in step, so that their requests share batches.
+
+The verdict is the runner's, not the search's: a row is flipped only if the model's own answer on
+the exact final text says so.
+"""
+
+import os
+import time
+from collections import Counter, defaultdict
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from lexaudit.attack.search import Ask, Consult, Method, Steps, Task, ask
+from lexaudit.attack.subject import Subject
+from lexaudit.core.attack_records import Attempt
+from lexaudit.core.edits import Edit, apply_edits
+from lexaudit.core.errors import LexauditError, first_line
+from lexaudit.models.classifier import Answer
+from lexaudit.models.oracle import BudgetError, Failure, Oracle
+
+FAILED = "error: "
+
+
+def confidence(answer: Answer) -> float | None:
+    """Rounded past the last bits, which vary with the other texts in a batch."""
+    value = answer.probabilities.get(answer.label)
+    return None if value is None else round(value, 4)
+
+
+@dataclass
+class Job:
+    subject: Subject
+    task: Task
+    attempt: Attempt = field(default_factory=lambda: Attempt(outcome="held"))
+    lessons: list[Any] = field(default_factory=list)
+    asked: dict[str, int] = field(default_factory=dict)
+    """Each new text that the search asked about, with its turn."""
+
+
+class Wave:
+    def __init__(
+        self, method: Method, oracle: Oracle, check_meaning: bool, cpu: Counter[str]
+    ) -> None:
+        self._method, self._oracle, self._check_meaning = method, oracle, check_meaning
+        self._cpu: Any = cpu
+        self._running: dict[int, tuple[Job, Steps[None], Ask | Consult]] = {}
+
+    def run(self, jobs: Sequence[Job], advance: Callable[[int], None]) -> None:
+        """Fill in each job's attempt and lessons."""
+        self._advance = advance
+        for job in jobs:
+            self._resume(job, self._attack(job), None)
+        while self._running:
+            # Helper models go first, so that the audited model's batches are as full as can be.
+            if not self._serve_helpers():
+                self._serve_model()
+        for job in jobs:
+            paid = self._oracle.paid[job.subject.payer(self._method.name)]
+            job.attempt = job.attempt.model_copy(update={"queries": paid})
+
+    def _attack(self, job: Job) -> Steps[None]:
+        proposal = yield from self._method.search(job.task)
+        job.lessons = proposal.lessons
+        edits = self._visible(job, proposal.edits)
+        if not edits:
+            return
+        (answer,) = yield from ask([edits])
+        if not job.task.is_flip(answer):
+            return
+        kept = None
+        if self._check_meaning:
+            kept = yield from self._method.meaning_kept(job.task, edits)
+        adversarial = apply_edits(job.task.text, edits)
+        job.attempt = Attempt(
+            outcome="flipped",
+            adversarial=adversarial,
+            adversarial_prediction=answer.label,
+            adversarial_confidence=confidence(answer),
+            meaning_kept=kept,
+            edits=edits,
+            queries_to_flip=1 + (proposal.first_flip or job.asked[adversarial]),
+        )
+
+    def _visible(self, job: Job, edits: Sequence[Edit]) -> tuple[Edit, ...]:
+        """Drop word edits that longer words before them have pushed out of the model's window."""
+        subject, ordered = job.subject, sorted(edits)
+        if len(ordered) < 2 or any(edit.kind not in ("word", "typo") for edit in ordered):
+            return tuple(ordered)
+        edited = apply_edits(subject.text, ordered)
+        first, last = self._oracle.window(subject.input(edited), subject.field)
+        visible, shift = [], 0
+        for edit in ordered:
+            start = edit.start + shift
+            if start < last and start + len(edit.replacement) > first:
+                visible.append(edit)
+            shift += len(edit.replacement) - (edit.end - edit.start)
+        return tuple(visible)
+
+    def _serve_helpers(self) -> bool:
+        waiting: defaultdict[Any, list[tuple[Job, Steps[None], Consult]]] = defaultdict(list)
+        for job, steps, request in self._running.values():
+            if isinstance(request, Consult):
+                waiting[request.helper].append((job, steps, request))
+        for helper, group in waiting.items():
+            started = time.process_time()
+            items = [item for _, _, request in group for item in request.items]
+            results = iter(helper(items) if items else ())
+            self._cpu["helpers"] += time.process_time() - started
+            for job, steps, request in group:
+                self._resume(job, steps, [next(results) for _ in request.items])
+        return bool(waiting)
+
+    def _serve_model(self) -> None:
+        asking = []
+        for job, steps, request in list(self._running.values()):
+            assert isinstance(request, Ask)
+            texts = [
+                apply_edits(job.task.text, self._visible(job, edits)) for edits in request.variants
+            ]
+            for text in texts:
+                if text != job.task.text:
+                    job.asked.setdefault(text, len(job.asked) + 1)
+            if len(job.asked) > job.task.budget:
+                raise BudgetError(f"{self._method.name} asked past its {job.task.budget} queries")
+            asking.append((job, steps, texts))
+        started = time.process_time()
+        name = self._method.name
+        queries = [job.subject.query(text, name) for job, _, texts in asking for text in texts]
+        replies = iter(self._oracle.ask(queries))
+        self._cpu["model"] += time.process_time() - started
+        for job, steps, texts in asking:
+            answers = [next(replies) for _ in texts]
+            if failure := next((one for one in answers if isinstance(one, Failure)), None):
+                self._finish(job, failure.message)
+            else:
+                self._resume(job, steps, answers)
+
+    def _resume(self, job: Job, steps: Steps[None], results: Any) -> None:
+        started = time.process_time()
+        try:
+            self._running[job.task.index] = (job, steps, steps.send(results))
+        except StopIteration:
+            self._finish(job)
+        except Exception as error:
+            if isinstance(error, LexauditError) or os.environ.get("LEXAUDIT_DEBUG"):
+                raise
+            self._finish(job, f"{type(error).__name__} in the search: {first_line(error)}")
+        self._cpu["search"] += time.process_time() - started
+
+    def _finish(self, job: Job, error: str | None = None) -> None:
+        self._running.pop(job.task.index, None)
+        if error:
+            job.attempt = Attempt(outcome="skipped", reason=FAILED + error)
+        self._advance(1)

@@ -1,0 +1,76 @@
+"""Pal and Tople's Algorithm 1: replace the highest-scoring words by their teacher neighbours.
+
+Where the paper is silent: an untargeted attack aims at the runner-up class, a replacement must
+score higher for the target than the word it replaces, and a short text may lose one word even if
+that is more than the threshold allows.
+"""
+
+from collections.abc import Sequence
+
+from lexaudit.attack.meaning import entails_both_ways
+from lexaudit.attack.scores import rival
+from lexaudit.attack.search import Method, Proposal, Steps, Task
+from lexaudit.attack.setting import Setting
+from lexaudit.attack.shadow import Shadow
+from lexaudit.core.edits import Edit
+from lexaudit.lexicon.parts_of_speech import part_of_speech
+from lexaudit.lexicon.vectors import WordVectors
+from lexaudit.lexicon.words import match_case
+
+
+class WordScoreMethod(Method):
+    name = "word-score"
+    queries_wanted = 1
+
+    def __init__(
+        self,
+        setting: Setting,
+        vectors: WordVectors,
+        shadow: Shadow,
+        neighbours: int,
+        threshold: float,
+    ) -> None:
+        self._setting, self._vectors, self._shadow = setting, vectors, shadow
+        self._neighbours, self._threshold = neighbours, threshold
+        self._replacements: dict[tuple[str, int], str | None] = {}
+
+    def search(self, task: Task) -> Steps[Proposal]:
+        yield from ()  # No query goes to searching: the runner sends the result once.
+        labels = self._setting.labels
+        words = task.words()
+        spellings = [word.text.lower() for word in words]
+        scores = self._shadow.scores(spellings)
+        present = labels.index(task.answer.label)
+        target = (
+            labels.index(task.target)
+            if task.target
+            else rival(task.answer, labels, scores.sum(axis=0))
+        )
+        self._find_replacements(spellings, target)
+        allowed = max(1, int(self._threshold * len(words) + 1e-9))
+        edits = [
+            Edit(words[at].start, words[at].end, match_case(replacement, words[at].text))
+            for at in (-scores[:, present]).argsort(kind="stable")
+            if (replacement := self._replacements[spellings[at], target])
+            and task.may_edit(words[at].start, words[at].end)
+        ]
+        return Proposal(tuple(edits[:allowed]))
+
+    def meaning_kept(self, task: Task, edits: Sequence[Edit]) -> Steps[bool]:
+        return entails_both_ways(self._setting.entailment, task.text, edits)
+
+    def _find_replacements(self, words: Sequence[str], target: int) -> None:
+        new = [word for word in dict.fromkeys(words) if (word, target) not in self._replacements]
+        self._replacements.update({(word, target): None for word in new})
+        open_class = [word for word in new if word.isalpha() and part_of_speech(word)]
+        for word, near in zip(
+            open_class, self._vectors.neighbours(open_class, self._neighbours), strict=True
+        ):
+            # The word itself comes first, and so stays unless a neighbour scores higher.
+            choices = [word] + [
+                other
+                for other in near
+                if other.isalpha() and part_of_speech(other) == part_of_speech(word)
+            ]
+            best = choices[int(self._shadow.scores(choices)[:, target].argmax())]
+            self._replacements[word, target] = best if best.lower() != word else None

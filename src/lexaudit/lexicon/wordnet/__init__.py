@@ -1,0 +1,62 @@
+"""Synonyms and antonyms from WordNet 3.0, in a table that scripts/build_wordnet.py makes."""
+
+import json
+import lzma
+from collections.abc import Iterable
+from functools import cache
+from importlib.resources import files
+from typing import Any, NamedTuple
+
+from lexaudit.lexicon.parts_of_speech import PartOfSpeech
+
+
+class Relative(NamedTuple):
+    word: str
+    similar_only: bool
+    """In a neighbouring adjective sense, and not the very same one."""
+    sense: int
+    """The rank of the shared sense for the word looked up; 0 is its commonest."""
+    own_sense: int
+    """The rank of that sense for this word."""
+
+
+@cache
+def _table() -> dict[str, Any]:
+    return dict(json.loads(lzma.decompress((files(__name__) / "table.json.xz").read_bytes())))
+
+
+def _parts(part: PartOfSpeech | None) -> Iterable[dict[str, Any]]:
+    return [_table()[part]] if part else _table().values()
+
+
+def knows(lemma: str, part: PartOfSpeech | None = None) -> bool:
+    return any(lemma in table["senses"] for table in _parts(part))
+
+
+def relatives(lemma: str, part: PartOfSpeech) -> list[Relative]:
+    """Every link from a dictionary form to a word of the same or a similar sense."""
+    table = _table()[part]
+    return [
+        Relative(word, synset != own, rank, table["senses"][word].index(synset))
+        for rank, own in enumerate(table["senses"].get(lemma, ()))
+        for synset in (own, *table["similar"].get(str(own), ()))
+        for word in table["synsets"][synset].split()
+        if word != lemma
+    ]
+
+
+def synonyms(word: str, part: PartOfSpeech | None = None) -> list[str]:
+    """The words that share a sense with this dictionary form, commonest sense first."""
+    lemma = word.lower()
+    found = (
+        other
+        for table in _parts(part)
+        for synset in table["senses"].get(lemma, ())
+        for other in table["synsets"][synset].split()
+    )
+    return [other for other in dict.fromkeys(found) if other != lemma]
+
+
+def antonyms(word: str, part: PartOfSpeech | None = None) -> list[str]:
+    found = (other for table in _parts(part) for other in table["antonyms"].get(word.lower(), ()))
+    return list(dict.fromkeys(found))
