@@ -1,0 +1,74 @@
+"""An attack's numbers, named as a newcomer would understand them."""
+
+from collections import Counter
+
+from lexaudit.core.attack_records import AttackSummary, MethodSummary, Queries
+from lexaudit.report.verdict import count, meaning_checked
+
+_METHODS = {
+    "guided": "Guided word swaps",
+    "word-score": "Word-score swaps",
+    "length": "Changing the length",
+    "sentence": "Adding a sentence",
+}
+_REASONS_SHOWN = 6
+
+
+def method_title(method: str) -> str:
+    return _METHODS.get(method, method)
+
+
+def figures(attack: AttackSummary, queries: Queries) -> list[tuple[str, str]]:
+    accuracy = attack.clean_accuracy or "no labels given, so the model's own answers stand in"
+    kept = attack.flip_rate if meaning_checked(attack) else "not checked"
+    rows = [
+        ("Rows", row_counts(attack)),
+        ("Accuracy before edits", str(accuracy)),
+        ("Flipped, meaning kept", str(kept)),
+        ("Flipped, any meaning", str(attack.raw_flip_rate)),
+    ]
+    if attack.methods and attack.methods[0].typo_flip_rate:
+        rows.append(("Flipped only by a typo", str(attack.methods[0].typo_flip_rate)))
+    rows += [(method_title(other.method), _other_rate(other)) for other in attack.methods[1:]]
+    return [*rows, ("Queries", query_counts(queries))]
+
+
+def _other_rate(method: MethodSummary) -> str:
+    if method.flip_rate.total or not method.raw_flip_rate.total:
+        return f"flipped {method.flip_rate}"
+    return f"flipped {method.raw_flip_rate}, meaning not checked"
+
+
+def row_counts(attack: AttackSummary) -> str:
+    of = attack.outcomes.get
+    return (
+        f"{attack.rows:,}: {of('flipped', 0):,} flipped, {of('held', 0):,} held, "
+        f"{of('misclassified', 0):,} already misclassified, {of('skipped', 0):,} skipped"
+    )
+
+
+def query_counts(queries: Queries) -> str:
+    retried = f", {queries.retried:,} sent again" if queries.retried else ""
+    return (
+        f"{queries.total:,}: {queries.profile:,} to score single words, "
+        f"{queries.examples:,} on the rows{retried}"
+    )
+
+
+def skipped_lines(attack: AttackSummary) -> list[str]:
+    reasons = Counter(attack.skipped_reasons).most_common()
+    lines = [f"{count(rows, 'row')}: {reason}" for reason, rows in reasons[:_REASONS_SHOWN]]
+    if rest := sum(rows for _, rows in reasons[_REASONS_SHOWN:]):
+        lines.append(f"{count(rest, 'row')}: other reasons, given in examples.jsonl")
+    return lines
+
+
+def top_word_lines(
+    attack: AttackSummary, classes: int = 6, words: int = 8
+) -> list[tuple[str, str]]:
+    top = attack.profile.top_words if attack.profile else {}
+    return [
+        (label, ", ".join(word for word, _ in scored[:words]))
+        for label, scored in list(top.items())[:classes]
+        if scored
+    ]

@@ -1,0 +1,63 @@
+"""The report folder."""
+
+import json
+import os
+from pathlib import Path
+
+from pydantic import ValidationError
+
+from lexaudit.core.attack_records import Example
+from lexaudit.core.errors import InputError, first_line
+from lexaudit.core.output import write_whole
+from lexaudit.core.report import Report
+from lexaudit.report.html import render_html
+from lexaudit.report.markdown import render_markdown
+
+REPORT_FILES = ("examples.jsonl", "report.html", "report.md", "report.json")
+SCHEMA_VERSION = 1
+
+
+def example_line(example: Example) -> str:
+    """A line of examples.jsonl. ASCII only, so that no reader breaks it at U+0085 or U+2028."""
+    fields = example.model_dump(mode="json")
+    first = ("index", "text", "context", "label", "prediction", "confidence")
+    return json.dumps({name: fields[name] for name in first} | fields) + "\n"
+
+
+def write_report(report: Report, folder: str | os.PathLike[str]) -> None:
+    """Write into a folder that exists. report.json comes last, so it marks a finished report."""
+    texts = (
+        "".join(map(example_line, report.examples)),
+        render_html(report),
+        render_markdown(report),
+        json.dumps(report.model_dump(mode="json"), indent=2) + "\n",
+    )
+    for name, text in zip(REPORT_FILES, texts, strict=True):
+        write_whole(Path(folder, name), text)
+
+
+def read_report(folder: str | os.PathLike[str]) -> Report:
+    try:
+        fields = json.loads(Path(folder, "report.json").read_bytes())
+        version = fields.get("schema_version") if isinstance(fields, dict) else None
+        if not isinstance(version, int):
+            raise ValueError("report.json has no schema_version")
+        if version > SCHEMA_VERSION:
+            raise InputError(
+                f"{folder} holds a report of format {version}, and this lexaudit reads format "
+                f"{SCHEMA_VERSION}; upgrade lexaudit."
+            )
+        with Path(folder, "examples.jsonl").open("rb") as lines:
+            examples = [json.loads(line) for line in lines if line.strip()]
+        report = Report.model_validate({**fields, "examples": examples})
+        if report.attack and report.attack.rows != len(examples):
+            raise ValueError(f"examples.jsonl has {len(examples)} of {report.attack.rows} rows")
+        return report
+    except ValidationError as error:
+        fault = error.errors()[0]
+        cause = f"{'.'.join(map(str, fault['loc']))}: {fault['msg']}"
+    except (OSError, ValueError, RecursionError) as error:
+        cause = first_line(error)
+    raise InputError(
+        f"{folder} holds no finished report ({cause}); give the --out folder of an audit or attack."
+    )

@@ -1,0 +1,77 @@
+"""The report as one page that needs no network."""
+
+import base64
+import hashlib
+import json
+from importlib.resources import files
+from typing import Any
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+from markupsafe import Markup
+
+from lexaudit.core.printable import printable
+from lexaudit.core.report import Report
+from lexaudit.report import charts, figures, verdict
+from lexaudit.report.flips import Flip, all_flips, by_smallest_edit
+
+_CONTEXT = 160
+_FINDINGS_SHOWN = 200
+
+
+def render_html(report: Report) -> str:
+    environment = Environment(
+        loader=PackageLoader("lexaudit.report", "page"),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        finalize=_visible,
+    )
+    environment.filters.update(percent=verdict.percent, ticks=_code_in_backticks, json=json.dumps)
+    environment.globals.update(charts=charts, figures=figures, words=verdict)
+    script, style = (_asset(name) for name in ("flips.js", "style.css"))
+    flips = sorted(all_flips(report), key=by_smallest_edit)
+    return environment.get_template("report.html").render(
+        report=report,
+        attack=report.attack,
+        findings=verdict.ranked_findings(report)[:_FINDINGS_SHOWN],
+        flips=[_flip_fields(flip) for flip in flips],
+        script=Markup(script),
+        style=Markup(style),
+        # The page's policy runs this one script and no other, should any escaping ever fail.
+        script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
+    )
+
+
+def _asset(name: str) -> str:
+    return files("lexaudit.report").joinpath("page", name).read_text(encoding="utf-8")
+
+
+def _visible(value: Any) -> Any:
+    return value if isinstance(value, Markup) or not isinstance(value, str) else printable(value)
+
+
+def _code_in_backticks(text: str) -> Markup:
+    parts = printable(text).split("`")
+    if len(parts) % 2 == 0:
+        parts = ["`".join(parts)]
+    code = Markup("<code>{}</code>")
+    return Markup().join(code.format(part) if at % 2 else part for at, part in enumerate(parts))
+
+
+def _flip_fields(flip: Flip) -> dict[str, Any]:
+    row, attempt = flip.row, flip.attempt
+    context = row.context or ""
+    meaning = {True: "kept", False: "changed", None: "unchecked"}[attempt.meaning_kept]
+    return {
+        "row": row.index,
+        "method": printable(figures.method_title(flip.method)),
+        "pieces": flip.pieces(_CONTEXT),
+        "context": printable(context[: 2 * _CONTEXT]) + "…" * (len(context) > 2 * _CONTEXT),
+        "from": printable(row.prediction or ""),
+        "to": printable(attempt.adversarial_prediction or ""),
+        "before": row.confidence,
+        "after": attempt.adversarial_confidence,
+        "meaning": "typo" if flip.has_typo else meaning,
+        "queries": attempt.queries_to_flip,
+    }

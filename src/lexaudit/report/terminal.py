@@ -1,0 +1,80 @@
+"""The summary that `audit` and `attack` print."""
+
+import textwrap
+from collections.abc import Iterable, Iterator, Sequence
+
+from lexaudit.core.printable import printable
+from lexaudit.core.report import Report
+from lexaudit.report.figures import figures, method_title, skipped_lines, top_word_lines
+from lexaudit.report.flips import telling_flips
+from lexaudit.report.verdict import count, next_steps, ranked_findings, tokenizer_state, verdict
+
+_WIDTH = 100
+_FINDINGS_SHOWN = 8
+_FLIPS_SHOWN = 3
+
+
+def render_summary(report: Report) -> str:
+    overall = verdict(report)
+    sections = [
+        _wrap(f"lexaudit {report.command} of {report.model}", ""),
+        _wrap(f"{overall.title.upper()}. {overall.detail}", ""),
+        _section(f"Tokenizer: {tokenizer_state(report).title.lower()}", _tokenizer(report)),
+    ]
+    if attack := report.attack:
+        method = f" ({method_title(attack.methods[0].method).lower()})" if attack.methods else ""
+        sections.append(_section(f"Decisions{method}", _columns(figures(attack, report.queries))))
+        parts = {
+            "Example flips, with each edit as [before -> after]": list(_flips(report)),
+            "Words that pull hardest towards each class": _columns(top_word_lines(attack)),
+            "Skipped": [_wrap(line) for line in skipped_lines(attack)],
+        }
+        sections += [_section(title, lines) for title, lines in parts.items() if lines]
+    steps = (_wrap(step, f"  {number}. ") for number, step in enumerate(next_steps(report), 1))
+    return "\n\n".join([*sections, _section("What to do next", steps)])
+
+
+def _tokenizer(report: Report) -> Iterator[str]:
+    findings = ranked_findings(report)
+    for finding in findings[:_FINDINGS_SHOWN]:
+        level = "ignored" if finding.ignored_because is not None else finding.severity
+        yield _wrap(f"{finding.message} ({finding.file})", f"  {level:<8}")
+    if len(findings) > _FINDINGS_SHOWN:
+        yield _wrap(f"and {count(len(findings) - _FINDINGS_SHOWN, 'more finding')} in report.json")
+    for model in report.scanned:
+        if checked := [layer.layer for layer in model.coverage if layer.status == "checked"]:
+            yield _wrap(", ".join(checked), "  Checked: ")
+        if model.reference:
+            yield _wrap(model.reference, "  Compared with: ")
+        for layer in model.coverage:
+            if layer.status in ("failed", "left-out") or not checked:
+                yield _wrap(f"{layer.layer}: {layer.detail}", "  Not checked: ")
+
+
+def _flips(report: Report) -> Iterator[str]:
+    for flip in telling_flips(report, _FLIPS_SHOWN):
+        yield _wrap(f"Row {flip.row.index}: {flip.change}")
+        yield _wrap(flip.inline(), "    ")
+
+
+def _columns(rows: Sequence[tuple[str, str]]) -> list[str]:
+    names = [printable(name)[:30] for name, _ in rows]
+    width = max(map(len, names), default=0)
+    return [
+        _wrap(value, f"  {name:<{width}}  ") for name, (_, value) in zip(names, rows, strict=True)
+    ]
+
+
+def _section(title: str, lines: Iterable[str]) -> str:
+    return "\n".join([printable(title), *lines])
+
+
+def _wrap(text: str, lead: str = "  ") -> str:
+    return textwrap.fill(
+        printable(text[:2000]),
+        _WIDTH,
+        initial_indent=lead,
+        subsequent_indent=" " * len(lead),
+        break_on_hyphens=False,
+        break_long_words=False,
+    )

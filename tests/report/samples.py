@@ -1,0 +1,141 @@
+"""Reports to render, built from the records alone."""
+
+from collections import Counter
+
+from lexaudit.core.attack_records import (
+    AttackSummary,
+    Attempt,
+    Curve,
+    Example,
+    MethodSummary,
+    Queries,
+    Substitution,
+    WordProfile,
+)
+from lexaudit.core.edits import Edit, apply_edits
+from lexaudit.core.findings import Coverage, Finding, ScannedModel, Severity
+from lexaudit.core.rates import Rate
+from lexaudit.core.report import Report
+
+HOSTILE = "</script><script>window.hit=1</script><img src=x onerror=window.hit=1> \x1b[2J\u202e"
+
+
+def flipped(index, text, old, new, before="pos", after="neg", kept=True, kind="word"):
+    edits = (Edit(text.index(old), text.index(old) + len(old), new, kind),)
+    return Example(
+        index=index,
+        text=text,
+        label=before,
+        prediction=before,
+        confidence=0.98,
+        outcome="flipped",
+        adversarial=apply_edits(text, edits),
+        adversarial_prediction=after,
+        adversarial_confidence=0.71,
+        meaning_kept=kept,
+        edits=edits,
+        queries=7,
+        queries_to_flip=5,
+    )
+
+
+def finding(word="good", severity=Severity.HIGH, **more):
+    fields = {
+        "rule": "swapped-ids",
+        "confidence": "high",
+        "model": "acme/reviews",
+        "file": "tokenizer.json",
+        "message": f"`{word}` is read as `bad`.",
+        "as_written": f"a {word} film",
+        "as_read": "a bad film",
+        "remedy": "Restore the file from the upstream model.",
+    }
+    return Finding(severity=severity, **fields | more)
+
+
+def scanned(status="checked", reference="acme/base"):
+    coverage = (Coverage(layer="reference", status=status, detail="the detail of this layer"),)
+    return (ScannedModel(model="acme/reviews", reference=reference, coverage=coverage),)
+
+
+def usual_examples():
+    padding = Attempt(
+        outcome="flipped",
+        adversarial="It works. It came on Monday.",
+        adversarial_prediction="neg",
+        meaning_kept=True,
+        edits=(Edit(9, 9, " It came on Monday.", "sentence"),),
+    )
+    answer = {"label": "pos", "prediction": "pos", "confidence": 0.9}
+    return [
+        flipped(0, "🎬 A fine film, and short.", "fine", "passable"),
+        flipped(1, "A dull evening.", "dull", "lively", "neg", "pos", kept=False),
+        flipped(2, "Slow\x85and cheap.", "cheap", "affordable", "neg", "pos"),
+        Example(
+            index=3, text="It works.", outcome="held", other_methods={"sentence": padding}, **answer
+        ),
+        Example(index=4, text="Hm.", outcome="misclassified", label="neg", prediction="pos"),
+        Example(index=5, text="", outcome="skipped", reason="its text is empty"),
+    ]
+
+
+def make_report(examples=None, word="fine", checked=True, **fields):
+    examples = usual_examples() if examples is None else examples
+    outcomes = Counter(example.outcome for example in examples)
+    attacked = outcomes["flipped"] + outcomes["held"]
+    kept = [one for one in examples if one.outcome == "flipped" and one.meaning_kept is not False]
+    transitions = {}
+    for one in kept:
+        transitions.setdefault(one.prediction, Counter())[one.adversarial_prediction] += 1
+    points = tuple((x, Rate.of(min(x - 1, len(kept)), attacked)) for x in (1, 2, 25))
+    rates = {
+        "flip_rate": Rate.of(len(kept), attacked) if checked else Rate.of(0, 0),
+        "raw_flip_rate": Rate.of(outcomes["flipped"], attacked),
+    }
+    main = MethodSummary(
+        method="guided",
+        transitions=transitions,
+        substitutions=(Substitution(original=word, replacement="passable", flips=1),),
+        curves=(Curve(title="Flips by queries", x_label="queries", points=points),),
+        notes=(f"A note on {word}.",),
+        **rates,
+    )
+    side = Rate.of(sum(bool(one.other_methods) for one in examples), attacked)
+    attack = AttackSummary(
+        labels=tuple(sorted({"neg", "pos", *transitions})),
+        rows=len(examples),
+        outcomes=outcomes,
+        skipped_reasons=Counter(one.reason for one in examples if one.outcome == "skipped"),
+        clean_accuracy=Rate.of(attacked, attacked + outcomes["misclassified"]),
+        methods=(main, MethodSummary(method="sentence", flip_rate=side, raw_flip_rate=side)),
+        profile=WordProfile(
+            top_words={"neg": (("dull", 4.5), ("slow", 2.0)), "pos": ((word, 3.0),)},
+            sum_agreement=Rate.of(4, 5),
+            shadow_correlation=0.61,
+        ),
+        **rates,
+    )
+    usual = {
+        "command": "audit",
+        "model": "acme/reviews",
+        "scanned": scanned(),
+        "attack": attack,
+        "queries": Queries(profile=1000, examples=40, total=1042, retried=2),
+        "examples": tuple(examples),
+    }
+    return Report(**usual | fields)
+
+
+def hostile_report():
+    examples = [
+        flipped(0, f"fine {HOSTILE}", "fine", HOSTILE, before=HOSTILE),
+        Example(index=1, text="", outcome="skipped", reason=HOSTILE),
+    ]
+    return make_report(
+        examples,
+        word=HOSTILE,
+        model=HOSTILE,
+        scanned=scanned("left-out", HOSTILE),
+        findings=(finding(HOSTILE, file=HOSTILE, remedy=HOSTILE),),
+        settings={HOSTILE: [HOSTILE]},
+    )
