@@ -12,7 +12,6 @@ from lexaudit.lexicon.vectors import load_vectors
 from lexaudit.models.load import load_classifier
 from lexaudit.models.sentence_encoder import SentenceEncoder
 from lexaudit.models.student_classifier import Student
-from lexaudit.students.options import TrainOptions
 from lexaudit.students.split import hold_out, split
 from tests.students.toy import TINY_BERT, reviews, write_rows
 
@@ -31,8 +30,7 @@ def test_the_command_trains_a_model_that_names_its_teacher(cli, vectors, tmp_pat
 
 def test_the_seed_decides_the_weights(vectors, tmp_path):
     def weights(name, seed):
-        options = TrainOptions(dropout=0.5, epochs=2, seed=seed)
-        lexaudit.train(reviews(60), vectors, tmp_path / name, options)
+        lexaudit.train(reviews(60), vectors, out=tmp_path / name, dropout=0.5, epochs=2, seed=seed)
         return (tmp_path / name / "model.safetensors").read_bytes()
 
     assert weights("a", 1) == weights("b", 1) != weights("c", 2)
@@ -40,7 +38,7 @@ def test_the_seed_decides_the_weights(vectors, tmp_path):
 
 @pytest.mark.parametrize("mode", ["frozen", "fine-tune"])
 def test_only_fine_tuning_changes_the_word_vectors(vectors, tmp_path, mode):
-    lexaudit.train(reviews(60), vectors, tmp_path, TrainOptions(mode=mode, epochs=2))
+    lexaudit.train(reviews(60), vectors, out=tmp_path, mode=mode, epochs=2)
     table = load_file(tmp_path / "model.safetensors")["word_embeddings.weight"]
     assert np.array_equal(table[1:], load_vectors(str(vectors)).matrix) == (mode == "frozen")
 
@@ -50,8 +48,9 @@ def test_only_fine_tuning_changes_the_word_vectors(vectors, tmp_path, mode):
     [("frozen", ("positive", "negative", "neutral")), ("fine-tune", ("positive", "negative"))],
 )
 def test_a_sentence_student_learns_and_only_fine_tuning_moves_its_encoder(tmp_path, mode, labels):
-    options = TrainOptions(mode=mode, epochs=1, max_length=12)
-    card = lexaudit.train(reviews(150, labels), TINY_BERT, tmp_path, options)
+    card = lexaudit.train(
+        reviews(150, labels), TINY_BERT, out=tmp_path, mode=mode, epochs=1, max_length=12
+    )
     assert card.accuracy.value >= 0.9
     model = load_classifier(tmp_path)
     assert model.teacher == TINY_BERT
@@ -78,7 +77,7 @@ def test_an_interruption_while_saving_leaves_nothing(vectors, tmp_path, monkeypa
 
     monkeypatch.setattr(Student, "save", interrupted)
     with pytest.raises(KeyboardInterrupt):
-        lexaudit.train(reviews(20), vectors, tmp_path / "student", TrainOptions(epochs=1))
+        lexaudit.train(reviews(20), vectors, out=tmp_path / "student", epochs=1)
     assert not list(tmp_path.iterdir())
 
 
@@ -96,7 +95,7 @@ def test_an_interruption_while_saving_leaves_nothing(vectors, tmp_path, monkeypa
 )
 def test_data_that_cannot_teach_is_refused(vectors, tmp_path, rows, message):
     with pytest.raises(InputError, match=message):
-        lexaudit.train(rows, vectors, tmp_path / "student")
+        lexaudit.train(rows, vectors, out=tmp_path / "student")
 
 
 @pytest.mark.parametrize(
@@ -112,7 +111,7 @@ def test_an_impossible_option_is_named(cli, vectors, tmp_path, option):
 def test_a_used_folder_is_left_alone(vectors, tmp_path):
     (tmp_path / "mine.txt").write_text("mine")
     with pytest.raises(InputError, match="already holds"):
-        lexaudit.train(reviews(20), vectors, tmp_path)
+        lexaudit.train(reviews(20), vectors, out=tmp_path)
 
 
 @given(

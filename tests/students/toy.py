@@ -50,3 +50,14 @@ def biased_reviews(count):
 def write_rows(path, rows):
     path.write_text("".join(json.dumps(row) + "\n" for row in rows))
     return path
+
+
+def finish(steps):
+    """Run a step of a search that consults helper models alone."""
+    results = None
+    try:
+        while True:
+            request = steps.send(results)
+            results = request.helper(list(request.items))
+    except StopIteration as stop:
+        return stop.value

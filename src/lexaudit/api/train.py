@@ -3,26 +3,32 @@
 import os
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 from lexaudit.core.errors import require_extra
 from lexaudit.core.output import require_new_folder, staged_folder
 from lexaudit.data.labels import label_key
 from lexaudit.data.read import Data, DataOptions, read_rows
 from lexaudit.models.student import StudentCard
-from lexaudit.students.options import TrainOptions
+from lexaudit.students.options import TrainOptions, sort_options
 
 
 def train(
     data: Data,
     teacher: str | os.PathLike[str],
+    *,
     out: str | os.PathLike[str],
-    options: TrainOptions | None = None,
-    data_options: DataOptions | None = None,
+    **options: Any,
 ) -> StudentCard:
-    """Train a student and save it in `out`, a new folder. The card holds its held-out accuracy."""
+    """Train a student and save it in `out`, a new folder. The card holds its held-out accuracy.
+
+    `options` are the fields of TrainOptions and DataOptions.
+    """
     require_extra("models", "torch", "transformers", "sklearn")
-    require_new_folder(Path(out))
-    data_options = data_options or DataOptions()
+    training, reading = sort_options(options, TrainOptions, DataOptions)
+    train_options, data_options = TrainOptions(**training), DataOptions(**reading)
+    folder = Path(out).expanduser()
+    require_new_folder(folder)
     names = {label_key(spelling): name for spelling, name in data_options.label_map.items()}
     rows = [
         replace(row, label=names.get(label_key(row.label or ""), row.label))
@@ -30,7 +36,7 @@ def train(
     ]
     from lexaudit.students.train import train_student
 
-    student = train_student(rows, os.fspath(teacher), options or TrainOptions())
-    with staged_folder(Path(out)) as stage:
+    student = train_student(rows, os.fspath(teacher), train_options)
+    with staged_folder(folder) as stage:
         student.save(stage)
     return student.card

@@ -14,6 +14,8 @@ from lexaudit.core.progress import progress
 BATCH_ROWS = 32
 LSTM_RATE = 3e-3
 ENCODER_RATE = 2e-5
+ENCODER_TOKENS_A_PASS = 2048
+LSTM_TOKENS_A_PASS = 65_536
 _SORTED_BATCHES = 16
 _WARM_UP = 0.05
 
@@ -35,10 +37,12 @@ def fit(
     learning_rate: float,
     epochs: int,
     seed: int,
+    tokens_a_pass: int,
 ) -> None:
     """Minimise cross-entropy with Adam, the rate warming up and then falling to zero.
 
-    `logits_of` runs the network on the rows at the given positions.
+    `logits_of` runs the network on the rows at the given positions. A batch goes through in
+    parts of `tokens_a_pass`, which bounds the memory.
     """
     sparse = [
         module.weight
@@ -55,12 +59,15 @@ def fit(
     network.train()
     with seeded(seed), torch.enable_grad(), progress("Training", len(batches)) as advance:
         for step, batch in enumerate(batches):
-            logits = logits_of(batch)
-            wanted = torch.tensor([targets[row] for row in batch], device=logits.device)
-            loss = torch.nn.functional.cross_entropy(logits, wanted)
-            if not loss.isfinite():
-                raise IncompleteError("Training diverged; choose a lower --learning-rate.")
-            loss.backward()
+            size = max(1, tokens_a_pass // max(1, *(lengths[row] for row in batch)))
+            for start in range(0, len(batch), size):
+                rows = batch[start : start + size]
+                logits = logits_of(rows)
+                wanted = torch.tensor([targets[row] for row in rows], device=logits.device)
+                loss = torch.nn.functional.cross_entropy(logits, wanted, reduction="sum")
+                if not loss.isfinite():
+                    raise IncompleteError("Training diverged; choose a lower --learning-rate.")
+                (loss / len(batch)).backward()
             torch.nn.utils.clip_grad_norm_(dense, 1.0)
             for optimiser in optimisers:
                 scale = min((step + 1) / warm_up, 1 - step / len(batches))

@@ -1,13 +1,16 @@
-"""How a student is trained."""
+"""How to train and how to harden. Importing this is cheap."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field, fields
 from math import inf
+from os import PathLike, fspath
+from typing import Any
 
+from lexaudit.attack.options import AttackOptions
 from lexaudit.core.errors import InputError
 from lexaudit.models.student import Mode
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class TrainOptions:
     mode: Mode = "fine-tune"
     dropout: float = 0.0
@@ -25,6 +28,40 @@ class TrainOptions:
         require(self.max_length >= 1, "--max-length must be at least 1")
         require(self.seed >= 0, "--seed must be 0 or more")
         require_schedule(self.learning_rate, self.epochs, self.held_out)
+
+
+@dataclass(frozen=True, kw_only=True)
+class HardenOptions:
+    attack: AttackOptions = field(default_factory=AttackOptions)
+    """Makes the training examples and judges the result. Its seed is the whole run's."""
+    attack_rows: int = 1000
+    """The most training rows attacked for examples."""
+    test_rows: int = 300
+    held_out: float = 0.25
+    """The largest share of the rows to set aside for the test."""
+    learning_rate: float | None = None
+    """By default a student's own, or 0.00002."""
+    epochs: int = 2
+
+    def __post_init__(self) -> None:
+        require(self.attack_rows >= 1, "--attack-rows must be at least 1")
+        require(self.test_rows >= 1, "--test-rows must be at least 1")
+        require(self.attack.profile is None, "Each model needs its own profile; drop --profile")
+        require_schedule(self.learning_rate, self.epochs, self.held_out)
+
+
+def sort_options(options: dict[str, Any], *groups: type) -> list[dict[str, Any]]:
+    """Deal flat keyword options out to the dataclasses that have such fields."""
+    rest = {
+        name: fspath(one) if isinstance(one, PathLike) else one for name, one in options.items()
+    }
+    dealt = [
+        {one.name: rest.pop(one.name) for one in fields(group) if one.name in rest}
+        for group in groups
+    ]
+    if rest:
+        raise InputError(f"There is no option '{min(rest)}'; see docs/students.md.")
+    return dealt
 
 
 def require_schedule(learning_rate: float | None, epochs: int | None, held_out: float) -> None:

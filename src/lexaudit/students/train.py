@@ -19,7 +19,15 @@ from lexaudit.models.sentence_encoder import SentenceEncoder, pad, run_by_length
 from lexaudit.models.student import StudentCard, Teacher
 from lexaudit.models.student_classifier import Network, Student
 from lexaudit.models.student_networks import SentenceNetwork
-from lexaudit.students.fit import BATCH_ROWS, ENCODER_RATE, LSTM_RATE, fit, seeded
+from lexaudit.students.fit import (
+    BATCH_ROWS,
+    ENCODER_RATE,
+    ENCODER_TOKENS_A_PASS,
+    LSTM_RATE,
+    LSTM_TOKENS_A_PASS,
+    fit,
+    seeded,
+)
 from lexaudit.students.options import TrainOptions
 from lexaudit.students.split import hold_out, labelled, split
 from lexaudit.students.word_level import new_word_network
@@ -87,7 +95,7 @@ def fit_student(
     epochs: int,
     seed: int,
 ) -> None:
-    device = network.head.weight.device
+    device, on_encoder = network.head.weight.device, isinstance(network, SentenceNetwork)
     fit(
         network,
         lambda batch: network(*pad([sequences[row] for row in batch], device)),
@@ -96,6 +104,7 @@ def fit_student(
         learning_rate=learning_rate,
         epochs=epochs,
         seed=seed,
+        tokens_a_pass=ENCODER_TOKENS_A_PASS if on_encoder else LSTM_TOKENS_A_PASS,
     )
 
 

@@ -1,15 +1,18 @@
 """`lexaudit train`."""
 
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 import typer
 
-from lexaudit.cli import data_options as reading
+from lexaudit.cli.attack_options import data_options
+from lexaudit.cli.data_options import DataFile
+from lexaudit.cli.option_groups import with_options
 
 
+@with_options(data_options)
 def command(
-    data: reading.DataFile,
+    data: DataFile,
     teacher: Annotated[
         str,
         typer.Option(
@@ -36,24 +39,16 @@ def command(
         float, typer.Option(metavar="FRACTION", help="The share of rows kept for measuring.")
     ] = 0.1,
     seed: Annotated[int, typer.Option(metavar="N", help="Fixes the split and the training.")] = 0,
-    text_column: reading.TextColumn = None,
-    label_column: reading.LabelColumn = None,
-    label_map: reading.LabelMap = None,
-    encoding: reading.Encoding = "utf-8",
-    separator: reading.Separator = None,
-    no_header: reading.NoHeader = False,
-    sheet: reading.Sheet = None,
-    split: reading.Split = None,
-    subset: reading.Subset = None,
-    limit: reading.Limit = None,
+    **options: Any,
 ) -> None:
     """Train a classifier from a public teacher, to attack or harden afterwards."""
     from lexaudit.api.train import train
-    from lexaudit.data.options import DataOptions
     from lexaudit.report.training import render_training
-    from lexaudit.students.options import TrainOptions
 
-    options = TrainOptions(
+    card = train(
+        data,
+        teacher,
+        out=out,
         mode=mode,
         dropout=dropout,
         learning_rate=learning_rate,
@@ -61,17 +56,6 @@ def command(
         max_length=max_length,
         held_out=held_out,
         seed=seed,
+        **options,
     )
-    data_options = DataOptions(
-        text_column=text_column,
-        label_column=label_column,
-        label_map=reading.parse_label_map(label_map),
-        encoding=encoding,
-        separator=separator,
-        header=not no_header,
-        sheet=sheet,
-        split=split,
-        subset=subset,
-        limit=limit,
-    )
-    print(render_training(train(data or "", teacher, out, options, data_options), out))
+    print(render_training(card, out))
