@@ -75,6 +75,8 @@ def _read_memory(data: Any, options: TableOptions) -> Table:
         data = data.to_dict("records") if hasattr(data, "columns") else data
     elif hasattr(data, "iter_rows"):
         data = data.iter_rows(named=True)
+    elif hasattr(data, "tolist"):
+        data = data.tolist()
     elif hasattr(data, "to_pylist"):
         data = data.to_pylist()
     elif isinstance(data, Mapping):

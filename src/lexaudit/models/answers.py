@@ -38,7 +38,9 @@ class AnswerReader:
         if isinstance(item, Mapping) and isinstance(_plain(item.get("label")), str | int):
             scores = next((item[key] for key in _SCORE_KEYS if key in item), None)
             if isinstance(scores, Mapping | list):
-                return self._answer(scores)
+                # The stated label is the decision, even if a threshold made it the less likely.
+                label, known = self._label(item["label"]), self._answer(scores).probabilities
+                return Answer(label, known if label in known else {})
             if scores is None:
                 return Answer(self._label(item["label"]), {})
             # A lone logit says nothing about the probability.

@@ -21,18 +21,30 @@ class ScikitClassifier(Classifier):
         self._estimator = estimator
 
     def predict(self, inputs: Sequence[Input]) -> list[Answer]:
-        estimator, texts = self._estimator, list(inputs)
-        final = getattr(estimator, "best_estimator_", estimator)
-        final = final.steps[-1][1] if hasattr(final, "steps") else final
-        if getattr(final, "probability", False) is True or _sets_threshold(final):
-            # Their decision need not be their likeliest class, and the decision is what counts.
-            decisions = [str(label) for label in estimator.predict(texts)]
-            return [Answer(label, {}) for label in decisions]
-        for method, logits in (("predict_proba", False), ("decision_function", True)):
-            if hasattr(estimator, method):
-                reader = AnswerReader(self.name, self.labels, logits)
-                return reader.read(getattr(estimator, method)(texts), len(texts))
-        return [Answer(str(label), {}) for label in estimator.predict(texts)]
+        final = getattr(self._estimator, "best_estimator_", self._estimator)
+        features, transformed = list(inputs), False
+        while len(getattr(final, "steps", ())) > 1:
+            features, final, transformed = final[:-1].transform(features), final[-1], True
+        scored = self._scores(final, features, len(inputs)) if transformed else None
+        if not transformed and "Threshold" not in type(final).__name__:
+            # Asking for decisions too would pass each text through the model twice.
+            scored = self._scores(final, features, len(inputs))
+            if scored:
+                return scored
+        # The decision is what counts, and a threshold or a vote can part it from the top score.
+        return [
+            Answer(str(decision), scored[position].probabilities if scored else {})
+            for position, decision in enumerate(final.predict(features))
+        ]
+
+    def _scores(self, final: Any, features: Any, count: int) -> list[Answer] | None:
+        if hasattr(final, "predict_proba"):
+            return AnswerReader(self.name, self.labels).read(final.predict_proba(features), count)
+        by_pairs = getattr(final, "decision_function_shape", None) == "ovo"
+        if hasattr(final, "decision_function") and not by_pairs:
+            reader = AnswerReader(self.name, self.labels, logits=True)
+            return reader.read(final.decision_function(features), count)
+        return None
 
     def fingerprint(self) -> str | None:
         import joblib
@@ -41,7 +53,3 @@ class ScikitClassifier(Classifier):
             return hashlib.sha256(joblib.hash(self._estimator, "sha1").encode()).hexdigest()
         except (PicklingError, TypeError, AttributeError):
             return None
-
-
-def _sets_threshold(estimator: Any) -> bool:
-    return "Threshold" in type(estimator).__name__

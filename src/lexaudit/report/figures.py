@@ -3,19 +3,9 @@
 from collections import Counter
 
 from lexaudit.core.attack_records import AttackSummary, MethodSummary, Queries
-from lexaudit.report.verdict import count, meaning_checked
+from lexaudit.report.verdict import count, meaning_checked, method_title
 
-_METHODS = {
-    "guided": "Guided word swaps",
-    "word-score": "Word-score swaps",
-    "length": "Changing the length",
-    "sentence": "Adding a sentence",
-}
 _REASONS_SHOWN = 6
-
-
-def method_title(method: str) -> str:
-    return _METHODS.get(method, method)
 
 
 def figures(attack: AttackSummary, queries: Queries) -> list[tuple[str, str]]:
@@ -34,7 +24,7 @@ def figures(attack: AttackSummary, queries: Queries) -> list[tuple[str, str]]:
 
 
 def _other_rate(method: MethodSummary) -> str:
-    if method.flip_rate.total or not method.raw_flip_rate.total:
+    if meaning_checked(method):
         return f"flipped {method.flip_rate}"
     return f"flipped {method.raw_flip_rate}, meaning not checked"
 

@@ -65,7 +65,7 @@ def _flip_fields(flip: Flip) -> dict[str, Any]:
     meaning = {True: "kept", False: "changed", None: "unchecked"}[attempt.meaning_kept]
     return {
         "row": row.index,
-        "method": printable(figures.method_title(flip.method)),
+        "method": printable(verdict.method_title(flip.method)),
         "pieces": flip.pieces(_CONTEXT),
         "context": printable(context[: 2 * _CONTEXT]) + "…" * (len(context) > 2 * _CONTEXT),
         "from": printable(row.prediction or ""),

@@ -13,7 +13,7 @@ _FINDINGS_SHOWN = 15
 _FLIPS_SHOWN = 5
 _LONGEST_TEXT = 500
 _SIGNS = {"bad": "❌", "warn": "⚠️", "good": "✅", "unknown": "❔"}
-_PLAIN_WORD = re.compile(r"\(?(?:`[^`]+`|(?!www\.)±?[^\W_](?:[^\W_]|[-.,'%])*)[.,;:?!)]*", re.I)
+_PLAIN_WORD = re.compile(r"\(?(?:`[^`]+`|(?!.*www\.)±?[^\W_](?:[^\W_]|[-.,'%])*)[.,;:?!)]*", re.I)
 
 
 def render_markdown(report: Report) -> str:
@@ -64,7 +64,7 @@ def _tokenizer(report: Report) -> Iterator[str]:
 
 
 def _prose(text: str) -> str:
-    """Any word that could be markup, a link or an @mention goes into a code span, which is inert."""
+    """A word that could be markup, a link or an @mention goes into an inert code span."""
     return re.sub(
         r"(?:`[^`]*`|\S)+",
         lambda word: word[0] if _PLAIN_WORD.fullmatch(word[0]) else _code(word[0]),

@@ -5,9 +5,16 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from lexaudit.core.printable import printable
 from lexaudit.core.report import Report
-from lexaudit.report.figures import figures, method_title, skipped_lines, top_word_lines
+from lexaudit.report.figures import figures, skipped_lines, top_word_lines
 from lexaudit.report.flips import telling_flips
-from lexaudit.report.verdict import count, next_steps, ranked_findings, tokenizer_state, verdict
+from lexaudit.report.verdict import (
+    count,
+    method_title,
+    next_steps,
+    ranked_findings,
+    tokenizer_state,
+    verdict,
+)
 
 _WIDTH = 100
 _FINDINGS_SHOWN = 8

@@ -3,12 +3,19 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from lexaudit.core.attack_records import AttackSummary
+from lexaudit.core.attack_records import AttackSummary, MethodSummary
 from lexaudit.core.findings import Finding, Severity
 from lexaudit.core.rates import Rate
 from lexaudit.core.report import Report
 
 Tone = Literal["bad", "warn", "good", "unknown"]
+
+_METHODS = {
+    "guided": "Guided word swaps",
+    "word-score": "Word-score swaps",
+    "length": "Changing the length",
+    "sentence": "Adding a sentence",
+}
 
 
 @dataclass(frozen=True)
@@ -26,11 +33,15 @@ def percent(value: float | None) -> str:
     return "n/a" if value is None else f"{value:.1%}"
 
 
-def meaning_checked(attack: AttackSummary) -> bool:
+def method_title(method: str) -> str:
+    return _METHODS.get(method, method)
+
+
+def meaning_checked(attack: AttackSummary | MethodSummary) -> bool:
     return attack.flip_rate.total > 0 or attack.raw_flip_rate.total == 0
 
 
-def headline_rate(attack: AttackSummary) -> Rate:
+def headline_rate(attack: AttackSummary | MethodSummary) -> Rate:
     return attack.flip_rate if meaning_checked(attack) else attack.raw_flip_rate
 
 
@@ -52,7 +63,7 @@ def verdict(report: Report) -> Statement:
             f"{report.fail_on} or above."
         )
     if attack:
-        sentences.append(_flip_sentence(report, attack))
+        sentences += [_flip_sentence(report, attack), *_side_sentences(attack)]
     if attack and attack.failed_rows:
         sentences.append(f"The model failed on {count(attack.failed_rows, 'row')}.")
     if not failing:
@@ -63,7 +74,8 @@ def verdict(report: Report) -> Statement:
         return Statement(
             "bad" if failed else "unknown", "Failed" if failed else "Incomplete", detail
         )
-    if attack and headline_rate(attack).count and report.max_flip_rate is None:
+    flips = attack and (headline_rate(attack).count or _side_sentences(attack))
+    if flips and report.max_flip_rate is None:
         return Statement("warn", "Flips found", detail)
     return Statement("good", "Passed", detail)
 
@@ -83,6 +95,16 @@ def _flip_sentence(report: Report, attack: AttackSummary) -> str:
         return sentence + "."
     side = "above" if report.flips_too_often else "within"
     return f"{sentence}, {side} the limit of {percent(report.max_flip_rate)}."
+
+
+def _side_sentences(attack: AttackSummary) -> list[str]:
+    """Another method is news only where it beats the headline."""
+    main = headline_rate(attack).value or 0.0
+    return [
+        f"{method_title(other.method)} flipped {percent(rate.value)}."
+        for other in attack.methods[1:]
+        if ((rate := headline_rate(other)).value or 0.0) > main
+    ]
 
 
 def tokenizer_state(report: Report) -> Statement:

@@ -1,0 +1,195 @@
+import math
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+
+from lexaudit.core.errors import IncompleteError, InputError
+from lexaudit.models.classifier import Answer
+from lexaudit.models.load import ModelOptions, load_classifier
+
+SCORED = Answer("pos", {"neg": 0.25, "pos": 0.75})
+LABELS = ("neg", "pos")
+
+
+def answer(returned, **options):
+    return load_classifier(lambda texts: returned, ModelOptions(**options)).predict(["a"])[0]
+
+
+@pytest.mark.parametrize(
+    ("returned", "options", "expected"),
+    [
+        ([{"neg": 0.25, "pos": np.float32(0.75)}], {}, SCORED),
+        (["spam"], {}, Answer("spam", {})),
+        (np.array([1]), {}, Answer("1", {})),
+        (iter([True]), {"labels": LABELS}, Answer("pos", {})),
+        ([{"label": "pos", "score": 0.75}], {}, Answer("pos", {"pos": 0.75})),
+        (
+            [[{"label": "LABEL_1", "score": 0.75}, {"label": "LABEL_0", "score": 0.25}]],
+            {"labels": LABELS},
+            SCORED,
+        ),
+        (np.array([[0.25, 0.75]]), {"labels": LABELS}, SCORED),
+        ([0.75], {"labels": LABELS}, SCORED),
+        ([[1000.0, 1000 + math.log(3)]], {"labels": LABELS, "logits": True}, SCORED),
+    ],
+)
+def test_a_function_may_answer_in_any_usual_way(returned, options, expected):
+    got = answer(returned, **options)
+    assert got.label == expected.label
+    assert got.probabilities == pytest.approx(expected.probabilities)
+    assert list(got.probabilities) == list(expected.probabilities)
+
+
+def test_a_stated_label_is_the_decision_even_below_one_half():
+    returned = [{"label": "pos", "scores": {"neg": 0.7, "pos": 0.3}}]
+    assert answer(returned).label == "pos"
+
+
+@pytest.mark.parametrize(
+    ("returned", "options", "message"),
+    [
+        (None, {}, "NoneType"),
+        ("p", {}, "a str"),
+        ([], {}, "0 answers for 1"),
+        ([{}], {}, "no label or scores"),
+        ([{"pos": "high"}], {}, "not numbers"),
+        ([[-2.0, 3.0]], {}, "--logits"),
+        ([[0.2, 0.3, 0.5]], {"labels": LABELS}, "3 scores, but 2 labels"),
+        (["neutral"], {"labels": LABELS}, "not among --labels"),
+    ],
+)
+def test_an_unusable_answer_ends_the_run(returned, options, message):
+    with pytest.raises(InputError, match=message):
+        answer(returned, **options)
+
+
+@pytest.mark.parametrize("returned", [[None], [{"a": math.nan, "b": 0.5}]])
+def test_a_missing_answer_costs_only_its_row(returned):
+    with pytest.raises(ValueError, match="the model gave"):
+        answer(returned)
+
+
+def test_a_function_file_may_import_its_neighbours_and_print(tmp_path, capsys, monkeypatch):
+    monkeypatch.setattr(sys, "path", list(sys.path))
+    (tmp_path / "shop_words.py").write_text("GOOD = 'good'")
+    file = tmp_path / "json.py"
+    source = (
+        "import json, shop_words\nprint('loading')\n"
+        "def predict(texts):\n    print(json.dumps(texts))\n"
+        "    return ['pos' if shop_words.GOOD in text else 'neg' for text in texts]\n"
+    )
+    file.write_text(source)
+    model = load_classifier(f"{file}:predict")
+    assert capsys.readouterr() == ("", "loading\n")
+    assert [one.label for one in model.predict(["good", "poor"])] == ["pos", "neg"]
+    assert capsys.readouterr().out == ""
+    file.write_text(source.replace("'pos'", "'yes'"))
+    edited = load_classifier(f"{file}:predict")
+    assert edited.fingerprint() != model.fingerprint()
+    assert edited.predict(["good"])[0].label == "yes"
+
+
+@pytest.mark.parametrize(
+    ("source", "name", "message"),
+    [
+        ("", "other.py:f", "no file"),
+        ("f = 1", "m.py:f", "no function called 'f'"),
+        ("import no_such_library", "m.py:f", "ModuleNotFoundError"),
+        ("raise SystemExit(0)", "m.py:f", "SystemExit"),
+        ("", "m.py", "m.py:predict"),
+    ],
+)
+def test_an_unusable_function_file(tmp_path, source, name, message):
+    (tmp_path / "m.py").write_text(source)
+    with pytest.raises(InputError, match=message):
+        load_classifier(f"{tmp_path}/{name}")
+
+
+def test_a_function_that_exits_is_no_pass():
+    with pytest.raises(IncompleteError):
+        load_classifier(lambda texts: sys.exit(0)).predict(["a"])
+
+
+TRAINING = ["good fun", "good", "great", "bad", "bad dull", "awful", "a box", "the box", "box"]
+
+
+@pytest.mark.parametrize("classes", [2, 3])
+@pytest.mark.parametrize(
+    "kind", ["probabilities", "margins", "one-against-one", "threshold", "votes"]
+)
+def test_scikit_learn_answers_as_its_own_predict_does(kind, classes):
+    from sklearn.ensemble import VotingClassifier
+    from sklearn.feature_extraction.text import CountVectorizer
+    from sklearn.linear_model import LogisticRegression
+    from sklearn.model_selection import FixedThresholdClassifier
+    from sklearn.pipeline import make_pipeline
+    from sklearn.svm import SVC, LinearSVC
+
+    final = {
+        "probabilities": LogisticRegression(),
+        "margins": LinearSVC(),
+        "one-against-one": SVC(decision_function_shape="ovo"),
+        "threshold": FixedThresholdClassifier(LogisticRegression(), threshold=0.95)
+        if classes == 2
+        else SVC(),
+        "votes": VotingClassifier([("only", LogisticRegression())]),
+    }[kind]
+    labels = [name for name in ("pos", "neg", "flat")[:classes] for _ in range(3)]
+    pipeline = make_pipeline(CountVectorizer(), final).fit(TRAINING[: len(labels)], labels)
+    model = load_classifier(pipeline)
+    assert [one.label for one in model.predict(TRAINING)] == list(pipeline.predict(TRAINING))
+    assert model.labels == tuple(pipeline.classes_)
+    assert model.fingerprint() == load_classifier(pipeline).fingerprint() is not None
+    if kind in ("probabilities", "margins"):
+        assert sum(model.predict(["good"])[0].probabilities.values()) == pytest.approx(1)
+
+
+def test_labels_rename_classes_but_never_swap_them():
+    def model(own, given):
+        inner = load_classifier(lambda texts: [[0.25, 0.75]], ModelOptions(labels=own))
+        return load_classifier(inner, ModelOptions(labels=given))
+
+    assert model(("LABEL_0", "LABEL_1"), LABELS).predict(["a"]) == [SCORED]
+    assert model(("NEG", "POS"), LABELS[::-1]).predict(["a"]) == [SCORED]
+    with pytest.raises(InputError, match="has 2 classes"):
+        model(LABELS, ("a", "b", "c"))
+
+
+def test_a_transformers_pipeline_reads_pairs_as_pairs():
+    import torch
+    import transformers
+
+    words = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", "good", "bad"]
+    tokenizer = transformers.BertTokenizer(vocab={word: n for n, word in enumerate(words)})
+    torch.manual_seed(0)
+    config = transformers.BertConfig(
+        vocab_size=7,
+        hidden_size=8,
+        num_hidden_layers=1,
+        num_attention_heads=1,
+        intermediate_size=8,
+        initializer_range=1.0,
+    )
+    network = transformers.BertForSequenceClassification(config).eval()
+    pipeline = transformers.pipeline("text-classification", model=network, tokenizer=tokenizer)
+    for model in (load_classifier(pipeline), load_classifier((network, tokenizer))):
+        ours = model.predict(["good bad", ("good", "bad")])
+        theirs = pipeline(["good bad"]) + pipeline([{"text": "good", "text_pair": "bad"}])
+        for one, other in zip(ours, theirs, strict=True):
+            assert one.probabilities[other["label"]] == pytest.approx(other["score"], abs=1e-5)
+    with pytest.raises(InputError, match="needs its tokenizer"):
+        load_classifier(network)
+    with pytest.raises(InputError, match="not a text classifier"):
+        load_classifier((network.bert, tokenizer))
+
+
+def test_importing_the_loaders_is_light():
+    heavy = {"torch", "transformers", "polars", "ray", "httpx", "sklearn", "datasets"}
+    code = (
+        "import sys, lexaudit.data.read, lexaudit.models.load, lexaudit.core.cluster as cluster\n"
+        "with cluster.Workers(lambda: abs) as workers: assert list(workers.map([-1])) == [1]\n"
+        f"assert not {heavy} & set(sys.modules)"
+    )
+    subprocess.run([sys.executable, "-c", code], check=True)
