@@ -31,3 +31,19 @@ def cli(monkeypatch, capsys):
         return subprocess.CompletedProcess(arguments, stop.value.code or 0, *capsys.readouterr())
 
     return run
+
+
+@pytest.fixture(scope="session")
+def toy_teacher(tmp_path_factory):
+    from tests.attack.toy import VECTORS
+
+    path = tmp_path_factory.mktemp("teacher") / "vectors.txt"
+    path.write_text(VECTORS)
+    return path
+
+
+@pytest.fixture(scope="session")
+def sentiment_model():
+    from lexaudit.models.huggingface import HuggingFaceClassifier
+
+    return HuggingFaceClassifier.load("distilbert/distilbert-base-uncased-finetuned-sst-2-english")

@@ -88,22 +88,20 @@ def _read_text(path: Path) -> WordVectors:
     rows: dict[str, Matrix] = {}
     width = 0
     for number, line in enumerate(_lines(path), start=1):
-        fields = line.replace("\t", " ").rstrip(" \r\n").split(" ")
-        if fields == [""] or (not rows and len(fields) == 2 and all(map(str.isdigit, fields))):
+        fields = [field for field in line.replace("\t", " ").rstrip("\n").split(" ") if field]
+        if not fields or (not rows and len(fields) == 2 and all(map(str.isdigit, fields))):
             continue  # an empty line, or word2vec's count of words and dimensions
         width = width or len(fields) - 1
-        # GloVe's largest table has words with spaces inside, so count from the right.
-        word = " ".join(fields[:-width])
         try:
-            vector = np.array(fields[-width:], dtype=np.float32)
+            vector = np.array(fields[1:], dtype=np.float32)
         except ValueError:
             vector = np.array([np.nan], dtype=np.float32)
-        if not word or not np.isfinite(vector).all():
+        if not 0 < len(vector) == width or not np.isfinite(vector).all():
             raise InputError(
                 f"Line {number} of {path} is not a word followed by {width or 'its'} numbers; "
                 "give GloVe or word2vec vectors in text form, or a model's hub id."
             )
-        rows.setdefault(word, vector)
+        rows.setdefault(fields[0], vector)
         if len(rows) == MAX_WORDS:
             break
     if not rows:

@@ -18,6 +18,7 @@ class Relative(NamedTuple):
     """The rank of the shared sense for the word looked up; 0 is its commonest."""
     own_sense: int
     """The rank of that sense for this word."""
+    synset: int
 
 
 @cache
@@ -37,7 +38,7 @@ def relatives(lemma: str, part: PartOfSpeech) -> list[Relative]:
     """Every link from a dictionary form to a word of the same or a similar sense."""
     table = _table()[part]
     return [
-        Relative(word, synset != own, rank, table["senses"][word].index(synset))
+        Relative(word, synset != own, rank, table["senses"][word].index(synset), synset)
         for rank, own in enumerate(table["senses"].get(lemma, ()))
         for synset in (own, *table["similar"].get(str(own), ()))
         for word in table["synsets"][synset].split()
