@@ -9,10 +9,12 @@ from dataclasses import replace
 from functools import cache
 from pathlib import Path
 
+import numpy as np
 from filelock import FileLock
 
 from lexaudit.core.output import cache_folder, staged_folder
 from lexaudit.data.rows import Row
+from lexaudit.lexicon.sentences import split_sentences
 from lexaudit.students.options import TrainOptions
 
 DATA_FOLDER = Path(__file__).parents[2] / "shared"
@@ -35,8 +37,19 @@ STUDENTS = {
     "imdb-dropout": ("imdb", GLOVE, _DROPOUT),
     "newsgroups-20": ("newsgroups-20", GLOVE, TrainOptions(epochs=5)),
     "news-bert-fast": ("news", BERT, replace(_SLOW_BERT, learning_rate=1e-3)),
+    # These measure why the fake-news figures differ from the paper's.
+    "news-few": ("news-few", GLOVE, TrainOptions(epochs=10)),
+    "celebrity": ("celebrity", GLOVE, TrainOptions(epochs=10)),
+    "news-skew-2": ("news-skew-2", BERT, TrainOptions(mode="frozen")),
+    "news-skew-4": ("news-skew-4", BERT, TrainOptions(mode="frozen")),
 }
 
+_FILES = {
+    "imdb": "imdb/",
+    "news-raw": "fakenews_isot/",
+    "celebrity": "fakenews_perez_rosas/celebrity_",
+    "newsgroups-20": "20newsgroups/",
+}
 _SIX_CLASSES = {
     "comp.": "computer",
     "rec.": "recreation",
@@ -65,9 +78,21 @@ def rows(data_set: str, part: str, data_folder: Path = DATA_FOLDER) -> list[Row]
             replace(row, text=_QUOTES.sub(" ", _DATELINE.sub("", row.text)))
             for row in rows("news-raw", part, data_folder)
         ]
-    folder = {"imdb": "imdb", "news-raw": "fakenews_isot", "newsgroups-20": "20newsgroups"}
-    with gzip.open(data_folder / "data" / folder[data_set] / f"{part}.jsonl.gz") as file:
+    if data_set == "news-few":
+        return rows("news", part, data_folder)[: 300 if part == "train" else None]
+    if data_set.startswith("news-skew-"):
+        return [_cut(row, int(data_set[-1])) for row in rows("news", part, data_folder)]
+    with gzip.open(data_folder / "data" / f"{_FILES[data_set]}{part}.jsonl.gz") as file:
         return [Row(index, **json.loads(line)) for index, line in enumerate(file)]
+
+
+def _cut(row: Row, ratio: int) -> Row:
+    """Cut a real article to about 160 words, and a fake one to `ratio` times fewer."""
+    words = 160 / (ratio if row.label == "fake" else 1)
+    words *= np.random.default_rng(row.index).lognormal(sigma=0.5)
+    ends = [end for _, end in split_sentences(row.text)]
+    end = min(ends, key=lambda end: abs(len(row.text[:end].split()) - words))
+    return replace(row, text=row.text[:end])
 
 
 def student(name: str, data_folder: Path = DATA_FOLDER) -> Path:

@@ -1,5 +1,6 @@
 """The length attack of Pal and Tople 2020: repeat a text's sentences, or drop its last ones."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from itertools import cycle, zip_longest
 from math import log
@@ -30,14 +31,16 @@ SHORTER = (0.5, 0.25, 0.75, 0.125)
 MOST_WORDS_ADDED = 4000
 _LEAST_SHARE_LEFT = 0.5
 _CLEAR_SHIFT = 0.05
+_SIGNIFICANCE = 0.05
 
 
 class Trial(NamedTuple):
     row: int
+    goal: str
     factor: float
     flipped: bool
     shift: float
-    """The change in the probability of the class aimed at."""
+    """The change in the probability of `goal`."""
 
 
 class LengthMethod(Method):
@@ -63,7 +66,7 @@ class LengthMethod(Method):
         before = _probability(task.answer, goal)
         trials = {
             edit: Trial(
-                task.index, factor, task.is_flip(answer), _probability(answer, goal) - before
+                task.index, goal, factor, task.is_flip(answer), _probability(answer, goal) - before
             )
             for (edit, factor), answer in zip(plan, answers, strict=True)
         }
@@ -123,16 +126,26 @@ class LengthMethod(Method):
     def _verdict(self) -> str:
         """From repeats alone: a cut also removes evidence, so it says nothing of length itself."""
         ordered = sorted(self._trials, key=lambda trial: trial.factor)
-        shifts = list({trial.row: trial.shift for trial in ordered if trial.factor > 1}.values())
-        if not shifts:
+        by_goal: defaultdict[str, list[float]] = defaultdict(list)
+        for trial in {trial.row: trial for trial in ordered if trial.factor > 1}.values():
+            by_goal[trial.goal].append(trial.shift)
+        if not by_goal:
             return "No row was lengthened, so whether the model leans on length is not known."
-        rises, falls = sum(shift > 0 for shift in shifts), sum(shift < 0 for shift in shifts)
-        mean = fmean(shifts)
-        leans = abs(mean) >= _CLEAR_SHIFT and binomtest(rises, rises + falls).pvalue < 0.05
+
+        def leans(goal: str) -> bool:
+            moved = [shift > 0 for shift in by_goal[goal] if shift]
+            return fmean(by_goal[goal]) >= _CLEAR_SHIFT and bool(
+                binomtest(sum(moved), len(moved), alternative="greater").pvalue * len(by_goal)
+                < _SIGNIFICANCE
+            )
+
+        goal = max(by_goal, key=lambda goal: (leans(goal), fmean(by_goal[goal])))
+        shifts = by_goal[goal]
         return (
-            f"{'The model leans on length' if leans else 'No clear lean on length was found'}: "
-            f"repeating a text's own sentences moved the probability of the other class by "
-            f"{mean:+.2f} on average, and raised it on {rises:,} of {len(shifts):,} rows."
+            f"{'The model leans on length' if leans(goal) else 'No clear lean on length was found'}"
+            f": repeating a text's own sentences moved the probability of '{goal}' by "
+            f"{fmean(shifts):+.2f} on average, and raised it on "
+            f"{sum(shift > 0 for shift in shifts):,} of {len(shifts):,} rows."
         )
 
 

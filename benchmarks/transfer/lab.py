@@ -1,0 +1,133 @@
+"""Running and caching the measurements that the tables draw on."""
+
+import hashlib
+import time
+from collections import Counter
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, TypeVar
+
+from benchmarks.students import STUDENTS, rows, student
+from lexaudit.attack.options import AttackOptions
+from lexaudit.attack.run import run_attack
+from lexaudit.core.attack_records import AttackSummary
+from lexaudit.core.output import cache_folder, write_whole
+from lexaudit.core.rates import Rate
+from lexaudit.core.record import Record
+from lexaudit.data.rows import Row
+from lexaudit.models.classifier import Classifier
+from lexaudit.models.load import load_classifier
+from lexaudit.students.harden import harden_model
+from lexaudit.students.options import HardenOptions
+
+HARDENED = "-hardened"
+Stored = TypeVar("Stored", bound=Record)
+
+
+class Result(Record):
+    summary: AttackSummary
+    raw_by_label: dict[str, Rate]
+    raw_where_read_whole: Rate
+    seconds: float
+    """CPU time of the whole run, its profile included."""
+    seconds_after_profile: float
+
+    @property
+    def raw(self) -> Rate:
+        return self.summary.raw_flip_rate
+
+
+class Accuracy(Record):
+    rate: Rate
+    seconds_a_row: float
+
+
+@dataclass(frozen=True)
+class Lab:
+    data_folder: Path
+
+    def test_rows(self, name: str, count: int, label: str | None = None) -> list[Row]:
+        every = rows(STUDENTS[name.removesuffix(HARDENED)][0], "test", self.data_folder)
+        return [row for row in every if label in (None, row.label)][:count]
+
+    def model(self, name: str) -> Classifier:
+        if name.endswith(HARDENED):
+            return load_classifier(self._hardened(name.removesuffix(HARDENED)))
+        return load_classifier(student(name, self.data_folder))
+
+    def accuracy(self, name: str, count: int = 2000) -> Accuracy:
+        def measure() -> Accuracy:
+            model, some = self.model(name), self.test_rows(name, count)
+            started = time.process_time()
+            answers = model.predict([row.text for row in some])
+            seconds = time.process_time() - started
+            correct = sum(one.label == row.label for one, row in zip(answers, some, strict=True))
+            return Accuracy(rate=Rate.of(correct, len(some)), seconds_a_row=seconds / len(some))
+
+        return self._cached(Accuracy, (name, count), measure)
+
+    def attack(self, name: str, count: int, label: str | None = None, **options: Any) -> Result:
+        """Attack the first `count` test rows: by default with word scores and no meaning check."""
+        options = {"method": "word-score", "meaning_model": None, **options}
+
+        def measure() -> Result:
+            model = self.model(name)
+            started = time.process_time()
+            run = run_attack(model, self.test_rows(name, count, label), AttackOptions(**options))
+            seconds = time.process_time() - started
+            tried = [one for one in run.examples if one.outcome in ("flipped", "held")]
+            flipped = Counter(one.label for one in tried if one.outcome == "flipped")
+            whole = [one for one in tried if model.window(one.text)[1] == len(one.text)]
+            return Result(
+                summary=run.summary,
+                raw_by_label={
+                    label: Rate.of(flipped[label], total)
+                    for label, total in Counter(one.label for one in tried).items()
+                },
+                raw_where_read_whole=Rate.of(
+                    sum(one.outcome == "flipped" for one in whole), len(whole)
+                ),
+                seconds=seconds,
+                seconds_after_profile=run.cpu_seconds["search"] + run.cpu_seconds.get("model", 0),
+            )
+
+        return self._cached(Result, (name, count, label, sorted(options.items())), measure)
+
+    def kept(self, name: str, count: int, label: str | None = None, **options: Any) -> Rate:
+        """The rate of flips that kept their meaning. The check is slow, so samples are smaller."""
+        checked = {**options, "meaning_model": AttackOptions.meaning_model}
+        return self.attack(name, count, label, **checked).summary.flip_rate
+
+    def _hardened(self, name: str) -> Path:
+        folder = cache_folder("benchmarks", "students") / f"{name}{HARDENED}"
+        if not folder.exists():
+            # The paper trains on every flip, whatever became of its meaning.
+            options = HardenOptions(attack=AttackOptions(method="word-score", meaning_model=None))
+            training = rows(STUDENTS[name][0], "train", self.data_folder)[:5000]
+            harden_model(self.model(name), training, folder, options, {})
+        return folder
+
+    def _cached(self, kind: type[Stored], key: object, measure: Callable[[], Stored]) -> Stored:
+        digest = hashlib.sha256(repr((kind.__name__, key)).encode()).hexdigest()[:16]
+        path = cache_folder("benchmarks", "transfer") / f"{digest}.json"
+        if not path.exists():
+            write_whole(path, measure().model_dump_json())
+        return kind.model_validate_json(path.read_text())
+
+
+def pooled(rates: list[Rate]) -> Rate:
+    return Rate.of(sum(rate.count for rate in rates), sum(rate.total for rate in rates))
+
+
+def table(header: list[str], lines: list[list[Any]]) -> str:
+    cells = [header, ["---"] * len(header), *([_cell(one) for one in line] for line in lines)]
+    return "\n".join(f"| {' | '.join(line)} |" for line in cells)
+
+
+def _cell(value: Any) -> str:
+    if not isinstance(value, Rate):
+        return str(value)
+    if value.value is None:
+        return "no rows"
+    return f"{value.value:.1%} ({100 * value.low:.0f}-{100 * value.high:.0f}, n={value.total:,})"

@@ -1,0 +1,126 @@
+"""The word-score attack on the GloVe students."""
+
+from collections.abc import Iterator
+
+from benchmarks.students import STUDENTS, training_seconds
+from benchmarks.transfer.lab import Lab, pooled, table
+
+ROWS, CHECKED, SWEPT = 1000, 100, 300
+
+
+def speed(lab: Lab) -> Iterator[str]:
+    """CPU time for an IMDB review"""
+    # This section comes first, so that the run starts with no neighbours remembered.
+    result = lab.attack("imdb", ROWS)
+    after = result.seconds_after_profile / result.raw.total
+    one_query = lab.accuracy("imdb").seconds_a_row
+    yield table(
+        ["Measure", "Ours", "Paper"],
+        [
+            ["After the profile, no meaning check", f"{after * 1000:.0f} ms", "7 s"],
+            ["The same, in predictions of the student", f"{after / one_query:.0f}", ""],
+            [
+                "The whole run, with loading the teacher and the profile",
+                f"{result.seconds / result.raw.total * 1000:.0f} ms",
+                "",
+            ],
+        ],
+    )
+
+
+def accuracies(lab: Lab) -> Iterator[str]:
+    """Students"""
+    paper = {"news-bert": "92%", "news-bert-fast": "70%"}
+    lines = [
+        [
+            f"`{name}`",
+            lab.accuracy(name).rate,
+            paper.get(name, ""),
+            training_seconds(name, lab.data_folder),
+        ]
+        for name in STUDENTS
+    ]
+    yield table(["Student", "Test accuracy", "Paper", "CPU s to train"], lines)
+
+
+def both_ways(lab: Lab) -> Iterator[str]:
+    """Word scores, two classes (g_w 20, th 0.2, q 1,000)"""
+    paper = {"imdb": "95%", "imdb-dropout": "96.7%", "news": "80%", "news-dropout": "76.9%"}
+    lines = []
+    for name, figure in paper.items():
+        result = lab.attack(name, ROWS)
+        ways = [rate for _, rate in sorted(result.raw_by_label.items())]
+        lines.append([f"`{name}`", figure, result.raw, *ways, lab.kept(name, CHECKED)])
+    header = ["Student", "Paper", "Raw", "From negative or fake", "From positive or real"]
+    yield table([*header, "Meaning kept"], lines)
+
+
+def sweeps(lab: Lab) -> Iterator[str]:
+    """Sweeps on the `news` student (raw rates)"""
+    thresholds = (0.2, 0.5, 1.0)
+    lines = [
+        [
+            count,
+            *(lab.attack("news", SWEPT, neighbours=count, threshold=th).raw for th in thresholds),
+        ]
+        for count in (5, 10, 20, 50)
+    ]
+    yield table(["g_w", *(f"th {threshold:g}" for threshold in thresholds)], lines)
+    lines = []
+    for queries in (100, 300, 1000, 3000, 20_000):
+        results = [lab.attack(name, SWEPT, profile_queries=queries) for name in ("news", "imdb")]
+        profile = results[0].summary.profile
+        lines.append(
+            [
+                f"{queries:,}",
+                results[0].raw,
+                profile.sum_agreement,
+                f"{profile.shadow_correlation:.2f}",
+                results[1].raw,
+            ]
+        )
+    yield table(["q", "`news`", "Sum of scores agrees", "Shadow's r", "`imdb`"], lines)
+
+
+def why_fake_news_differs(lab: Lab) -> Iterator[str]:
+    """The same attack on other fake-news students"""
+    lines = [
+        [f"`{name}`", lab.accuracy(name).rate, lab.attack(name, ROWS).raw]
+        for name in ("news-raw", "news", "news-few", "celebrity")
+    ]
+    yield table(["Student", "Test accuracy", "Raw"], lines)
+
+
+def newsgroups(lab: Lab) -> Iterator[str]:
+    """20 Newsgroups: 100 political posts, aimed at each other class (th 0.5, q 1,000)"""
+    totals, by_target = [], []
+    for name, source, paper, checked in (
+        ("newsgroups-6", "politics", "75%", 20),
+        ("newsgroups-20", "talk.politics.misc", "41%", 8),
+    ):
+        targets = [label for label in lab.model(name).labels if label != source]
+        rates = [
+            [
+                lab.attack(name, 100, source, target=target, threshold=0.5, neighbours=count).raw
+                for target in targets
+            ]
+            for count in (20, 50)
+        ]
+        kept = [lab.kept(name, checked, source, target=one, threshold=0.5) for one in targets]
+        totals.append([f"`{name}`", paper, *map(pooled, rates), pooled(kept)])
+        by_target += map(list, zip(targets, *rates, strict=True))
+    yield table(["Student", "Paper", "Raw, g_w 20", "Raw, g_w 50", "Meaning kept, g_w 20"], totals)
+    yield table(["Target", "Raw, g_w 20", "Raw, g_w 50"], by_target)
+
+
+def latched_on(lab: Lab) -> Iterator[str]:
+    """What the `news-raw` student has latched on to"""
+    profile = lab.attack("news-raw", ROWS).summary.profile
+    lines = [
+        [label, ", ".join(f"{word} {score:.1f}" for word, score in words[:8])]
+        for label, words in profile.top_words.items()
+    ]
+    yield table(["Class", "Highest-scoring words"], lines)
+    ranked = [word for word, _ in profile.top_words["real"]]
+    place = f"number {ranked.index('reuters') + 1}" if "reuters" in ranked else "NOT"
+    yield f'"reuters" is {place} among the {len(ranked)} words that the report shows for `real`.'
