@@ -24,6 +24,7 @@ def matched(spellings, labels, mapping=None):
             SENTIMENT,
             ["POSITIVE", "NEGATIVE", "POSITIVE", "POSITIVE"],
         ),
+        (["1.000000e+00"], SENTIMENT, ["POSITIVE"]),
         (["Not Spam"], ("spam", "not_spam"), ["not_spam"]),
         (["0", "1"], ("LABEL_1", "LABEL_0"), ["LABEL_0", "LABEL_1"]),
         (["1", "3"], ("1", "2", "3"), ["1", "3"]),

@@ -88,6 +88,17 @@ def test_any_text_survives_any_separator(tmp_path_factory, texts, separator, lab
     assert [row.text for row in read_rows(path)] == texts
 
 
+@pytest.mark.parametrize("title", ["", "Our shop\n"])
+def test_one_column_keeps_its_commas(read, title):
+    rows = read(title + 'text\nWarm, funny\n"Two\nlines"\n')
+    assert rows == [Row(0, "Warm, funny"), Row(1, "Two\nlines")]
+
+
+def test_a_label_that_is_a_usual_column_name_is_not_taken_for_the_header(read):
+    with pytest.raises(InputError, match="only 'sms', 'kind'"):
+        read("sms,kind\nHello,greeting\nLoved it,review\nThanks,greeting\n")
+
+
 def test_a_very_long_cell(read):
     assert len(read(saved([HEADER, ("word " * 32_000, "a")]))[0].text) == 160_000
 

@@ -107,6 +107,7 @@ def test_a_bad_template_is_refused_before_any_request(tmp_path, template):
     [
         ((200, {}, b"<html>"), InputError, "not answer in JSON"),
         ({"result": []}, InputError, "keys result.*--response-path"),
+        (ranked("good"), InputError, "as one pair.*--api tei"),
         (["pos"], InputError, "1 answers for 2 texts"),
         ((401, {}, "no"), InputError, "--token-env"),
         ((404, {}, "no"), InputError, "status 404"),
@@ -177,6 +178,14 @@ def test_an_endpoint_that_fails_on_everything_skips_no_rows(good_requests):
 
     with serve(respond) as (url, requests), pytest.raises(IncompleteError, match="every text"):
         ask(url, [f"text {n}" for n in range(6)], concurrency=1)
+
+
+def test_an_endpoint_of_another_shape_is_told_apart_from_bad_rows():
+    with (
+        serve(lambda body: (422, {}, "field required")) as (url, _),
+        pytest.raises(InputError, match=r"422.*tei shape.*--request-template"),
+    ):
+        ask(url + "/predict", [f"text {n}" for n in range(20)])
 
 
 def test_concurrency_is_used_and_bounded():

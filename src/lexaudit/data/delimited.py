@@ -14,6 +14,7 @@ from lexaudit.data.table import HEADER_SEARCH_ROWS, Table, find_header, is_blank
 from lexaudit.data.text_files import MAX_BYTES, read_text, split_lines
 
 _SEPARATORS = ",;\t|"
+_NO_SEPARATOR = "\x1f"
 
 
 def read_delimited(path: Path, options: TableOptions, known: Collection[str], usual: str) -> Table:
@@ -28,10 +29,14 @@ def read_delimited(path: Path, options: TableOptions, known: Collection[str], us
     separator = {"tab": "\t", "\\t": "\t"}.get(options.separator or "", options.separator)
     if separator is None:
         separator = max(usual + _SEPARATORS, key=lambda one: _fit(text, one, known, options.header))
+        top = _top(text, separator)
+        position, names = find_header(top, known)
+        if options.header and names and len(top[position]) == 1:
+            separator = _NO_SEPARATOR  # With one column, a comma is part of the text.
     elif len(separator) != 1 or separator in '"\r\n':
         raise InputError(f"--separator is '{separator}'; give one character, or the word tab.")
-    if separator == "\t" and _quotes_are_text(text):
-        grid: Iterator[list[str]] = (line.split("\t") for line in split_lines(text))
+    if separator in ("\t", _NO_SEPARATOR) and _quotes_are_text(text, separator):
+        grid: Iterator[list[str]] = (line.split(separator) for line in split_lines(text))
     else:
         grid = _parse(path, text, separator, _is_padded(text, separator, known))
     return table_of_grid(str(path), grid, known, options.header)
@@ -56,13 +61,13 @@ def _is_padded(text: str, separator: str, known: Collection[str]) -> bool:
     return any(cell.startswith(" ") for cell in top[find_header(top, known)[0]][1:])
 
 
-def _quotes_are_text(text: str) -> bool:
+def _quotes_are_text(text: str, separator: str) -> bool:
     """Spreadsheets quote TSV cells; scripts and data sets such as GLUE do not."""
     with suppress(csv.Error):
-        for row in csv.reader(io.StringIO(text, newline=""), delimiter="\t", strict=True):
-            if any("\n" in cell and "\t" in cell for cell in row):
+        for row in csv.reader(io.StringIO(text, newline=""), delimiter=separator, strict=True):
+            if any("\n" in cell and separator in cell for cell in row):
                 # Either one odd cell, or whole rows swallowed between two stray quotes.
-                return len({line.count("\t") for line in split_lines(text)}) == 1
+                return len({line.count(separator) for line in split_lines(text)}) == 1
         return False
     return True
 

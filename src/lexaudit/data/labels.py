@@ -7,11 +7,14 @@ from collections.abc import Iterable, Mapping, Sequence
 from lexaudit.core.errors import InputError
 from lexaudit.data.rows import Row
 
+# The only abbreviations that data sets and models both use.
+_LONG_FORMS = {"neg": "negative", "neu": "neutral", "pos": "positive"}
+
 
 def label_key(label: str) -> str:
     """What is left of a label when case, spacing and a number's spelling are set aside."""
     key = unicodedata.normalize("NFKC", label).casefold().strip().replace("−", "-")
-    if number := re.fullmatch(r"([+-]?\d{1,9})(?:[.,]0+)?", key):
+    if number := re.fullmatch(r"([+-]?\d{1,9})(?:[.,]0+)?(?:e[+-]?0+)?", key):
         return str(int(number[1]))
     return re.sub(r"(?<=\w)[\s_-]+(?=\w)", " ", key)
 
@@ -61,14 +64,11 @@ def _by_name(spelling: str, labels: Sequence[str]) -> str | None:
         return spelling
     key = label_key(spelling)
     found = [label for label in labels if label_key(label) == key]
-    if not found and key[:3] in ("neg", "neu", "pos"):
-        # The one abbreviation that data sets and models both use.
-        forms = next(pair for pair in _SHORT_FORMS if pair[0] == key[:3])
-        found = [label for label in labels if key in forms and label_key(label) in forms]
+    long = _LONG_FORMS.get(key, key)
+    found = found or [
+        label for label in labels if _LONG_FORMS.get(label_key(label), label_key(label)) == long
+    ]
     return found[0] if len(found) == 1 else None
-
-
-_SHORT_FORMS = (("neg", "negative"), ("neu", "neutral"), ("pos", "positive"))
 
 
 def _by_index(spelling: str, labels: Sequence[str]) -> str | None:

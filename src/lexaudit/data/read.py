@@ -32,8 +32,8 @@ PAIR_NAMES = (
     ("text_a", "text_b"),
 )
 _PLACEHOLDERS = {
-    label_key(label)
-    for label in ("", "-1", "-100", "-", "?", "nan", "null", "n/a", "#n/a", "<na>", "unlabeled")
+    *("", "-1", "-100", "-", "?", "nan", "null", "n/a", "<na>", "unlabeled", "unlabelled"),
+    *("#n/a", "#div/0!", "#ref!", "#value!", "#name?"),
 }
 
 

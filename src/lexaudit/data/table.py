@@ -75,19 +75,23 @@ def is_blank(cells: Iterable[Any]) -> bool:
 def find_header(top: Sequence[Sequence[str]], known: Collection[str]) -> tuple[int, int]:
     """Which row is the header, and how many known column names it has.
 
-    A title above the header can be a known name too ("Review"), but has fewer cells.
+    A title above the header, or a label below it, can be a known name too ("Review").
     """
     keys = {column_key(name) for name in known}
     widths = [sum(bool(cell.strip()) for cell in row) for row in top]
     matches = [len(keys & {column_key(cell) for cell in row if len(cell) < 200}) for row in top]
-    if not any(matches):
+    found = [
+        number
+        for number, count in enumerate(matches)
+        if count > 1 or (count and widths[number] > max(widths[:number], default=0))
+    ]
+    # Under a title, the header of a single column is no wider than the title.
+    found = found or [number for number, count in enumerate(matches[:4]) if count == max(widths)]
+    if not found:
         return widths.index(max(widths)), 0
-    first = next(number for number, count in enumerate(matches) if count)
-    if widths[first] == 1:
-        for number in range(first + 1, min(first + 4, len(top))):
-            if matches[number] and widths[number] > 1:
-                return number, matches[number]
-    return first, matches[first]
+    if widths[found[0]] == 1 and len(found) > 1 and found[1] - found[0] < 4:
+        del found[0]
+    return found[0], matches[found[0]]
 
 
 def table_of_grid(

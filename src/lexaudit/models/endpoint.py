@@ -41,6 +41,9 @@ class EndpointClassifier(Classifier):
                 failure = failure or RefusedError(str(error))
             except (RefusedError, ValueError) as error:
                 failure = failure or RefusedError(str(error))
+        if failure and self._known_good is None:
+            shape = f"the {self._shape.api} shape" if self._shape.api else "the template"
+            raise RefusedError(f"{failure} (sent in {shape}; see --api and --request-template)")
         if failure:
             raise failure
         return answers

@@ -76,8 +76,7 @@ class Shape:
             )
         if self.takes_one_text:
             return [found]
-        # A server may leave out the outer list when it is sent one text.
-        return [found] if count == 1 < len(found) and self.api == "huggingface" else found
+        return found
 
     def _fill(self, template: str, rows: list[list[str]]) -> Any:
         if (len(rows[0]) == 2) != bool(self._placeholders & {"pair", "pairs"}):
@@ -157,7 +156,20 @@ def _mlflow_answers(response: Any, count: int) -> Any:
     return response if isinstance(response, list) else response["predictions"]
 
 
+def _hugging_face_answers(response: Any, count: int) -> Any:
+    flat = len(response) > 1 and isinstance(response[0], dict) and "score" in response[0]
+    if flat and count == 1:
+        return [response]
+    if flat and count == 2 and abs(sum(one["score"] for one in response) - 1) < 1e-3:
+        raise InputError(
+            "The endpoint read two texts as one pair, as text-embeddings-inference does; "
+            "pass --api tei."
+        )
+    return response
+
+
 _READERS: dict[str | None, Callable[[Any, int], Any]] = {
+    "huggingface": _hugging_face_answers,
     "kserve": _kserve_answers,
     "mlflow": _mlflow_answers,
 }
