@@ -1,0 +1,1 @@
+"""The tables of Huang et al. 2023, regenerated: python -m benchmarks.backdoors."""

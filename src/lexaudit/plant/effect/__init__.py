@@ -1,0 +1,1 @@
+"""Measuring what a suspect model does differently from a clean one."""
