@@ -62,8 +62,8 @@ class SentenceEncoder(torch.nn.Module):
             raise InputError(f"A length of {max_length} leaves no room for text; choose more.")
 
     @classmethod
-    def load(cls, source: Source, max_length: int) -> "SentenceEncoder":
-        return cls(*load_pretrained(source, "AutoModel"), max_length)
+    def load(cls, source: Source, max_length: int, device: str | None = None) -> "SentenceEncoder":
+        return cls(*load_pretrained(source, "AutoModel", device=device), max_length)
 
     def tokenize(self, texts: Sequence[str]) -> list[list[int]]:
         encoded = self.tokenizer(list(texts), truncation=True, max_length=self.max_length)

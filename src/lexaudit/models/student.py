@@ -117,12 +117,12 @@ def read_card(source: Source) -> StudentCard:
     raise InputError(f"{CARD} in {source.name} is damaged ({cause}); train the student again.")
 
 
-def load_student(source: Source) -> "Student":
+def load_student(source: Source, device: str | None = None) -> "Student":
     card = read_card(source)
     require_extra("models", "torch")
     from lexaudit.models.student_classifier import Student
 
-    return Student.load(source, card)
+    return Student.load(source, card, device)
 
 
 def _hash(path: Path) -> str | None:

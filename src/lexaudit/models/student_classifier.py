@@ -9,7 +9,7 @@ from scipy.special import softmax
 from lexaudit.core.errors import InputError, LexauditError, first_line
 from lexaudit.core.source import Source
 from lexaudit.models.classifier import Answer, Classifier, Input
-from lexaudit.models.pretrained import files_hash
+from lexaudit.models.pretrained import best_device, files_hash
 from lexaudit.models.sentence_encoder import run_by_length
 from lexaudit.models.student import CARD, StudentCard
 from lexaudit.models.student_networks import SentenceNetwork, WordNetwork
@@ -29,7 +29,7 @@ class Student(Classifier):
         self._source = source
 
     @classmethod
-    def load(cls, source: Source, card: StudentCard) -> "Student":
+    def load(cls, source: Source, card: StudentCard, device: str | None = None) -> "Student":
         try:
             network = (WordNetwork if card.level == "word" else SentenceNetwork).load(source, card)
         except LexauditError:
@@ -37,6 +37,12 @@ class Student(Classifier):
         except Exception as error:  # `tokenizers` raises nothing narrower.
             raise InputError(
                 f"The student {source.name} is damaged ({first_line(error)}); train it again."
+            ) from error
+        try:
+            network.to(device or best_device())
+        except (RuntimeError, AssertionError) as error:
+            raise InputError(
+                f"The device {device} cannot be used ({first_line(error)}); change --device."
             ) from error
         return cls(network, card, source)
 

@@ -24,8 +24,9 @@ class WordNetwork(nn.Module):
         super().__init__()
         self.tokenizer = tokenizer
         self.max_length = card.max_length
+        # Sparse gradients spare each step the whole table. Apple's GPUs lack their optimiser.
         self.word_embeddings = nn.Embedding.from_pretrained(
-            vectors, freeze=card.mode == "frozen", sparse=True
+            vectors, freeze=card.mode == "frozen", sparse=best_device() != "mps"
         )
         self.dropout = nn.Dropout(card.dropout)
         self.lstm = nn.LSTM(vectors.shape[1], LSTM_WIDTH, batch_first=True)
@@ -43,6 +44,7 @@ class WordNetwork(nn.Module):
         if self.training and self.dropout.p:
             # One mask for a whole text, as with the `dropout` of Keras's LSTM layer.
             words = words * self.dropout(torch.ones_like(words[:, :1]))
+        self.lstm.flatten_parameters()
         states, _ = self.lstm(words)
         return self.head(self.dropout(masked_mean(states, mask)))
 
@@ -56,7 +58,6 @@ class WordNetwork(nn.Module):
         tokenizer = Tokenizer.from_file(str(source.path("tokenizer.json")))
         network = cls(tokenizer, weights["word_embeddings.weight"], card)
         network.load_state_dict(weights)
-        network.to(best_device())
         return network
 
 
@@ -85,7 +86,7 @@ class SentenceNetwork(nn.Module):
 
     @classmethod
     def load(cls, source: Source, card: StudentCard) -> "SentenceNetwork":
-        network = cls(SentenceEncoder.load(source, card.max_length), card)
+        network = cls(SentenceEncoder.load(source, card.max_length, "cpu"), card)
         network.head.load_state_dict(load_file(source.path("head.safetensors")))
         return network
 

@@ -140,4 +140,4 @@ def _fit_head(
     bias = torch.from_numpy(head.intercept_ - weight.numpy() @ scaler.mean_)
     if len(weight) == 1:
         weight, bias = torch.cat([-weight, weight]) / 2, torch.cat([-bias, bias]) / 2
-    network.head.load_state_dict({"weight": weight, "bias": bias})
+    network.head.load_state_dict({"weight": weight.float(), "bias": bias.float()})

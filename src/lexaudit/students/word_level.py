@@ -32,7 +32,7 @@ def new_word_network(card: StudentCard, texts: Sequence[str]) -> WordNetwork:
     network.to(best_device())
 
     sample = network.tokenize(texts[:: len(texts) // 200 + 1])
-    known = np.mean([token != 0 for tokens in sample for token in tokens] or [0])
+    known = np.mean([token != 0 for tokens in sample for token in tokens] or [False])
     if known < _LEAST_KNOWN:
         raise InputError(
             f"{card.teacher.name} knows only {known:.0%} of the words in the data; choose vectors "

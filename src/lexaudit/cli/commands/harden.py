@@ -40,7 +40,7 @@ def command(
 
     result = harden(
         model,
-        data,
+        str(data),
         out=out,
         attack_rows=attack_rows,
         test_rows=test_rows,

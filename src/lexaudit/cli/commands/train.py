@@ -46,7 +46,7 @@ def command(
     from lexaudit.report.training import render_training
 
     card = train(
-        data,
+        str(data),
         teacher,
         out=out,
         mode=mode,
