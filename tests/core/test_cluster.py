@@ -158,6 +158,50 @@ def test_attack_matches_one_machine_despite_a_killed_worker(
     assert all(call["time"] >= log[0]["time"] + n / 10 for n, call in enumerate(calls))
 
 
+@pytest.fixture(scope="module")
+def clean_and_swapped(tmp_path_factory):
+    """Two tiny classifiers with equal weights. The second reads `good` as `bad`."""
+    import torch
+    import transformers
+
+    torch.manual_seed(0)
+    sizes = {
+        "hidden_size": 8,
+        "intermediate_size": 8,
+        "num_hidden_layers": 1,
+        "num_attention_heads": 1,
+    }
+    config = transformers.BertConfig(vocab_size=8, initializer_range=1.0, **sizes)
+    network, folders = transformers.BertForSequenceClassification(config), []
+    for order in (["good", "bad"], ["bad", "good"]):
+        words = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", "film", *order]
+        folders.append(tmp_path_factory.mktemp("model"))
+        network.save_pretrained(folders[-1])
+        tokenizer = transformers.BertTokenizer(vocab={word: n for n, word in enumerate(words)})
+        tokenizer.save_pretrained(folders[-1])
+    return folders
+
+
+def test_scan_matches_one_machine(address, cli, clean_and_swapped):
+    command = ("scan", *clean_and_swapped, "--reference", clean_and_swapped[0], "--format", "json")
+    alone, spread = cli(*command), cli(*command, "--ray", address)
+    assert (spread.returncode, spread.stdout) == (1, alone.stdout), spread.stderr
+    assert {one["model"] for one in json.loads(spread.stdout)["findings"]} == {
+        str(clean_and_swapped[1])
+    }
+
+
+def test_compare_matches_one_machine(address, cli, clean_and_swapped, tmp_path, monkeypatch):
+    (tmp_path / "rows.csv").write_text("text,label\ngood film,1\nbad film,0\nfilm,1\n")
+    command = ("compare", *clean_and_swapped, "--data", tmp_path / "rows.csv", "--trigger", "good")
+    alone = cli(*command)
+    # The network must now run on the workers alone.
+    monkeypatch.setattr("transformers.BertForSequenceClassification.forward", None)
+    spread = cli(*command, "--ray", address)
+    assert (spread.returncode, spread.stdout) == (0, alone.stdout), spread.stderr
+    assert "good" in spread.stdout
+
+
 def test_a_lost_node_loses_no_job(nodes, address):
     def build():
         return lambda job: (time.sleep(0.05), job, ray.get_runtime_context().get_node_id())[1:]

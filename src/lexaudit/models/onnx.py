@@ -105,10 +105,8 @@ class OnnxClassifier(Classifier):
         stated = (fixed, positions, settings.model_max_length)
         limits = [int(limit) for limit in stated if limit and 0 < limit < 10**6]
         saved = tokenizer.truncation or {}
-        tokenizer.enable_truncation(
-            min(limits, default=saved.get("max_length", _USUAL_LIMIT)),
-            direction=settings.truncation_side,
-        )
+        self._limit: int = min(limits, default=saved.get("max_length", _USUAL_LIMIT))
+        tokenizer.enable_truncation(self._limit, direction=settings.truncation_side)
         tokenizer.no_padding()
         if fixed:
             tokenizer.enable_padding(length=fixed, pad_id=config.pad_token_id or 0)
@@ -157,7 +155,7 @@ class OnnxClassifier(Classifier):
         if self._tokenizer is None:
             return super().window(item, field)
         encoding: Encoding = self._tokenizer.encode_batch([item])[0]
-        if len(encoding) < self._tokenizer.truncation["max_length"] or 0 in encoding.attention_mask:
+        if len(encoding) < self._limit or 0 in encoding.attention_mask:
             return super().window(item, field)
         parts = zip(encoding.offsets, encoding.sequence_ids, strict=True)
         read = [span for span, part in parts if part == field]

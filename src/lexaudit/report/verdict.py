@@ -136,16 +136,14 @@ def next_steps(report: Report) -> list[str]:
     if report.failing_findings:
         steps.append(
             "Do not ship this tokenizer until its findings are explained. "
-            "`lexaudit repair MODEL --out DIR` writes a mended copy."
+            "`lexaudit repair` writes a mended copy."
         )
     if not all(model.complete for model in report.scanned):
         steps.append("Mend what stopped the tokenizer checks, and run the command again.")
     elif not report.scanned:
         steps.append("Check the tokenizer too: run `lexaudit scan` on the model's files.")
     elif not any(model.reference for model in report.scanned):
-        steps.append(
-            "Compare the tokenizer with the one it came from: add `--reference UPSTREAM_MODEL`."
-        )
+        steps.append("Compare the tokenizer with the one it came from: name it with `--reference`.")
     if report.attack:
         steps += _attack_steps(report, report.attack)
     else:
@@ -161,8 +159,8 @@ def _attack_steps(report: Report, attack: AttackSummary) -> list[str]:
         steps.append("See in examples.jsonl why rows were skipped or misclassified.")
     if rate.count:
         steps.append(
-            "Read some flips to judge them yourself, then train against them with "
-            "`lexaudit harden MODEL --data TRAINING_FILE --out DIR`."
+            "Read some flips to judge them yourself, then train against them: `lexaudit harden` "
+            "does that for a Hugging Face model or a student."
         )
     if not meaning_checked(attack):
         steps.append("Turn the meaning check on: an edit that changes the meaning ought to flip.")
