@@ -9,7 +9,7 @@ _REASONS_SHOWN = 6
 
 
 def figures(attack: AttackSummary, queries: Queries) -> list[tuple[str, str]]:
-    accuracy = attack.clean_accuracy or "no labels given, so the model's own answers stand in"
+    accuracy = attack.clean_accuracy or "no label column, so the model's own answers stand in"
     kept = attack.flip_rate if meaning_checked(attack) else "not checked"
     rows = [
         ("Rows", row_counts(attack)),
