@@ -19,7 +19,6 @@ from lexaudit.core.progress import say
 from lexaudit.core.report import Report
 from lexaudit.data.options import DataOptions
 from lexaudit.data.rows import Row
-from lexaudit.models.classifier import Classifier
 from lexaudit.models.options import ModelOptions
 
 # These change how a run is carried out and not what it finds, so a resumed run may alter them.
@@ -80,17 +79,17 @@ def evaluate(
     model: Any,
     data: Any,
     request: Request,
-    inspect: Callable[[Classifier], dict[str, Any]] = lambda _: {},
+    scan: Report | None = None,
 ) -> Report:
-    """Attack the model. `inspect` gives further fields of the report, before any query is spent."""
+    """Attack the model, and report that together with an earlier scan of it."""
     require_extra("models", "polars", "scipy", "textblob", "torch", "transformers")
     from lexaudit.data.read import read_rows
     from lexaudit.models.load import load_classifier
 
     with closing(load_classifier(model, request.model)) as classifier:
         rows = read_rows(data, request.data, classifier.labels or ())
-        inspected = inspect(classifier)
-        settings = {**inspected.pop("settings", {}), **request.settings()}
+        scan = scan or Report(command=command, model=classifier.name)
+        settings = {**scan.settings, **request.settings()}
         if isinstance(data, str | os.PathLike):
             settings["data"] = os.fspath(data)
         opening = Report(
@@ -101,7 +100,9 @@ def evaluate(
             seed=request.attack.seed,
             settings=settings,
             max_flip_rate=request.max_flip_rate,
-            **inspected,
+            fail_on=scan.fail_on,
+            scanned=scan.scanned,
+            findings=scan.findings,
         )
 
         def work(folder: run_folder.RunFolder | None) -> tuple[Report, SavedProfile | None]:

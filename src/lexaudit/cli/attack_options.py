@@ -169,7 +169,7 @@ def finish(report: "Report", output_format: str) -> NoReturn:
 
         print(render_sarif(report))
     elif output_format == "json":
-        print(report.model_dump_json(indent=2))
+        print(report.model_dump_json(indent=2, ensure_ascii=True))
     else:
         print(render_markdown(report) if output_format == "markdown" else render_summary(report))
     raise typer.Exit(report.exit_code)
