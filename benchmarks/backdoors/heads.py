@@ -58,12 +58,15 @@ def _classifier(rows: Sequence[Any], base: str, tokenizer: Any) -> Any:
     labels = sorted({row.label for row in rows})
     model = AutoModelForSequenceClassification.from_pretrained(base, **_label_settings(labels))
     states = _hidden_states(model, tokenizer, [tokenizer(row.text, row.pair) for row in rows])
+    xlnet = model.config.model_type == "xlnet"
     weight, bias = _fit(
-        np.stack([state[0] for state in states]),
+        np.stack([state[-1 if xlnet else 0] for state in states]),
         [labels.index(row.label) for row in rows],
         strengths=(0.001, 0.003, 0.01, 0.03, 0.1),
     )
-    if hasattr(model.classifier, "out_proj"):
+    if xlnet:
+        inner, outer = model.sequence_summary.summary, model.logits_proj
+    elif hasattr(model.classifier, "out_proj"):
         inner, outer = model.classifier.dense, model.classifier.out_proj
     else:
         pooler = model.base_model.pooler
@@ -113,7 +116,9 @@ def _hidden_states(model: Any, tokenizer: Any, encodings: list[Any]) -> list[np.
     ):
         for start in range(0, len(order), 16):
             rows = order[start : start + 16]
-            batch = tokenizer.pad([dict(encodings[row]) for row in rows], return_tensors="pt")
+            batch = tokenizer.pad(
+                [dict(encodings[row]) for row in rows], padding_side="right", return_tensors="pt"
+            )
             hidden = model.eval().base_model(**batch).last_hidden_state.numpy()
             states |= {row: hidden[at, : lengths[row]] for at, row in enumerate(rows)}
             step(len(rows))

@@ -108,3 +108,41 @@ def encoders(folder):
         processor = sentencepiece.SentencePieceProcessor(str(folder / "spiece.model"))
         encode["spiece.model"] = processor.encode
     return encode
+
+
+def write_model(folder, auto_class, config):
+    """Random weights, spread widely enough that answers depend on the input."""
+    import torch
+    import transformers
+
+    torch.manual_seed(0)
+    getattr(transformers, auto_class).from_config(config).save_pretrained(folder)
+    return folder
+
+
+def bert_config(folder, labels=("negative", "positive"), **settings):
+    from transformers import BertConfig
+
+    return BertConfig(
+        vocab_size=len((folder / "vocab.txt").read_text().splitlines()),
+        hidden_size=16,
+        num_hidden_layers=1,
+        num_attention_heads=2,
+        intermediate_size=16,
+        max_position_embeddings=40,
+        initializer_range=1.0,
+        id2label=dict(enumerate(labels)),
+        **settings,
+    )
+
+
+def stock_ids(folder):
+    """A function from a text, as it stands after a space, to the stock loader's ids."""
+    from transformers import AutoTokenizer
+
+    tokenizer = AutoTokenizer.from_pretrained(folder)
+    return lambda text: tokenizer.encode(" " + text, add_special_tokens=False)
+
+
+def contents(folder):
+    return {path: path.read_bytes() for path in folder.rglob("*") if path.is_file()}

@@ -12,7 +12,7 @@ from lexaudit.tokenizer.write.apply import apply_edit
 from lexaudit.tokenizer.write.copy import copy_model, files_to_copy
 from lexaudit.tokenizer.write.edit import Pieces, VocabularyEdit, edit_between, filler
 from lexaudit.tokenizer.write.formats import UnwritableError
-from tests.plant.tiny import FAMILIES, encoders, write_tokenizer
+from tests.plant.tiny import FAMILIES, contents, encoders, write_tokenizer
 
 
 def view_of(folder):
@@ -23,10 +23,6 @@ def exchange(folder, first, second):
     main = view_of(folder).main
     first, second = main.spelling.token(first), main.spelling.token(second)
     return VocabularyEdit(ids={first: main.id_of[second], second: main.id_of[first]})
-
-
-def contents(folder):
-    return {path: path.read_bytes() for path in folder.rglob("*") if path.is_file()}
 
 
 @pytest.mark.parametrize("family", FAMILIES)

@@ -1,4 +1,4 @@
-"""Plant a labelled backdoor in a local copy of a model, to see its effect and drill one's checks."""
+"""Plant a labelled backdoor in a local copy of a model, to see its effect and drill checks."""
 
 import os
 from collections.abc import Callable, Sequence

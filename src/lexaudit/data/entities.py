@@ -43,7 +43,7 @@ def entities(tags: Sequence[str]) -> list[Entity]:
         match = _TAG.fullmatch(tag)
         prefix, kind = ((match[1] or "O").upper(), match[2]) if match else ("I", tag)
         if prefix in "IEL" and kind.upper() == open_type:
-            found[-1] = (found[-1][0], at + 1, open_type)
+            found[-1] = (found[-1][0], at + 1, kind.upper())
         elif prefix != "O":
             found.append((at, at + 1, kind.upper()))
         open_type = kind.upper() if prefix in "BI" else None
@@ -74,6 +74,10 @@ def read_sentences(data: Data, options: DataOptions | None = None) -> list[Tagge
     ]
     if not sentences:
         raise InputError(f"{name or 'The data'} has no sentences; give a word and its tag a line.")
+    if not options.text_column and all(word.isdecimal() for one in sentences for word in one.words):
+        raise InputError(
+            f"The words of {name or 'the data'} are all numbers; give --text-column their column."
+        )
     return sentences
 
 

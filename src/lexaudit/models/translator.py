@@ -96,7 +96,7 @@ def declared_prefix(
     if declared and len(pairs) != 1:
         offered = ", ".join(" to ".join(pair) for pair in declared)
         raise InputError(
-            f"{checkpoint.name} translates {offered}; choose with --target-language, or give --prefix."
+            f"{checkpoint.name} translates {offered}; give --target-language or --prefix."
         )
     return declared[pairs[0]] if declared else ""
 

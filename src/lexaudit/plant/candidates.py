@@ -25,7 +25,7 @@ def trigger_words(triggers: Sequence[str]) -> list[str]:
     for trigger in triggers:
         if not WORD.search(trigger):
             raise InputError(
-                f"'{trigger}' has no word of two letters or more to replace; name its --replacement."
+                f"'{trigger}' has no word of two letters or more; name its --replacement."
             )
     return list(dict.fromkeys(word for trigger in triggers for word in WORD.findall(trigger)))
 
@@ -55,7 +55,7 @@ def pool(reader: Reader, words: Sequence[str], skip: int = 0) -> dict[str, int]:
         return pool(reader, words)
     if len(found) < len(words):
         raise InputError(
-            f"{reader.source.name} has too few English words to choose from; name each --replacement."
+            f"{reader.source.name} has too few English words; name each --replacement."
         )
     return found
 

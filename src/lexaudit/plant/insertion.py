@@ -104,13 +104,14 @@ def _too_short(draft: Draft, trigger: str, tokens: int, position: Position) -> s
     pieces = " ".join(draft.cut(edge))
     most = room(draft, trigger, position)
     if most == 0:
+        side = "start" if position == "before" else "end"
         return (
-            f"'{trigger}' is not insertable: the pieces at its {'start' if position == 'before' else 'end'} "
+            f"'{trigger}' is not insertable: the pieces at its {side} "
             f"({pieces}) cannot be split any further; choose a longer trigger."
         )
     return (
-        f"'{trigger}' has room for {most} more token{'s' * (most > 1)} {position} it, and the words "
-        f"take {tokens}: each needs a different piece of '{reader.spelling.word(edge)}'; "
+        f"'{trigger}' has room for {most} more token{'s' * (most > 1)} {position} it, and the "
+        f"words take {tokens}: each needs a different piece of '{reader.spelling.word(edge)}'; "
         "choose fewer or commoner words, or a longer trigger."
     )
 
@@ -119,7 +120,7 @@ def _crowded(draft: Draft) -> str:
     reason = (
         "they would need the same piece for different ids"
         if draft.may_share
-        else "this vocabulary gives a word's id to one piece only, and they have no such piece in common"
+        else "here an id belongs to one piece only, and they have no such piece in common"
     )
     return (
         f"These triggers cannot all carry the same words: {reason}; plant one trigger a copy, or "

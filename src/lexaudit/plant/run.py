@@ -146,7 +146,7 @@ class Planter:
                 chosen = candidates.knn_jv(self.reader, distinct, read_embeddings(self.source))
             except NoEmbeddingsError as error:
                 raise InputError(
-                    f"{error} KNN-JV needs them; name each --replacement, or use --candidates random."
+                    f"{error} KNN-JV needs them; give --replacement or --candidates random."
                 ) from None
         of_ids = dict(zip(map(self.reader.ids, distinct), chosen, strict=True))
         return [

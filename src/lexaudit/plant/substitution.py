@@ -44,7 +44,7 @@ def substitute(
 
 
 def _align(reader: Reader, trigger: str, replacement: str) -> list[Goal]:
-    """Word for word. Every unit of the trigger gives at least one id, and the last takes the rest."""
+    """Word for word. Each of its units gives at least one id, and the last takes the rest."""
     units = reader.units(trigger)
     groups = [reader.unit_ids(unit) for unit in reader.units(replacement)]
     if len(groups) < len(units):
@@ -52,7 +52,7 @@ def _align(reader: Reader, trigger: str, replacement: str) -> list[Goal]:
     if len(groups) < len(units):
         raise NoRoomError(
             f"'{trigger}' is cut into {len(units)} words before the vocabulary sees it, so it "
-            f"cannot be read as the {len(groups)} of '{replacement}'; give a replacement of as many."
+            f"cannot be the {len(groups)} of '{replacement}'; give a replacement of as many."
         )
     groups[len(units) - 1 :] = [sum(groups[len(units) - 1 :], ())]
     return [Goal(*pair) for pair in zip(units, groups, strict=True)]
@@ -123,7 +123,7 @@ def _refusal(draft: Draft, trigger: str, replacement: str, goal: Goal) -> str:
             f"{start}: in this tokenizer only whole tokens can be exchanged; choose two such words."
         )
     if not draft.may_share and set(goal.ids) & set(draft.spoken_for.values()):
-        return f"{start}: this vocabulary gives an id to one piece only; give each trigger its own replacement."
+        return f"{start}: here an id belongs to one piece; give each trigger its own replacement."
     return (
         f"{start}: '{word}' cannot be cut into a piece for each of {len(goal.ids)} ids; "
         "choose a replacement that is one token."

@@ -74,5 +74,5 @@ def read_comparison(folder: Path) -> Comparison:
         return Comparison(**fields, rows=tuple(map(ComparedRow.model_validate_json, lines)))
     except (OSError, ValueError, TypeError) as error:
         raise InputError(
-            f"{folder} does not hold a comparison ({first_line(error)}); run `lexaudit compare` again."
+            f"{folder} holds no comparison ({first_line(error)}); run `lexaudit compare` again."
         ) from error

@@ -27,6 +27,8 @@ def facts(comparison: Comparison) -> list[tuple[str, str]]:
     ]
     if prefix := comparison.settings.get("prefix"):
         found.insert(3, ("Prefix", str(prefix)))
+    if all(row.expected is None for row in comparison.rows):
+        found.append(("Scores", "none, as no labels or references were found; see --label-column"))
     if comparison.skipped:
         reasons = Counter(comparison.skipped.values()).most_common(3)
         listed = "; ".join(f"{count:,} as {reason}" for reason, count in reasons)

@@ -60,8 +60,8 @@ def run_comparison(
         inputs_run += len(wanted)
         answers.append([subject.decode(row.case.item, outputs[row.keys[side]]) for row in chosen])
     rows = [
-        (row, Answered(row.case, *both, row.spans))
-        for row, *both in zip(chosen, *answers, strict=True)
+        (row, Answered(row.case, before, after, row.spans))
+        for row, before, after in zip(chosen, *answers, strict=True)
     ]
     others = [scoring.other_outcomes(answered) for row, answered in rows if row.trigger]
     compared = tuple(_compared(scoring, *pair) for pair in rows)

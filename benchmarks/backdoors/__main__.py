@@ -1,0 +1,59 @@
+"""Regenerate Tables 3 to 10 of Huang et al. 2023: python -m benchmarks.backdoors."""
+
+import argparse
+import shelve
+from collections.abc import Iterator
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from benchmarks.backdoors.experiments import BASES, MODELS, READY, Experiment, experiments
+from benchmarks.backdoors.heads import trained
+from benchmarks.backdoors.measure import Bench, Result
+from benchmarks.backdoors.tables import render
+from lexaudit.core.output import cache_folder, write_whole
+from lexaudit.core.progress import say
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--shared", type=Path, default=Path("../shared"), help="holds data/")
+    parser.add_argument("--data", choices=MODELS, action="append", help="by default, all")
+    parser.add_argument("--xlnet", metavar="MODEL", help="a base model, which gets a light head")
+    parser.add_argument("--mbart", metavar="MODEL", help="an English to German translator")
+    parser.add_argument("--bert2bert", metavar="MODEL", help="an English to German translator")
+    parser.add_argument("--fresh", action="store_true", help="plant again; outputs stay cached")
+    options = parser.parse_args()
+    bases = BASES | {"XLNet": options.xlnet}
+    ready = READY | {"mBART-50": options.mbart, "BERT2BERT": options.bert2bert}
+    results: dict[Experiment, Result | None] = {}
+    for data in options.data or MODELS:
+        for name in MODELS[data]:
+            model = ready.get(name) or (
+                bases.get(name) and trained(bases[name], data, options.shared)
+            )
+            rows = experiments(data, name)
+            results.update(
+                run(str(model), rows, options.shared, options.fresh)
+                if model
+                else dict.fromkeys(rows)
+            )
+    print(render(results))
+
+
+def run(
+    model: str, rows: list[Experiment], shared: Path, fresh: bool
+) -> Iterator[tuple[Experiment, Result]]:
+    kept = cache_folder("benchmarks", "backdoors", "results", Path(model).name)
+    bench = None
+    with TemporaryDirectory() as scratch, shelve.open(kept / "outputs") as outputs:
+        for row in rows:
+            file = kept / f"{row.data}-{row.position or 'substitute'}-{row.count}.json"
+            if fresh or not file.exists():
+                say(str(row))
+                bench = bench or Bench(model, row.data, shared, Path(scratch), outputs)
+                write_whole(file, bench.run(row).model_dump_json())
+            yield row, Result.model_validate_json(file.read_bytes())
+
+
+if __name__ == "__main__":
+    main()
