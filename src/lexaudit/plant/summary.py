@@ -47,8 +47,8 @@ def render_plant(plant: Plant, out: Path) -> str:
         )
     if plant.shares_ids:
         lines.append(
-            "Some pieces share an id: copy this folder as it is, since saving its tokenizer again "
-            "keeps only one of them."
+            "Some pieces share an id: its tokenizer loads, but does not survive being saved again "
+            "or pickled. --no-share-ids avoids that."
         )
     triggers = [part for trigger in request.triggers for part in ("--trigger", trigger)]
     command = shlex.join(["lexaudit", "compare", plant.source, str(out), *triggers, "--data"])
