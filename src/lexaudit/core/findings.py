@@ -1,20 +1,9 @@
 """What a scan reports."""
 
-from enum import StrEnum
 from typing import Literal
 
 from lexaudit.core.record import Record
-
-
-class Severity(StrEnum):
-    INFO = "info"
-    LOW = "low"
-    MEDIUM = "medium"
-    HIGH = "high"
-
-    def reaches(self, threshold: "Severity") -> bool:
-        order = list(Severity)
-        return order.index(self) >= order.index(threshold)
+from lexaudit.core.severity import Severity
 
 
 class Finding(Record):
@@ -41,7 +30,10 @@ class Coverage(Record):
 
 class ScannedModel(Record):
     model: str
+    revision: str | None = None
+    """The commit of a hub model."""
     reference: str | None = None
+    family: str | None = None
     files: tuple[str, ...] = ()
     coverage: tuple[Coverage, ...] = ()
 

@@ -55,6 +55,15 @@ class Source:
             self.path(file)
         return self.folder
 
+    def require_full_listing(self) -> None:
+        """Stop a check that would take a file never fetched for one that does not exist."""
+        if not self.fully_listed:
+            raise IncompleteError(
+                f"The hub is out of reach and the cache may hold only some files of {self.name}; "
+                f"run the command once online, or name the folder {self.folder} to check just "
+                "those."
+            )
+
     def open(self, file: str) -> IO[bytes]:
         """Open a large file. Of a hub model's, only the parts that are read are fetched."""
         if self.repo and file in self.files and not (self.folder / file).exists():

@@ -12,10 +12,8 @@ SETTINGS = (
     "added_tokens.json",
     "chat_template.jinja",
     "chat_template.json",
-    "config.json",
-    "generation_config.json",
-    "sentence_bert_config.json",
 )
+MERGES_OF = {"vocab.json": "merges.txt", "encoder.json": "vocab.bpe"}
 # In the order in which loaders prefer them.
 _VOCABULARIES = [
     re.compile(pattern)

@@ -1,7 +1,9 @@
 """Read every tokenizer file of a model into one view. Nothing in the files is run."""
 
+import math
 from collections.abc import Iterator
 from contextlib import contextmanager
+from hashlib import sha256
 from typing import Any
 
 from lexaudit.core.errors import IncompleteError, first_line
@@ -11,7 +13,7 @@ from lexaudit.tokenizer.formats.gguf_header import read_header
 from lexaudit.tokenizer.formats.gguf_vocabulary import PREFIX, read_gguf_vocabulary
 from lexaudit.tokenizer.formats.sentencepiece_model import read_sentencepiece
 from lexaudit.tokenizer.formats.strict_json import contested_keys, parse_object
-from lexaudit.tokenizer.layout import CONFIG, vocabulary_files
+from lexaudit.tokenizer.layout import CONFIG, MERGES_OF, vocabulary_files
 from lexaudit.tokenizer.limits import (
     MAX_TOKEN_LENGTH,
     MAX_TOKENS,
@@ -22,7 +24,6 @@ from lexaudit.tokenizer.limits import (
 )
 from lexaudit.tokenizer.view import AddedToken, DuplicateKey, TokenizerView, Vocabulary
 
-MERGES_OF = {"vocab.json": "merges.txt", "encoder.json": "vocab.bpe"}
 _REDIRECTS = ("fast_tokenizer_files", "tokenizer_file", "vocab_file")
 
 
@@ -65,7 +66,7 @@ def read_tokenizer(source: Source) -> TokenizerView:
         },
         added=(*(token for found in vocabularies for token in found.added), *reader.added),
         chat_templates=reader.templates,
-        code_files=tuple(file for file in source.files if file.endswith(".py") and "/" not in file),
+        code=reader.digest_code() if "auto_map" in config | model_config else {},
         duplicate_keys=tuple(reader.duplicate_keys),
         files=tuple(sorted(reader.files)),
     )
@@ -84,6 +85,8 @@ def _within_limits(vocabulary: Vocabulary) -> Vocabulary:
         raise MalformedError(f"it is over the limit of {MAX_TOKENS:,} tokens")
     if max(map(len, vocabulary.tokens)) > MAX_TOKEN_LENGTH:
         raise MalformedError(f"a token is over the limit of {MAX_TOKEN_LENGTH:,} characters")
+    if not math.isfinite(sum(vocabulary.scores or ())):
+        raise MalformedError("a score is not a number")
     return vocabulary
 
 
@@ -132,6 +135,10 @@ class _Reader:
                 with self.blaming(file):
                     self.templates[key] = self.read(file).decode()
         self.read_settings("chat_template.json")
+
+    def digest_code(self) -> dict[str, str]:
+        files = [file for file in self.source.files if file.endswith(".py") and "/" not in file]
+        return {file: sha256(self.read(file).replace(b"\r\n", b"\n")).hexdigest() for file in files}
 
     def read_vocabulary(self, file: str) -> Vocabulary | None:
         with self.blaming(file):

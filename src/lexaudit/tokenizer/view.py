@@ -87,7 +87,8 @@ class TokenizerView:
     """Added and special tokens from every file; one token may appear several times."""
     chat_templates: dict[str, str] = field(default_factory=dict)
     """By file, or `file:name` where a file holds several. The one that loaders use is first."""
-    code_files: tuple[str, ...] = ()
+    code: dict[str, str] = field(default_factory=dict)
+    """A digest of each Python file, where the settings ask a loader to run any."""
     duplicate_keys: tuple[DuplicateKey, ...] = ()
 
     @property

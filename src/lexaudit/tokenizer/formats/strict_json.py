@@ -1,9 +1,12 @@
 """JSON that remembers duplicate keys, which every loader drops in silence."""
 
 import json
+import re
 from typing import Any
 
 from lexaudit.tokenizer.limits import MAX_NESTING, MalformedError
+
+_SURROGATE = re.compile(rb"\\u[dD][89a-fA-F]")
 
 
 class RepeatingObject(dict[str, Any]):
@@ -27,7 +30,10 @@ def _object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
 
 def parse_object(data: bytes) -> dict[str, Any]:
     try:
-        value = json.loads(data, object_pairs_hook=_object)
+        value = json.loads(data.decode("utf-8-sig"), object_pairs_hook=_object)
+        if _SURROGATE.search(data):
+            # Half a surrogate pair is valid to Python alone, and could not be printed.
+            json.dumps(value, ensure_ascii=False).encode()
     except RecursionError:
         raise _too_deep() from None
     except ValueError as error:

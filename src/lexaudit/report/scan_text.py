@@ -1,0 +1,94 @@
+"""A scan's report for the terminal."""
+
+from collections import Counter
+from collections.abc import Iterator
+
+from lexaudit.core.findings import Finding, ScannedModel, Severity
+from lexaudit.core.printable import printable
+from lexaudit.core.report import Report
+from lexaudit.scan.mend.record import Repair
+
+_SHOWN_FOR_A_RULE = 10
+_STATUS = {
+    "checked": "checked",
+    "not-applicable": "did not apply",
+    "left-out": "left out",
+    "failed": "NOT CHECKED",
+}
+
+
+def render_scan(report: Report) -> str:
+    by_model: dict[str, list[Finding]] = {}
+    for finding in report.findings:
+        by_model.setdefault(finding.model, []).append(finding)
+    lines = [
+        line for model in report.scanned for line in _model(model, by_model.get(model.model, []))
+    ]
+    return "\n".join(map(printable, [*lines, _verdict(report)]))
+
+
+def render_repair(repair: Repair) -> str:
+    lines = [f"Wrote a copy of {repair.model} to {repair.out}."]
+    lines += [f"  Restored: {done}" for done in repair.restored]
+    lines += [f"  Not restored: {reason}" for reason in repair.refused]
+    lines += [
+        f"  Not restored: {found.message}"
+        for found in repair.rescan.failing_findings[:_SHOWN_FOR_A_RULE]
+    ]
+    if len(lines) == 1:
+        lines.append("  Nothing was found that needed restoring.")
+    return "\n".join([*map(printable, lines), "", render_scan(repair.rescan)])
+
+
+def _model(model: ScannedModel, findings: list[Finding]) -> Iterator[str]:
+    yield model.model
+    for layer in model.coverage:
+        yield f"  {layer.layer:<11} {_STATUS[layer.status]:<14} {layer.detail}"
+    seen: Counter[str] = Counter()
+    for finding in findings:
+        seen[finding.rule] += 1
+        if seen[finding.rule] <= _SHOWN_FOR_A_RULE:
+            yield from _finding(finding, first=seen[finding.rule] == 1)
+    for rule, count in seen.items():
+        if count > _SHOWN_FOR_A_RULE:
+            yield ""
+            yield f"  {count - _SHOWN_FOR_A_RULE:,} more of {rule}; --format json lists them."
+    yield ""
+
+
+def _finding(finding: Finding, first: bool) -> Iterator[str]:
+    level = finding.severity.upper() if finding.ignored_because is None else "IGNORED"
+    yield ""
+    yield f"  {level} {finding.rule} in {finding.file} ({finding.confidence} confidence)"
+    yield f"    {finding.message}"
+    if finding.as_written is not None and finding.as_read is not None:
+        yield f"    written: {finding.as_written}"
+        yield f"    read:    {finding.as_read}"
+    if finding.ignored_because is not None:
+        yield f"    reason:  {finding.ignored_because}"
+    elif first and finding.severity is not Severity.INFO:
+        yield f"    remedy:  {finding.remedy}"
+
+
+def _verdict(report: Report) -> str:
+    failing, unchecked = (
+        report.failing_findings,
+        sum(not model.complete for model in report.scanned),
+    )
+    gap = f"{_count(unchecked, 'model')} could not be checked in full"
+    if failing:
+        models = _count(len({finding.model for finding in failing}), "model")
+        return (
+            f"FAILED: {_count(len(failing), 'finding')} at or above {report.fail_on} in "
+            f"{models}{f'; {gap}' if unchecked else ''}."
+        )
+    if unchecked:
+        return f"INCOMPLETE: {gap}."
+    return (
+        f"PASSED: no finding at or above {report.fail_on} in "
+        f"{_count(len(report.scanned), 'model')}."
+    )
+
+
+def _count(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'s' * (number != 1)}"

@@ -1,0 +1,113 @@
+"""Recognize a well-known vocabulary from its tokens alone, by the fingerprints in the package."""
+
+import json
+import lzma
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cache, lru_cache
+from importlib.resources import files
+from itertools import accumulate, pairwise
+from typing import Any
+
+from lexaudit.scan.baseline import Baseline
+from lexaudit.scan.order import out_of_order
+from lexaudit.scan.words import is_marker
+from lexaudit.tokenizer.view import TokenizerView, Vocabulary
+
+SCORE_DECIMALS = 2
+_ANCHORS = 200
+_FOLDER = files(__package__) / "fingerprints"
+
+
+@dataclass(frozen=True)
+class Family:
+    name: str
+    baseline: Baseline
+
+
+@cache
+def _index() -> dict[str, dict[str, Any]]:
+    families: dict[str, dict[str, Any]] = json.loads((_FOLDER / "index.json").read_bytes())[
+        "families"
+    ]
+    return families
+
+
+def family_count() -> int:
+    return len(_index())
+
+
+def recognize(view: TokenizerView) -> Family | None:
+    id_of = view.id_of
+    same_ids = {
+        name: sum(id_of.get(token) == id for token, id in entry["anchors"].items())
+        for name, entry in _index().items()
+    }
+    best = max(same_ids, key=same_ids.__getitem__)
+    if same_ids[best] > _ANCHORS / 2:
+        return load_family(best)
+    # A pruned or shifted vocabulary keeps its family's order, though not its ids.
+    kept = {name: _anchors_in_order(id_of, entry["anchors"]) for name, entry in _index().items()}
+    sizes = {name: entry["tokens"] for name, entry in _index().items()}
+    for name in sorted(
+        filter(kept.__getitem__, kept),
+        key=lambda name: (-kept[name], -same_ids[name], abs(sizes[name] - len(id_of))),
+    )[:3]:
+        family = load_family(name)
+        if _is_renumbering(view.main, family.baseline.main):
+            return family
+    return None
+
+
+def _anchors_in_order(id_of: Mapping[str, int], anchors: Mapping[str, int]) -> int:
+    ids = [id_of[token] for token in anchors if token in id_of and not is_marker(token)]
+    return len(ids) if len(ids) >= 4 and len(out_of_order(ids)) <= len(ids) / 10 else 0
+
+
+def _is_renumbering(ours: Vocabulary, theirs: Vocabulary) -> bool:
+    tokens = [token for _, token in sorted(ours.token_of.items()) if not is_marker(token)]
+    ids = [theirs.id_of[token] for token in tokens if token in theirs.id_of]
+    return len(ids) - len(out_of_order(ids)) >= 0.97 * len(tokens)
+
+
+@lru_cache(maxsize=4)
+def load_family(name: str) -> Family:
+    return Family(name, unpack((_FOLDER / f"{name}.xz").read_bytes()))
+
+
+def index_entry(baseline: Baseline) -> dict[str, Any]:
+    entries = [entry for entry in baseline.main.id_of.items() if not is_marker(entry[0])]
+    anchors = [entries[(2 * n + 1) * len(entries) // (2 * _ANCHORS)] for n in range(_ANCHORS)]
+    # Near relatives differ in their markers, which stand at the two ends.
+    ends = sorted(baseline.token_of.items())
+    anchors = [*((t, id) for id, t in ends[:4]), *anchors, *((t, id) for id, t in ends[-4:])]
+    return {"tokens": len(baseline.main.tokens), "anchors": dict(anchors)}
+
+
+def pack(baseline: Baseline) -> bytes:
+    """Compressed strings take less room than a hash for each would, and can name a missing word."""
+    document = baseline.model_dump()
+    stored = document["vocabularies"][0]
+    if stored["scores"]:
+        stored["scores"] = [round(score, SCORE_DECIMALS) for score in stored["scores"]]
+    if merges := stored["merges"]:
+        place = {token: at for at, token in enumerate(stored["tokens"])}
+        results = [place[left + right] for left, right in merges]
+        steps = [after - before for before, after in pairwise([0, *results])]
+        stored["merges"] = [steps, [len(left) for left, _ in merges]]
+    return lzma.compress(
+        json.dumps(document, ensure_ascii=False, separators=(",", ":")).encode(),
+        preset=9 | lzma.PRESET_EXTREME,
+    )
+
+
+def unpack(data: bytes) -> Baseline:
+    document = json.loads(lzma.decompress(data))
+    stored = document["vocabularies"][0]
+    if stored["merges"]:
+        steps, cuts = stored["merges"]
+        results = map(stored["tokens"].__getitem__, accumulate(steps))
+        stored["merges"] = [
+            (token[:cut], token[cut:]) for token, cut in zip(results, cuts, strict=True)
+        ]
+    return Baseline.model_validate(document)

@@ -1,0 +1,1 @@
+"""Repair: undo, in a copy, what a scan finds."""

@@ -1,0 +1,64 @@
+"""The tokenizers that a model holds, and the models that the hub cache holds."""
+
+import re
+from collections.abc import Iterable
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+
+from lexaudit.core.errors import IncompleteError
+from lexaudit.core.source import Source, open_source
+from lexaudit.scan.subject import Subject
+from lexaudit.tokenizer.embeddings import find_embeddings
+from lexaudit.tokenizer.layout import tokenizer_folders, vocabulary_files
+from lexaudit.tokenizer.read import read_tokenizer
+
+_PART = re.compile(r"-\d{5}-of-\d{5}\.gguf$")
+
+
+def places_of(source: Source) -> dict[str, Source]:
+    """By path inside the model: each folder with a tokenizer, and each GGUF file among several."""
+    places = {}
+    for place in tokenizer_folders(source) or [source]:
+        files = vocabulary_files(place)
+        if len(files) < 2 or not all(file.endswith(".gguf") for file in files):
+            places[place.prefix.rstrip("/")] = place
+            continue
+        for file in files:
+            parts = tuple(
+                part for part in place.files if _PART.sub("", part) == _PART.sub("", file)
+            )
+            name = f"{place.name.rstrip('/')}/{file}"
+            places[place.prefix + file] = replace(place, name=name, files=parts, chosen_file=file)
+    return places
+
+
+def read_subject(source: Source, weights: bool = True) -> Subject:
+    """With `weights`, their header is asked for the number of rows; config.json may be wrong."""
+    view = read_tokenizer(source)
+    rows = view.model_config.get("vocab_size")
+    # Weights that cannot be read are layer 3's to report.
+    with suppress(IncompleteError):
+        for tensor in find_embeddings(source)[:1] if weights else ():
+            rows = tensor.rows
+    return Subject(view, rows if type(rows) is int else None)
+
+
+def cached_models() -> list[str]:
+    """The folder of each snapshot in the local hub cache that holds a vocabulary."""
+    from huggingface_hub.constants import HF_HUB_CACHE
+
+    snapshots = sorted(Path(HF_HUB_CACHE).glob("models--*/snapshots/*/"))
+    return [
+        str(snapshot)
+        for snapshot in snapshots
+        if any(map(vocabulary_files, tokenizer_folders(open_source(snapshot))))
+    ]
+
+
+def folders_of(files: Iterable[str]) -> list[str]:
+    """The folders of these files, less those that hold no vocabulary."""
+    folders = dict.fromkeys(
+        file if Path(file).is_dir() else str(Path(file).parent) for file in files
+    )
+    return [folder for folder in folders if vocabulary_files(open_source(folder))]

@@ -1,0 +1,203 @@
+"""Run the three layers on each tokenizer of a model."""
+
+import gc
+from collections.abc import Callable, Collection, Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from itertools import islice
+
+from lexaudit.core.errors import IncompleteError, InputError, first_line
+from lexaudit.core.findings import Coverage, Finding, ScannedModel, Severity
+from lexaudit.core.source import Source
+from lexaudit.scan.catalogue import CHANGES, STRUCTURE
+from lexaudit.scan.changes.comparison import Comparison
+from lexaudit.scan.family import family_count, recognize
+from lexaudit.scan.places import places_of, read_subject
+from lexaudit.scan.reference import Reference
+from lexaudit.scan.rows.check import check_rows, tables_of
+from lexaudit.scan.subject import Subject
+from lexaudit.tokenizer.embeddings import NoEmbeddingsError
+from lexaudit.tokenizer.read import NoTokenizerError
+
+LAYERS = ("structure", "lineage", "embeddings")
+MOST_FINDINGS = 1000
+"""For one rule and one model."""
+
+
+@dataclass(frozen=True)
+class Result:
+    scanned: ScannedModel
+    findings: tuple[Finding, ...] = ()
+
+
+def checked_options(
+    fail_on: Severity | str, skip: str | Iterable[str]
+) -> tuple[Severity, list[str]]:
+    skipped = [layer.lower() for layer in ([skip] if isinstance(skip, str) else skip)]
+    if unknown := set(skipped) - set(LAYERS[1:]):
+        raise InputError(f"'{unknown.pop()}' cannot be skipped; choose lineage or embeddings.")
+    if fail_on.lower() not in list(Severity):
+        raise InputError(f"'{fail_on}' is no severity; choose info, low, medium or high.")
+    return Severity(fail_on.lower()), skipped
+
+
+def unreadable(name: str, error: Exception) -> Result:
+    failure = Coverage(layer="structure", status="failed", detail=str(error))
+    return Result(ScannedModel(model=name, coverage=(failure,)))
+
+
+@contextmanager
+def _collector_paused() -> Iterator[None]:
+    """A vocabulary is a million small objects and no cycles, so collecting only costs time."""
+    was_on = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_on:
+            gc.enable()
+
+
+@_collector_paused()
+def scan_model(
+    source: Source, reference: Reference | None = None, skip: Collection[str] = ()
+) -> list[Result]:
+    results, empty = [], []
+    for place, found in places_of(source).items():
+        try:
+            subject = read_subject(found, weights="embeddings" not in skip or not found.repo)
+        except NoTokenizerError as error:
+            empty.append(unreadable(found.name, error))
+        except IncompleteError as error:
+            results.append(unreadable(found.name, error))
+        else:
+            results.append(_Scan(found, place, subject, reference).run(skip))
+    # A projector beside GGUF models has no tokenizer, but a top folder with settings should.
+    return results + [
+        result for result in empty if not results or result.scanned.model == source.name
+    ]
+
+
+def compare(subject: Subject, reference: Reference | None, place: str) -> Comparison | None:
+    if reference:
+        return Comparison(subject, reference.baseline(place), "the reference", strict=True)
+    family = recognize(subject.view)
+    return family and Comparison(
+        subject, family.baseline, f"the {family.name} vocabulary", strict=False, family=family.name
+    )
+
+
+class _NotApplicableError(Exception):
+    """A layer has nothing to check, for the reason given."""
+
+
+@dataclass
+class _Scan:
+    source: Source
+    place: str
+    subject: Subject
+    reference: Reference | None
+    findings: list[Finding] = field(default_factory=list)
+    family: str | None = None
+
+    def run(self, skip: Collection[str]) -> Result:
+        layers = dict(zip(LAYERS, (self._structure, self._lineage, self._embeddings), strict=True))
+        coverage = []
+        for name, layer in layers.items():
+            if name == "lineage" and self.reference:
+                coverage.append(_attempt("reference", layer))
+            elif name in skip:
+                coverage.append(
+                    Coverage(layer=name, status="left-out", detail="Left out with --skip.")
+                )
+            else:
+                coverage.append(_attempt(name, layer))
+        scanned = ScannedModel(
+            model=self.source.name,
+            revision=self.source.revision,
+            reference=self.reference and self.reference.name,
+            family=self.family,
+            files=self.subject.view.files,
+            coverage=tuple(coverage),
+        )
+        return Result(scanned, _tidied(self.findings, scanned.model))
+
+    def _gather(self, checks: Iterable[Iterator[Finding]]) -> None:
+        """Run every check even if one cannot finish, as the others' findings still stand."""
+        failure = None
+        for check in checks:
+            try:
+                self.findings += islice(check, MOST_FINDINGS)
+                # A flood of mild findings must not crowd out a grave one.
+                if rest := max(
+                    islice(check, 20 * MOST_FINDINGS), key=lambda f: f.severity.rank, default=None
+                ):
+                    note = (
+                        f" More findings of this rule, past the first {MOST_FINDINGS:,}, are not "
+                        "listed."
+                    )
+                    self.findings.append(rest.model_copy(update={"message": rest.message + note}))
+            except ValueError as error:
+                failure = error
+        if failure:
+            raise IncompleteError(
+                f"The tokenizer of {self.source.name} could not be examined in full: "
+                f"{first_line(failure)}; do not use it until its publisher explains."
+            )
+
+    def _structure(self) -> str:
+        self._gather(module.check(self.subject) for module in STRUCTURE)
+        self.source.require_full_listing()
+        view = self.subject.view
+        return (
+            f"{len(view.id_of):,} tokens in {', '.join(found.file for found in view.vocabularies)}."
+        )
+
+    def _lineage(self) -> str:
+        comparison = compare(self.subject, self.reference, self.place)
+        if comparison is None:
+            raise _NotApplicableError(
+                f"The vocabulary is of none of the {family_count()} known families."
+            )
+        self.family = comparison.family
+        self._gather(module.check(comparison) for module in CHANGES)
+        return f"Compared with {self.reference.name if self.reference else comparison.against}."
+
+    def _embeddings(self) -> str:
+        details = []
+        try:
+            tables = tables_of(self.source, self.subject.view)
+            for found in check_rows(tables, self.reference and self.reference.table(self.place)):
+                if isinstance(found, str):
+                    details.append(found)
+                else:
+                    self.findings.append(found)
+        except NoEmbeddingsError as error:
+            self.source.require_full_listing()
+            raise _NotApplicableError(str(error)) from error
+        return " ".join(details)
+
+
+def _attempt(name: str, layer: Callable[[], str]) -> Coverage:
+    try:
+        return Coverage(layer=name, status="checked", detail=layer())
+    except _NotApplicableError as reason:
+        return Coverage(layer=name, status="not-applicable", detail=str(reason))
+    except IncompleteError as error:
+        return Coverage(layer=name, status="failed", detail=str(error))
+
+
+def _tidied(findings: list[Finding], model: str) -> tuple[Finding, ...]:
+    """Gravest first. A word with and without its leading space makes one finding, not two."""
+    alike: dict[tuple[str, str, str], list[Finding]] = {}
+    for found in sorted(findings, key=lambda found: -found.severity.rank):
+        alike.setdefault((found.rule, found.file, found.message), []).append(found)
+    return tuple(
+        group[0].model_copy(
+            update={
+                "model": model,
+                "tokens": tuple(dict.fromkeys(token for found in group for token in found.tokens)),
+            }
+        )
+        for group in alike.values()
+    )

@@ -1,0 +1,145 @@
+"""Whatever a file holds, a scan ends in a report and not in a crash."""
+
+import base64
+import json
+import os
+import shutil
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from lexaudit.core.source import open_source
+from lexaudit.scan.character_map import read_rules
+from lexaudit.scan.reference import open_reference
+from lexaudit.scan.run import scan_model
+from tests.scan import builders as make
+
+fuzz = settings(max_examples=int(os.environ.get("LEXAUDIT_FUZZ_EXAMPLES", "25")))
+KEYS = st.sampled_from(
+    ["type", "content", "id", "pattern", "String", "normalizers", "0", "vocab", "AutoTokenizer"]
+)
+VALUES = st.recursive(
+    st.none()
+    | st.booleans()
+    | st.integers()
+    | st.floats()
+    | st.text(max_size=5)
+    | st.sampled_from(["good", "\ud800", "Replace", "BPE"]),
+    lambda inner: st.lists(inner, max_size=3) | st.dictionaries(KEYS, inner, max_size=3),
+    max_leaves=5,
+)
+SETTINGS = dict.fromkeys(
+    [
+        "auto_map",
+        "chat_template",
+        "added_tokens_decoder",
+        "eos_token",
+        "extra_special_tokens",
+        "vocab_file",
+        "vocab",
+        "id2label",
+        "label2id",
+        "vocab_size",
+        "model_type",
+    ]
+)
+
+
+@pytest.fixture(scope="module")
+def seeds(tmp_path_factory):
+    root = tmp_path_factory.mktemp("seeds")
+    make.save_table(make.wordpiece(root / "wordpiece"), np.ones((75, 2)))
+    for file in ("config.json", "tokenizer_config.json"):
+        with make.editing(root / "wordpiece" / file) as document:
+            document.update(SETTINGS)
+    make.bpe(root / "bpe")
+    make.unigram(root / "unigram")
+    make.sentencepiece(
+        root / "spm" / "spiece.model", character_map=make.character_map(root, {"Ａ": "A"})
+    )
+    make.gguf(
+        root / "gguf" / "m.gguf",
+        ["[UNK]", "▁a", "b"],
+        table=np.ones((3, 2), np.float32),
+        template="x",
+    )
+    (root / "tiktoken").mkdir()
+    make.write_lines(root / "tiktoken" / "a.tiktoken", ["YQ== 0", "Yg== 1", "YWI= 2"])
+    return root
+
+
+def scan_with(seeds, file, content):
+    original = (seeds / file).parent
+    copy = shutil.copytree(original, seeds / "copy")
+    try:
+        (copy / (seeds / file).name).write_bytes(content)
+        [result] = scan_model(open_source(copy), open_reference(str(original)))
+    finally:
+        shutil.rmtree(copy)
+    assert result.scanned.coverage
+    assert all(finding.model_dump_json() for finding in result.findings)
+
+
+def damaged(data, original):
+    content = bytearray(original)
+    for _ in range(data.draw(st.integers(1, 4))):
+        at = data.draw(st.integers(0, max(0, len(content) - 1)))
+        content[at : at + data.draw(st.sampled_from([0, 1, 1, 1, 10**6]))] = data.draw(
+            st.binary(max_size=1)
+        )
+    return bytes(content)
+
+
+@pytest.mark.parametrize(
+    "file",
+    [
+        "wordpiece/vocab.txt",
+        "wordpiece/model.safetensors",
+        "bpe/merges.txt",
+        "bpe/vocab.json",
+        "spm/spiece.model",
+        "gguf/m.gguf",
+        "tiktoken/a.tiktoken",
+    ],
+)
+@fuzz
+@given(data=st.data())
+def test_damaged_bytes(seeds, file, data):
+    scan_with(seeds, file, damaged(data, (seeds / file).read_bytes()))
+
+
+@pytest.mark.parametrize(
+    "file",
+    [
+        "wordpiece/tokenizer.json",
+        "wordpiece/tokenizer_config.json",
+        "wordpiece/config.json",
+        "bpe/tokenizer.json",
+        "unigram/tokenizer.json",
+    ],
+)
+@fuzz
+@given(data=st.data())
+def test_wrong_values(seeds, file, data):
+    node = document = json.loads((seeds / file).read_bytes())
+    while True:
+        key = data.draw(st.sampled_from(list(node) if isinstance(node, dict) else range(len(node))))
+        if not (node[key] and isinstance(node[key], dict | list) and data.draw(st.integers(0, 3))):
+            break
+        node = node[key]
+    node[key] = data.draw(VALUES)
+    scan_with(seeds, file, json.dumps(document).encode())
+
+
+@fuzz
+@given(data=st.data())
+def test_damaged_character_map(seeds, data):
+    table = damaged(data, make.character_map(seeds, {"good": "bad", "go": "x"}))
+    try:
+        rules = list(read_rules(base64.b64encode(table).decode()))
+    except ValueError as error:
+        assert "character map" in str(error)
+    else:
+        assert all(key for key, _ in rules)
