@@ -3,8 +3,10 @@
 from collections.abc import Sequence
 from pathlib import Path
 
+from lexaudit.attack.guided.method import GuidedMethod
+from lexaudit.attack.guided.profiling import default_size, even_shadow, measure_profile
 from lexaudit.attack.meaning import Entailment
-from lexaudit.attack.options import DEFAULT_MEANING_MODEL, AttackOptions
+from lexaudit.attack.options import DEFAULT_FLUENCY_MODEL, DEFAULT_MEANING_MODEL, AttackOptions
 from lexaudit.attack.profile import (
     PAPER_PROFILE_QUERIES,
     Measure,
@@ -20,6 +22,7 @@ from lexaudit.core.errors import IncompleteError, InputError
 from lexaudit.core.source import open_source
 from lexaudit.lexicon.vectors import DEFAULT_TEACHER, load_vectors
 from lexaudit.models.classifier import Answer, Classifier
+from lexaudit.models.masked_lm import load_masked_lm
 
 SIDE_QUERIES = 2
 _LEAST_BUDGET_FOR_SIDES = 15
@@ -45,6 +48,9 @@ class Toolkit:
             self._vectors = load_vectors(self._teacher)
         else:
             open_source(self._teacher)
+        if options.method == "guided":
+            fluency = options.fluency_model
+            self._language_model = load_masked_lm(fluency, device, fluency == DEFAULT_FLUENCY_MODEL)
         if options.meaning_model:
             self._entailment.load()
 
@@ -53,7 +59,7 @@ class Toolkit:
             return 0
         if self._options.profile_queries is not None:
             return self._options.profile_queries
-        return PAPER_PROFILE_QUERIES
+        return default_size(rows) if self._options.method == "guided" else PAPER_PROFILE_QUERIES
 
     def setting(self, labels: tuple[str, ...], seen: Sequence[tuple[str, Answer]]) -> Setting:
         return Setting(labels, seen, self._teacher, self._entailment, self._options.seed)
@@ -64,9 +70,11 @@ class Toolkit:
         if not self._edits_words:
             return self._whole_text_method(options.method, setting)
         if self.profile is None:
-            odds = measure(
-                commonest_words((text for text, _ in setting.seen), self._vectors, count)
-            )
+            if options.method == "guided":
+                odds = measure_profile(setting, self._vectors, measure, count)
+            else:
+                texts = (text for text, _ in setting.seen)
+                odds = measure(commonest_words(texts, self._vectors, count))
             self.profile = SavedProfile(
                 model=self._model,
                 model_hash=self._model_hash,
@@ -76,6 +84,15 @@ class Toolkit:
         if self.profile.labels != setting.labels:
             raise InputError(f"{options.profile} is for other classes; drop --profile.")
         self.shadow = self.profile.shadow(self._vectors)
+        if options.method == "guided":
+            return GuidedMethod(
+                setting,
+                self._vectors,
+                even_shadow(self._vectors, self.profile.log_odds, len(setting.labels)),
+                self._language_model,
+                check_meaning=options.meaning_model is not None,
+                with_typos=options.typos,
+            )
         return WordScoreMethod(
             setting, self._vectors, self.shadow, options.neighbours, options.threshold
         )

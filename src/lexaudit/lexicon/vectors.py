@@ -159,6 +159,7 @@ def _read_model(teacher: str) -> WordVectors:
     if not whole:
         raise InputError(f"{teacher} has no whole words in its vocabulary; choose another teacher.")
 
+    @lru_cache(maxsize=20_000)
     def compose(word: str) -> Matrix:
         ids = [piece for piece in pieces([word])[0] if piece < len(table)]
         mean: Matrix = table[ids or [0]].mean(axis=0)

@@ -1,0 +1,1 @@
+"""The guided search: meaning-keeping flips in few queries."""

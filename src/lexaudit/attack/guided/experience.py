@@ -1,0 +1,50 @@
+"""What the search carries from finished rows to later ones."""
+
+from collections import Counter, defaultdict
+from typing import Any
+
+# How many rows' worth of evidence the starting assumptions count for.
+_SCALE_PRIOR = 3.0
+_EFFECT_PRIOR = 1.0
+
+
+class Experience:
+    def __init__(self) -> None:
+        self._expected = self._found = _SCALE_PRIOR
+        self._surprises: defaultdict[tuple[str, ...], list[float]] = defaultdict(lambda: [0.0, 0.0])
+        self._verdicts: Counter[tuple[str, str, bool]] = Counter()
+
+    @property
+    def scale(self) -> float:
+        """How strongly this model reacts to edits, against what word scores alone foretell."""
+        return max(self._found / self._expected, 0.1)
+
+    def correction(self, direction: str, word: str, replacement: str) -> float:
+        """How much more than foretold this edit, or others that share a word with it, gained."""
+        return (
+            0.5 * self._mean(direction, word, replacement)
+            + 0.25 * self._mean(direction, word, "")
+            + 0.25 * self._mean(direction, "", replacement)
+        )
+
+    def trust(self, word: str, replacement: str) -> float:
+        """Falls each time that the meaning check refuses this edit."""
+        passed, refused = (self._verdicts[word, replacement, kept] for kept in (True, False))
+        return (1 + passed) / (1 + passed + 2 * refused)
+
+    def absorb(self, lesson: list[Any]) -> None:
+        match lesson:
+            case ["scale", expected, found]:
+                self._expected += expected
+                self._found += found
+            case ["meaning", word, replacement, kept]:
+                self._verdicts[word, replacement, kept] += 1
+            case ["gain", direction, word, replacement, surprise, weight]:
+                for words in ((word, replacement), (word, ""), ("", replacement)):
+                    sums = self._surprises[(direction, *words)]
+                    sums[0] += surprise
+                    sums[1] += weight
+
+    def _mean(self, *key: str) -> float:
+        surprise, weight = self._surprises.get(key, (0.0, 0.0))
+        return surprise / (weight + _EFFECT_PRIOR)
