@@ -143,7 +143,9 @@ def next_steps(report: Report) -> list[str]:
     elif not report.scanned:
         steps.append("Check the tokenizer too: run `lexaudit scan` on the model's files.")
     elif not any(model.reference for model in report.scanned):
-        steps.append("Compare the tokenizer with the one it came from: name it with `--reference`.")
+        steps.append(
+            "For a surer tokenizer check, name the model that it came from with `--reference`."
+        )
     if report.attack:
         steps += _attack_steps(report, report.attack)
     else:
