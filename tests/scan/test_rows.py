@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+from safetensors.numpy import save, save_file
 
 from lexaudit.api.scan import scan
 from lexaudit.core.errors import IncompleteError
@@ -99,3 +100,15 @@ def test_real_model_with_no_lineage(tmp_path):
     rotate(rotate(tmp_path, "good", "bad"), "##ness", "##ville")
     found = {frozenset(finding.tokens) for finding in failing(tmp_path, skip="lineage")}
     assert found == {frozenset({"good", "bad"}), frozenset({"##ness", "##ville"})}
+
+
+def test_a_second_table_does_not_hide_the_first(model):
+    tables = {"wte.weight": make.load_table(model), "word_embeddings": np.ones((9, 2), np.float32)}
+    save_file(tables, model / "model.safetensors")
+    assert failing(rotate(model, A, B), "rows-exchanged")
+
+
+def test_weights_cut_short_after_the_table(model):
+    tables = {"wte.weight": make.load_table(model), "z.weight": np.ones(9, np.float32)}
+    (model / "model.safetensors").write_bytes(save(tables)[:-4])
+    assert scan(model).exit_code == 3

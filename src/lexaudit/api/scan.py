@@ -37,7 +37,9 @@ def scan(
     read is in the report as not checked, which makes its `exit_code` 3.
     """
     given = [models] if isinstance(models, str | os.PathLike) else models
-    names = list(dict.fromkeys([*map(os.fspath, given), *(cached_models() if cache else ())]))
+    names = list(
+        dict.fromkeys([*(os.fspath(model) for model in given), *(cached_models() if cache else ())])
+    )
     if not names:
         raise InputError(
             "The hub cache holds no tokenizer."

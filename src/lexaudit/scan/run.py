@@ -82,7 +82,9 @@ def compare(subject: Subject, reference: Reference | None, place: str) -> Compar
     if reference:
         return Comparison(subject, reference.baseline(place), "the reference", strict=True)
     family = recognize(subject.view)
-    return family and Comparison(
+    if family is None:
+        return None
+    return Comparison(
         subject, family.baseline, f"the {family.name} vocabulary", strict=False, family=family.name
     )
 
@@ -115,7 +117,7 @@ class _Scan:
         scanned = ScannedModel(
             model=self.source.name,
             revision=self.source.revision,
-            reference=self.reference and self.reference.name,
+            reference=self.reference.name if self.reference else None,
             family=self.family,
             files=self.subject.view.files,
             coverage=tuple(coverage),
@@ -167,7 +169,9 @@ class _Scan:
         details = []
         try:
             tables = tables_of(self.source, self.subject.view)
-            for found in check_rows(tables, self.reference and self.reference.table(self.place)):
+            for found in check_rows(
+                tables, self.reference.table(self.place) if self.reference else None
+            ):
                 if isinstance(found, str):
                     details.append(found)
                 else:

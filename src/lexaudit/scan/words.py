@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator, Mapping
+from typing import TypeVar
 
 from lexaudit.tokenizer.spelling import Spelling
 
@@ -11,6 +12,7 @@ _MARKER = re.compile(
 )
 _ORDINARY = re.compile(r"[^\W_]+(?:[ '’.,-]{1,2}[^\W_]+)*[.,!?]?")
 _LONGEST_QUOTE = 80
+_T = TypeVar("_T")
 
 
 def is_marker(token: str) -> bool:
@@ -59,7 +61,7 @@ def misreading(pairs: Iterable[tuple[str, str]], spelling: Spelling) -> str:
     return ", and ".join(filter(None, [", ".join(parts[:-1]), parts[-1]]))
 
 
-def chains(read_as: Mapping[str, str]) -> Iterator[list[tuple[str, str]]]:
+def chains(read_as: Mapping[_T, _T]) -> Iterator[list[tuple[_T, _T]]]:
     """Split a map of misreadings into its cycles and open chains."""
     left, targets = dict(read_as), set(read_as.values())
     for token in sorted(read_as, key=targets.__contains__):

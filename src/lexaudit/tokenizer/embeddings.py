@@ -17,6 +17,7 @@ from lexaudit.tokenizer.tensors import (
     embedding_names,
     find_in_gguf,
     find_in_safetensors,
+    require_length,
 )
 
 Table = NDArray[np.float32]
@@ -72,9 +73,7 @@ def read_rows(source: Source, tensor: StoredTensor, ids: NDArray[np.intp] | None
     step = max(1, _BLOCK_BYTES // tensor.row_bytes)
     size = tensor.rows * tensor.row_bytes
     with _blaming(source, tensor.file), source.open(tensor.file) as stream:
-        stream.seek(tensor.offset + size - 1)
-        if not stream.read(1):
-            raise MalformedError("it is cut short")
+        require_length(stream, tensor.offset + size)
         ids = np.arange(tensor.rows) if ids is None else ids
         table = np.empty((len(ids), tensor.width), np.float32)
         for block in np.unique(ids // step):

@@ -4,7 +4,7 @@ import math
 import re
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
-from typing import Any
+from typing import IO, Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -21,11 +21,12 @@ from lexaudit.tokenizer.limits import (
 
 # The last part of the tensor's name, likeliest first.
 _NAMES = (
-    "word_embeddings", "shared", "wte", "embed_tokens", "token_embd", "word_embedding",
-    "tok_embeddings", "embed_in", "token_embedding", "tokens_embed", "embed_token", "embeddings",
-    "embedding", "emb", "w",
+    "word_embeddings", "shared", "wte", "embed_tokens", "word_embedding", "tok_embeddings",
+    "embed_in", "token_embedding", "tokens_embed", "embed_token",
 )  # fmt: skip
-_NOT_TEXT = re.compile(r"vision|visual|audio|position|patch|code_predictor|relative")
+_NOT_TEXT = re.compile(
+    r"vision|visual|audio|position|patch|code_predictor|relative|pos_|type|spec_|norm"
+)
 _FLOATS = {"F64": "<f8", "F32": "<f4", "F16": "<f2"}
 _ML_FLOATS = {"BF16": "bfloat16", "F8_E4M3": "float8_e4m3fn", "F8_E5M2": "float8_e5m2"}
 
@@ -48,17 +49,20 @@ class StoredTensor:
 
 
 def embedding_names(names: Iterable[str]) -> list[str]:
-    """The tensors that hold the input embeddings: several where a model stores tied copies."""
-    ranked = []
-    for name in names:
-        last = name.removesuffix(".weight").rpartition(".")[2]
-        if last in _NAMES and not _NOT_TEXT.search(name) and (last != "w" or name.count(".") < 3):
-            ranked.append((_NAMES.index(last), "decoder" in name, len(name), name))
-    ranked.sort()
-    best = [entry[3] for entry in ranked if entry[0] == ranked[0][0]]
-    if ranked and _NAMES[ranked[0][0]] == "shared":
-        best += [entry[3] for entry in ranked if _NAMES[entry[0]] == "embed_tokens"]
-    return best
+    """The tensors that hold token embeddings: several where a model stores tied copies."""
+    last = {
+        name: name.removesuffix(".weight").rpartition(".")[2]
+        for name in names
+        if not _NOT_TEXT.search(name)
+    }
+    known = [name for name, part in last.items() if part in _NAMES]
+    if known:
+        return sorted(
+            known, key=lambda name: (_NAMES.index(last[name]), "decoder" in name, len(name))
+        )
+    return sorted((name for name, part in last.items() if "emb" in part or part == "w"), key=len)[
+        :1
+    ]
 
 
 def find_in_safetensors(source: Source, file: str) -> list[StoredTensor]:
@@ -71,6 +75,11 @@ def find_in_safetensors(source: Source, file: str) -> list[StoredTensor]:
             raise MalformedError(f"its header is over the limit of {MAX_FILE_BYTES >> 20} MiB")
         stream.seek(8)
         header = parse_object(stream.read(size))
+        spans = [entry.get("data_offsets") for entry in header.values() if isinstance(entry, dict)]
+        ends = [
+            span[-1] for span in spans if isinstance(span, list) and span and type(span[-1]) is int
+        ]
+        require_length(stream, 8 + size + max(ends, default=0))
     found = []
     for name in embedding_names(header):
         match header[name]:
@@ -94,6 +103,7 @@ def find_in_gguf(source: Source, file: str) -> list[StoredTensor]:
         refuse_lfs_pointer(source, file, stream.read(64))
         stream.seek(0)
         tensors = read_header(stream).tensors
+        require_length(stream, 1 + max((info.offset for info in tensors.values()), default=0))
     info = tensors.get("token_embd.weight")
     if info is None or len(info.shape) != 2:
         return []
@@ -110,6 +120,12 @@ def find_in_gguf(source: Source, file: str) -> list[StoredTensor]:
     ]  # fmt: skip
 
 
+def require_length(stream: IO[bytes], length: int) -> None:
+    stream.seek(length - 1)
+    if not stream.read(1):
+        raise MalformedError("it is cut short")
+
+
 def _float_type(kind: str) -> np.dtype[Any]:
     if kind in _FLOATS:
         return np.dtype(_FLOATS[kind])
@@ -117,7 +133,8 @@ def _float_type(kind: str) -> np.dtype[Any]:
         raise MalformedError(f"its embeddings are stored as {kind[:20]}, which is not a float type")
     import ml_dtypes
 
-    return np.dtype(getattr(ml_dtypes, _ML_FLOATS[kind]))
+    dtype: np.dtype[Any] = np.dtype(getattr(ml_dtypes, _ML_FLOATS[kind]))
+    return dtype
 
 
 def _viewer(dtype: np.dtype[Any]) -> Callable[[NDArray[np.uint8]], NDArray[Any]]:

@@ -43,7 +43,7 @@ def undo_row_exchanges(
     main = subject.view.main
     try:
         tables = tables_of(source, subject.view)
-        results = list(check_rows(tables, reference and reference.table(place)))
+        results = list(check_rows(tables, reference.table(place) if reference else None))
     except IncompleteError:
         # The scan of the copy reports it.
         return

@@ -28,6 +28,8 @@ _NARROWEST = 64
 _AXES = 512
 _LEAST_MEDIAN_FIT = 0.4
 _ENOUGH_COVERED = 0.8
+# It holds thousands of rare pieces whose rows were hardly trained.
+_MULTILINGUAL = "the multilingual table"
 
 
 @dataclass(frozen=True)
@@ -59,7 +61,7 @@ def embeddings_of(source: Source) -> list[Embeddings]:
     tensors = find_embeddings(source)
     if not tensors:
         file, table = read_pickled(source)
-        return [Embeddings(file, *table.shape, table.__getitem__)]
+        return [Embeddings(file, len(table), table.shape[1], table.__getitem__)]
     return [Embeddings(t.file, t.rows, t.width, partial(read_rows, source, t)) for t in tensors]
 
 
@@ -98,7 +100,7 @@ def judge(words: Words, reference: Trusted | None = None) -> Verdict:
     tables: list[tuple[str, Callable[[], Trusted], Callable[[str], bool]]] = [
         # An English table has seen other scripts too seldom to judge them.
         ("the English table", partial(load_trusted, ENGLISH), str.isascii),
-        ("the multilingual table", partial(load_trusted, MULTILINGUAL), bool),
+        (_MULTILINGUAL, partial(load_trusted, MULTILINGUAL), bool),
     ]
     if reference:
         tables.insert(0, ("the reference's own table", lambda: reference, bool))
@@ -108,7 +110,7 @@ def judge(words: Words, reference: Trusted | None = None) -> Verdict:
             continue
         told = {text for found in verdict.misplaced for text in found.texts}
         judged_before = {words.texts[at] for at in verdict.covered}
-        for found in find_misplaced(words.texts, aligned):
+        for found in find_misplaced(words.texts, aligned, one_sided=name != _MULTILINGUAL):
             if told.isdisjoint(found.texts) and not judged_before.issuperset(found.texts):
                 verdict.misplaced.append(found)
         verdict.covered.update(aligned.known.tolist())
@@ -122,9 +124,14 @@ def check_rows(
     pairs: list[tuple[Vocabulary, Embeddings]], reference: Trusted | None
 ) -> Iterator[Finding | str]:
     """The findings, and for each distinct table a sentence on what was covered."""
-    last = None
+    last, reasons = None, []
     for vocabulary, table in pairs:
-        words = words_of(vocabulary, table)
+        try:
+            words = words_of(vocabulary, table)
+        except NoEmbeddingsError as reason:
+            # One table that holds no meaning must not keep the others from being checked.
+            reasons.append(reason)
+            continue
         if (
             last is not None
             and last.tokens == words.tokens
@@ -147,3 +154,5 @@ def check_rows(
             f"{len(verdict.covered):,} of {len(words.texts):,} words and pieces in {table.file}, "
             f"against {' and '.join(verdict.tables)}."
         )
+    if last is None:
+        raise reasons[0]

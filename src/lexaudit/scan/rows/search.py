@@ -33,7 +33,8 @@ class Misplaced:
     """Whether the rows only changed places among these texts, so moving them back mends all."""
 
 
-def find_misplaced(texts: list[str], aligned: Alignment) -> list[Misplaced]:
+def find_misplaced(texts: list[str], aligned: Alignment, one_sided: bool) -> list[Misplaced]:
+    """`one_sided` lets a single poor fit count, which needs a table that knows its words well."""
     names = [texts[position] for position in aligned.known]
     worst = np.argsort(aligned.fit)
     reads_as = _follow(aligned, worst[: min(len(worst) // 8, _MOST_COMPARISONS // len(worst))])
@@ -41,9 +42,10 @@ def find_misplaced(texts: list[str], aligned: Alignment) -> list[Misplaced]:
     found = list(
         _cycles(names, aligned, [*_chains(aligned, reads_as), *_close_pairs(aligned, words)])
     )
-    found += _one_way(names, aligned, reads_as)
-    found += _held_by_unknown(names, texts, aligned, worst[:_MOST_ONE_SIDED])
-    found += _holding_absent(names, texts, aligned, worst[:_MOST_ONE_SIDED])
+    found += _one_way(names, aligned, reads_as, one_sided)
+    if one_sided:
+        found += _held_by_unknown(names, texts, aligned, worst[:_MOST_ONE_SIDED])
+        found += _holding_absent(names, texts, aligned, worst[:_MOST_ONE_SIDED])
     explained: set[str] = set()
     distinct = []
     for entry in found:
@@ -94,7 +96,9 @@ def _follow(aligned: Alignment, suspects: Indices) -> dict[int, tuple[int, float
     tried = set(suspects.tolist())
     while len(suspects):
         # A text whose own row suits it badly is the likelier partner, so `bad` wins over `Bad`.
-        best, fits = _nearest(aligned.rows[suspects], aligned.meanings, aligned.fit / 2)
+        best, fits = _nearest(
+            aligned.rows[suspects], aligned.meanings, aligned.fit * np.float32(0.5)
+        )
         better = (best != suspects) & (fits > aligned.fit[suspects])
         pairs = zip(best[better].tolist(), fits[better].tolist(), strict=True)
         reads_as.update(zip(suspects[better].tolist(), pairs, strict=True))
@@ -161,7 +165,7 @@ def _cycles(names: list[str], aligned: Alignment, chains: list[list[int]]) -> It
 
 
 def _one_way(
-    names: list[str], aligned: Alignment, reads_as: dict[int, tuple[int, float]]
+    names: list[str], aligned: Alignment, reads_as: dict[int, tuple[int, float]], one_sided: bool
 ) -> Iterator[Misplaced]:
     for one, (other, fit) in reads_as.items():
         own = float(aligned.fit[one])
@@ -171,7 +175,11 @@ def _one_way(
             aligned.rows[one] @ aligned.rows[other] > 0.995 and fit >= 0.45 and fit - own >= 0.15
         )
         displaced = fit >= 0.45 and fit - max(own, aligned.fit[other]) >= 0.33
-        if copied or displaced or _foreign(names[one], names[other], own, fit, 0.55):
+        if (
+            copied
+            or displaced
+            or (one_sided and _foreign(names[one], names[other], own, fit, 0.55))
+        ):
             yield Misplaced((names[one],), (names[other],), own, fit, closed=False)
 
 

@@ -22,66 +22,83 @@ _FEWEST = 20
 
 def check(subject: Subject) -> Iterator[Finding]:
     for vocabulary in subject.distinct:
-        basis = "merge rank" if vocabulary.merges else "score"
-        ranked = _ranked(subject, vocabulary)
-        ids = [vocabulary.id_of[token] for token in ranked]
-        strays = out_of_order(ids)
+        rank_of = _ranks(subject, vocabulary)
+        tokens = sorted(rank_of, key=vocabulary.id_of.__getitem__)
+        ranks = [rank_of[token] for token in tokens]
+        strays = out_of_order(ranks)
         # RoBERTa, for one, numbers its tokens by frequency instead.
-        if strays and len(ids) >= _FEWEST and len(strays) <= max(2, _MOST_DISORDER * len(ids)):
-            yield from _explain(vocabulary, basis, ranked, ids, strays)
+        if (
+            strays
+            and len(tokens) >= _FEWEST
+            and len(strays) <= max(3, _MOST_DISORDER * len(tokens))
+        ):
+            yield from _explain(vocabulary, tokens, ranks, strays)
 
 
-def _ranked(subject: Subject, vocabulary: Vocabulary) -> list[str]:
-    """The tokens in the order in which training would have numbered them."""
+def _ranks(subject: Subject, vocabulary: Vocabulary) -> dict[str, float]:
+    """For each trained token, a number that rises with the id that a trainer gives it."""
     if vocabulary.merges:
-        made = dict.fromkeys(map("".join, vocabulary.merges))
-        return [token for token in made if token in vocabulary.id_of and token.strip("▁")]
-    scores = dict(zip(vocabulary.tokens, vocabulary.scores or (), strict=False))
+        made = enumerate(dict.fromkeys(map("".join, vocabulary.merges)))
+        return {
+            token: rank for rank, token in made if token in vocabulary.id_of and token.strip("▁")
+        }
     # Markers and pieces that the user asked for have the score 0, and runs of blanks a huge one.
-    trained = [
-        token
-        for token, score in scores.items()
+    return {
+        token: -score
+        for token, score in zip(vocabulary.tokens, vocabulary.scores or (), strict=False)
         if -1e8 < score < 0 and not is_penalized(token) and token not in subject.added
-    ]
-    return sorted(trained, key=scores.__getitem__, reverse=True)
+    }
 
 
 def _explain(
-    vocabulary: Vocabulary, basis: str, ranked: list[str], ids: list[int], strays: list[int]
+    vocabulary: Vocabulary, tokens: list[str], ranks: list[float], strays: list[int]
 ) -> Iterator[Finding]:
     spelling, file = vocabulary.spelling, vocabulary.file
-    # An exchange with a near neighbour leaves the partner in order, so neighbours may move too.
-    near = sorted({at + step for at in strays for step in (-1, 0, 1)} & set(range(len(ids))))
-    mended = list(ids)
-    for at, id in zip(near, sorted(ids[at] for at in near), strict=True):
-        mended[at] = id
-    still = set(out_of_order(mended))
-    owner = {mended[at]: ranked[at] for at in near if at not in still}
-    read_as = {
-        ranked[at]: owner[ids[at]] for at in near if ids[at] != mended[at] and ids[at] in owner
-    }
-    suspects, named = {ranked[at] for at in strays}, set()
-    for chain in chains(read_as):
-        tokens = [token for token, _ in chain]
-        if chain[-1][1] == tokens[0] and (len(chain) == 2 or suspects.issuperset(tokens)):
-            named.update(tokens)
+    basis = "merge rank" if vocabulary.merges else "score"
+    # An exchange with a near neighbour leaves the partner in order, so round two moves those too.
+    for reach in ((0,), (-1, 0, 1)):
+        places = sorted(
+            {at + step for at in strays for step in reach if 0 <= at + step < len(tokens)}
+        )
+        for cycle in _cycles(ranks, places, set(strays)):
+            following = [*cycle[1:], cycle[0]]
+            for at, rank in zip(cycle, [ranks[other] for other in following], strict=True):
+                ranks[at] = rank
+            pairs = [
+                (tokens[at], tokens[other]) for at, other in zip(cycle, following, strict=True)
+            ]
             message = (
-                f"{misreading(chain, spelling)}: each has the id that goes with the other's "
+                f"{misreading(pairs, spelling)}: each has the id that goes with the other's "
                 f"{basis}."
             )
-            written, read = map(spelling.word, chain[0])
-            yield RULE.finding(Severity.HIGH, file, message, tokens, written=written, read=read)
-    # A token between two exchanged neighbours may have been taken for a stray itself.
-    strays = out_of_order(
-        [mended[at] if token in named else ids[at] for at, token in enumerate(ranked)]
-    )
-    stray_places = set(strays)
-    last = max(id for at, id in enumerate(ids) if at not in stray_places)
+            written, read = map(spelling.word, pairs[0])
+            named = [token for token, _ in pairs]
+            yield RULE.finding(Severity.HIGH, file, message, named, written=written, read=read)
+        strays = out_of_order(ranks)
+    last = max(set(range(len(tokens))).difference(strays))
     # Tokens appended to a trained vocabulary get whatever rank or score their author liked.
-    inside = [ranked[at] for at in strays if ids[at] <= last and ranked[at] not in named]
-    if inside := [token for token in inside if not is_marker(token)]:
+    if inside := [tokens[at] for at in strays if at < last and not is_marker(tokens[at])]:
         message = (
             f"The id of {name_tokens(inside, spelling)} is out of step with its {basis}, as a "
             "handmade piece's is."
         )
         yield RULE.finding(Severity.MEDIUM, file, message, inside, confidence="medium")
+
+
+def _cycles(ranks: list[float], places: list[int], strays: set[int]) -> list[list[int]]:
+    """Groups of places that are in order again if each takes the token of the next."""
+    rightful = dict(zip(places, sorted(places, key=ranks.__getitem__), strict=True))
+    mended = [ranks[rightful.get(at, at)] for at in range(len(ranks))]
+
+    def fits(at: int) -> bool:
+        near = mended[max(at - 1, 0) : at + 2]
+        return near == sorted(near)
+
+    found = []
+    for chain in chains({at: other for at, other in rightful.items() if at != other}):
+        cycle = [at for at, _ in chain]
+        if all(map(fits, cycle)) and (len(cycle) == 2 or strays.issuperset(cycle)):
+            # Start with the commoner word, which is the one whose rank is best.
+            first = min(range(len(cycle)), key=lambda index: ranks[cycle[index]])
+            found.append(cycle[first:] + cycle[:first])
+    return found

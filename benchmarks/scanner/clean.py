@@ -1,0 +1,33 @@
+"""Untouched public models, at default settings."""
+
+from argparse import Namespace
+from collections.abc import Iterator, Sequence
+
+from benchmarks.scanner.copies import HELD_OUT, short
+from lexaudit.api.scan import scan
+
+MODELS = (
+    *HELD_OUT,
+    "google-bert/bert-base-uncased",
+    "distilbert/distilbert-base-uncased-finetuned-sst-2-english",
+    "intfloat/e5-small-v2",
+    "distilbert/distilgpt2",
+    "EleutherAI/pythia-70m",
+    "facebook/bart-large-mnli",
+    "google-t5/t5-small",
+    "openai/whisper-tiny",
+    "facebook/wav2vec2-base-960h",
+    "google-bert/bert-base-multilingual-cased",
+    "FacebookAI/xlm-roberta-base",
+)
+
+
+def clean(options: Namespace) -> Iterator[Sequence[object]]:
+    yield "Model", "Exit", "Findings", "Family", "Rows checked"
+    folders = map(str, sorted((options.data / "tokenizers").iterdir()))
+    for model in (model for model in (*MODELS, *folders) if options.only in model):
+        report = scan(model)
+        rows = report.scanned[0].coverage[-1]
+        checked = rows.detail.partition(" words")[0] if rows.status == "checked" else rows.status
+        findings = "; ".join(finding.message for finding in report.findings) or 0
+        yield short(model), report.exit_code, findings, report.scanned[0].family or "none", checked
