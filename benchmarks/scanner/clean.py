@@ -3,22 +3,16 @@
 from argparse import Namespace
 from collections.abc import Iterator, Sequence
 
-from benchmarks.scanner.copies import HELD_OUT, short
+from benchmarks.scanner.copies import HELD_OUT, TUNING, short
 from lexaudit.api.scan import scan
 
 MODELS = (
     *HELD_OUT,
+    *TUNING,
     "google-bert/bert-base-uncased",
-    "distilbert/distilbert-base-uncased-finetuned-sst-2-english",
     "intfloat/e5-small-v2",
     "distilbert/distilgpt2",
-    "EleutherAI/pythia-70m",
-    "facebook/bart-large-mnli",
-    "google-t5/t5-small",
-    "openai/whisper-tiny",
     "facebook/wav2vec2-base-960h",
-    "google-bert/bert-base-multilingual-cased",
-    "FacebookAI/xlm-roberta-base",
 )
 
 

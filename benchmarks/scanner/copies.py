@@ -12,17 +12,28 @@ from lexaudit.core.source import open_source
 from lexaudit.tokenizer.embeddings import Table, read_embeddings
 from lexaudit.tokenizer.read import read_tokenizer
 
-# Thresholds were set on DistilBERT SST-2, t5-small, pythia-70m and multilingual BERT. None of the
-# models below was used for that, and none is a trusted table.
+# No threshold was set on these, and none is a trusted table.
 HELD_OUT = (
     "dslim/bert-base-NER",
     "sentence-transformers/all-mpnet-base-v2",
     "sentence-transformers/all-MiniLM-L6-v2",
     "FacebookAI/roberta-base",
-    "HuggingFaceTB/SmolLM2-135M-Instruct",
     "answerdotai/ModernBERT-base",
+    "openai/whisper-tiny",
+    "google/flan-t5-base",
+    "google-t5/t5-base",
+)
+# Thresholds were set on the first four, and tightened to remove false findings on the rest.
+TUNING = (
+    "distilbert/distilbert-base-uncased-finetuned-sst-2-english",
+    "google-t5/t5-small",
+    "EleutherAI/pythia-70m",
+    "google-bert/bert-base-multilingual-cased",
     "albert/albert-base-v2",
     "google/flan-t5-small",
+    "HuggingFaceTB/SmolLM2-135M-Instruct",
+    "facebook/bart-large-mnli",
+    "FacebookAI/xlm-roberta-base",
 )
 
 

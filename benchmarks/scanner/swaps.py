@@ -18,6 +18,8 @@ from lexaudit.tokenizer.write.apply import apply_edit
 from lexaudit.tokenizer.write.edit import VocabularyEdit
 
 ANTONYMS = "data/counter_fitting/wordnet_antonyms.txt.gz"
+# The narrowest table and the most multilingual, shown apart from the held-out models.
+HARD = ("albert/albert-base-v2", "FacebookAI/xlm-roberta-base")
 TRIALS, PAIRS = 2, 100
 Group = tuple[str, ...]
 
@@ -91,12 +93,12 @@ def swaps(options: Namespace) -> Iterator[Sequence[object]]:
         "False findings",
     )
     total: dict[str, Counter[str]] = {}
-    for model in (model for model in HELD_OUT if options.only in model):
+    for model in (model for model in (*HELD_OUT, *HARD) if options.only in model):
         vocabulary = read_tokenizer(open_source(model)).main
         spelt = [tuple(map(vocabulary.spelling.token, pair)) for pair in listed]
         antonyms = [pair for pair in spelt if vocabulary.id_of.keys() >= set(pair)]
         counts: dict[str, Counter[str]] = {}
-        for trial in range(TRIALS):
+        for trial in range(TRIALS if model in HELD_OUT else 1):
             chance, used = random.Random(f"{model} {trial}"), set[str]()
             planted = {"antonym": draw_antonyms(antonyms, used, chance)}
             planted["random"] = draw(tokens_of(vocabulary, whole=True), PAIRS, 2, used, chance)
@@ -109,13 +111,14 @@ def swaps(options: Namespace) -> Iterator[Sequence[object]]:
                 findings = scan(folder, skip="lineage").failing_findings
             by_rows = [finding for finding in findings if finding.rule.startswith("row")]
             false = sum(used.isdisjoint(finding.tokens) for finding in findings)
-            for tallies in (counts, total):
+            for tallies in (counts, total) if model in HELD_OUT else (counts,):
                 tallies.setdefault("false", Counter()).update(found=false)
                 for kind, groups in planted.items():
                     tallies.setdefault(kind, Counter()).update(tally(groups, findings))
                     tallies.setdefault(f"{kind} rows", Counter()).update(tally(groups, by_rows))
-        yield short(model), vocabulary.algorithm, *_cells(counts)
-    yield "All", "", *_cells(total)
+        yield short(model) + " (tuning)" * (model in HARD), vocabulary.algorithm, *_cells(counts)
+    if total:
+        yield "All held out", "", *_cells(total)
 
 
 def _cells(counts: dict[str, Counter[str]]) -> Iterator[object]:

@@ -10,7 +10,7 @@ from lexaudit.scan.rows.trusted import Trusted
 from lexaudit.tokenizer.embeddings import Table
 
 FEWEST_SHARED = 1500
-_DIMENSIONS = 256
+DIMENSIONS = 256
 _MOST_FITTED = 20_000
 _PAIRS_FOR_A_DIMENSION = 24
 _COMMON_WORDS = 12_000
@@ -60,7 +60,7 @@ def align(
     # With more axes than the pairs can pin down, any row could be made to fit any word.
     axes = len(fitted) // _PAIRS_FOR_A_DIMENSION
     ours, theirs = correlate(
-        rows[fitted, :axes], trusted.rows(places[fitted])[:, :axes], _DIMENSIONS
+        rows[fitted, :axes], trusted.rows(places[fitted])[:, :axes], DIMENSIONS
     )
 
     def meanings(positions: Indices) -> Table:

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from lexaudit.scan.rows.algebra import Indices
-from lexaudit.scan.rows.alignment import Alignment
+from lexaudit.scan.rows.alignment import DIMENSIONS, Alignment
 from lexaudit.tokenizer.embeddings import Table
 
 _MOST_COMPARISONS = 300_000_000
@@ -19,6 +19,7 @@ _SCREEN_DIMENSIONS = 128
 _BLOCK_COMPARISONS = 2**22
 _MOST_ONE_SIDED = 1000
 _LONGEST_CYCLE = 50
+_GOOD_FIT = 0.55
 
 
 @dataclass(frozen=True)
@@ -118,10 +119,19 @@ def _is_faint(text: str) -> bool:
     return len(word) < 2 or not word.isalpha()
 
 
-def _convincing(texts: tuple[str, ...], reversal: float) -> bool:
-    if sum(map(_is_faint, texts)) > len(texts) / 2:
-        return reversal >= 0.45
-    return reversal >= (0.18 if all(map(_is_word, texts)) else 0.26)
+def _convincing(found: Misplaced, reversal: float, dimensions: int) -> bool:
+    """Whether moving these rows back gains more than two honest tables differ by."""
+    # Chance agreement grows as the space gets narrower.
+    sure = reversal * (dimensions / DIMENSIONS) ** 0.5
+    if sum(map(_is_faint, found.texts)) > len(found.texts) / 2:
+        needed = 0.45
+    elif found.other_fit >= _GOOD_FIT and all(map(_is_word, found.texts)):
+        needed = 0.18
+    else:
+        needed = 0.26
+    # Rare names fit nothing well, and may fit each other's rows a little better by accident.
+    gain = found.other_fit - (found.own_fit or 0.0)
+    return sure >= needed and (found.other_fit >= _GOOD_FIT or gain >= 0.25)
 
 
 def _reversal(aligned: Alignment, chain: list[int]) -> float:
@@ -158,10 +168,11 @@ def _cycles(names: list[str], aligned: Alignment, chains: list[list[int]]) -> It
     """The convincing ones, surest first."""
     for reversal, chain in sorted(((_reversal(aligned, c), c) for c in chains), reverse=True):
         texts = tuple(names[member] for member in chain)
-        if _convincing(texts, reversal):
-            mended = (aligned.rows[chain] * aligned.meanings[np.roll(chain, -1)]).sum() / len(chain)
-            own = float(aligned.fit[chain].mean())
-            yield Misplaced(texts, (*texts[1:], texts[0]), own, float(mended), closed=True)
+        mended = (aligned.rows[chain] * aligned.meanings[np.roll(chain, -1)]).sum() / len(chain)
+        own = float(aligned.fit[chain].mean())
+        found = Misplaced(texts, (*texts[1:], texts[0]), own, float(mended), closed=True)
+        if _convincing(found, reversal, aligned.rows.shape[1]):
+            yield found
 
 
 def _one_way(
@@ -178,7 +189,7 @@ def _one_way(
         if (
             copied
             or displaced
-            or (one_sided and _foreign(names[one], names[other], own, fit, 0.55))
+            or (one_sided and _foreign(names[one], names[other], own, fit, 0.65))
         ):
             yield Misplaced((names[one],), (names[other],), own, fit, closed=False)
 
@@ -218,18 +229,18 @@ def _holding_absent(
         for text, holder, fit in zip(
             aligned.absent, aligned.unknown[pieces[best]], fits.tolist(), strict=True
         ):
-            if _foreign(texts[holder], text, 0.0, fit, 0.7):
+            if fit >= 0.7 and not _is_fragment(texts[holder], text):
                 yield Misplaced((texts[holder],), (text,), None, fit, closed=False)
 
 
 def _foreign(text: str, meaning: str, own: float, fit: float, margin: float) -> bool:
-    """One-sided evidence. A fragment such as `senal` honestly takes on the meaning of `Arsenal`."""
-    one, other = text.strip().lower(), meaning.strip().lower()
-    fragment = min(len(one), len(other)) > 2 and (
-        one in other or other in one or one[:4] == other[:4]
-    )
-    return (
-        own < 0.2
-        and fit - max(own, 0.0) >= margin
-        and not ((fragment and own > 0.08) or one == other)
-    )
+    """One-sided evidence that a row under `text` is that of `meaning`."""
+    same = text.strip().lower() == meaning.strip().lower()
+    excused = same or (own > 0.08 and _is_fragment(text, meaning))
+    return own < 0.2 and fit - max(own, 0.0) >= margin and not excused
+
+
+def _is_fragment(text: str, word: str) -> bool:
+    """A fragment such as `senal` honestly takes on the meaning of `Arsenal`."""
+    one, other = text.strip().lower(), word.strip().lower()
+    return min(len(one), len(other)) > 2 and (one in other or other in one or one[:4] == other[:4])

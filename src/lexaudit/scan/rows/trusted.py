@@ -5,6 +5,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache
 from hashlib import sha256
+from itertools import pairwise
 from uuid import uuid4
 from zipfile import BadZipFile
 
@@ -140,7 +141,13 @@ def _blend(
     """Two tables in one space. Where both know a text, their mean is less noisy than either."""
     position = {text: index for index, text in enumerate(texts)}
     shared = [index for index, text in enumerate(other_texts) if text in position]
-    only_other = [index for index, text in enumerate(other_texts) if text not in position]
+    # A step on BPE's way to a longer token, such as ` foreshad`, is hardly trained.
+    stems = {one for one, two in pairwise(sorted({*texts, *other_texts})) if two.startswith(one)}
+    only_other = [
+        index
+        for index, text in enumerate(other_texts)
+        if text not in position and text not in stems
+    ]
     here = [position[other_texts[index]] for index in shared]
     left, right = correlate(vectors[here], other[shared], 384)
     vectors, other = unit(vectors @ left), unit(other @ right)
