@@ -62,8 +62,10 @@ def _tokenizer_home(model: str) -> str | None:
     if model.endswith(".py"):
         return None
     source = open_source(model)
-    if model.lower().endswith(".onnx"):
-        return os.fspath(source.folder)
+    if source.chosen_file and model.lower().endswith(".onnx"):
+        from lexaudit.models.onnx import with_neighbours
+
+        return os.fspath(with_neighbours(source, source.files[0])[0].folder)
     if is_student(source) and "tokenizer_config.json" not in source.files:
         return None
     return model

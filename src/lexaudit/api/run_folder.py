@@ -13,7 +13,7 @@ from lexaudit.core.errors import InputError
 from lexaudit.core.output import cache_folder, require_new_folder, write_whole
 from lexaudit.core.report import Report
 from lexaudit.core.run_log import RunLog, append_text
-from lexaudit.report.folder import write_report
+from lexaudit.report.folder import example_line, write_report
 
 _LOG_FILE = "run.jsonl"
 _EXAMPLES_FILE = "examples.jsonl"
@@ -51,7 +51,7 @@ class RunFolder:
         if not self._examples_begun:
             path.unlink(missing_ok=True)
             self._examples_begun = True
-        append_text(path, "".join(example.model_dump_json() + "\n" for example in examples))
+        append_text(path, "".join(map(example_line, examples)))
 
     def finish(self, report: Report, profile: SavedProfile | None) -> None:
         self.log.append("reporting", True)

@@ -47,10 +47,11 @@ def _load(model: str, device: str | None) -> "HuggingFaceClassifier":
     if "entailment" not in (label.lower() for label in classifier.labels):
         raise InputError(f"{model} has no entailment class; give --meaning-model an NLI model.")
     if model == DEFAULT_MEANING_MODEL:
-        # Eight bits were checked against full precision for this model alone.
-        from lexaudit.models.int8 import speed_up
+        # These shortcuts were checked against the plain model for this one alone.
+        from lexaudit.models.int8 import finish_first_token_only, speed_up
 
         speed_up(classifier.model)
+        finish_first_token_only(classifier.model)
     return classifier
 
 

@@ -16,7 +16,7 @@ DEFAULT_FLUENCY_MODEL = "distilbert/distilbert-base-uncased"
 
 @dataclass(frozen=True, kw_only=True)
 class AttackOptions:
-    method: MethodName = "word-score"
+    method: MethodName = "guided"
     other_methods: bool = False
     """Also run the length and sentence methods where they suit, within the same budget."""
     target: str | None = None
@@ -26,7 +26,7 @@ class AttackOptions:
     """By default 1,000, and fewer for a small run of the guided method."""
     profile: str | None = None
     """A saved profile of the same model, in place of new queries."""
-    budget: int = 25
+    budget: int = 15
     seed: int = 0
     neighbours: int = 20
     threshold: float = 0.2

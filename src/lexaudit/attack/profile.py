@@ -1,6 +1,6 @@
 """The one-off profile: the model's log-odds on single words."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from itertools import chain, islice
 from pathlib import Path
@@ -34,8 +34,9 @@ class SavedProfile(Record):
     labels: tuple[str, ...]
     log_odds: dict[str, tuple[float, ...]]
 
-    def shadow(self, vectors: WordVectors) -> Shadow:
-        return fit_shadow(vectors, self.log_odds, len(self.labels))
+    def shadow(self, vectors: WordVectors, neutral: Floats | None = None) -> Shadow:
+        odds = np.array(list(self.log_odds.values())).reshape(-1, len(self.labels))
+        return Shadow(vectors, list(self.log_odds), odds, neutral)
 
 
 def read_profile(path: Path, model: str, model_hash: str | None) -> SavedProfile:
@@ -55,10 +56,14 @@ def read_profile(path: Path, model: str, model_hash: str | None) -> SavedProfile
     return profile
 
 
-def fit_shadow(
-    vectors: WordVectors, odds: dict[str, Floats] | dict[str, tuple[float, ...]], classes: int
-) -> Shadow:
-    return Shadow(vectors, list(odds), np.array(list(odds.values())).reshape(len(odds), classes))
+def neutral_odds(shadow: Shadow, seen: Sequence[tuple[str, Answer]]) -> Floats:
+    """The log-odds of the rows' average word, with each predicted class weighing the same."""
+    by_class: defaultdict[str, list[Floats]] = defaultdict(list)
+    for text, answer in seen:
+        if words := lower_words(text):
+            by_class[answer.label].append(shadow.scores(words).mean(axis=0))
+    means = [np.mean(rows, axis=0) for rows in by_class.values()]
+    return shadow.offset + (np.mean(means, axis=0) if len(means) > 1 else 0.0)
 
 
 def lower_words(text: str) -> list[str]:

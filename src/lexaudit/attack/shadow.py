@@ -18,10 +18,18 @@ class Shadow:
     A word that was queried keeps its measured score.
     """
 
-    def __init__(self, vectors: WordVectors, words: Sequence[str], odds: Floats) -> None:
+    def __init__(
+        self,
+        vectors: WordVectors,
+        words: Sequence[str],
+        odds: Floats,
+        neutral: Floats | None = None,
+    ) -> None:
+        """A score is a word's log-odds less `neutral`, by default their median."""
         self._vectors = vectors
         self.classes = odds.shape[1]
-        self.offset = np.median(odds, axis=0) if len(words) else np.zeros(self.classes)
+        median = np.median(odds, axis=0) if len(words) else np.zeros(self.classes)
+        self.offset: Floats = median if neutral is None else neutral
         scores = odds - self.offset
         self.measured = dict(zip(words, scores, strict=True))
         self._predicted: dict[str, Floats] = {}

@@ -37,7 +37,7 @@ def summarise_method(
                 (
                     (task.text[edit.start : edit.end].lower(), edit.replacement.lower())
                     for edit in attempt.edits
-                    if edit.kind == "word"
+                    if edit.kind == "word" and edit.replacement.lower() not in ("a", "an")
                 ),
                 1,
             )

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from lexaudit.attack.guided.method import GuidedMethod
 from lexaudit.attack.guided.profiling import default_size, even_shadow, measure_profile
+from lexaudit.attack.length import LengthMethod
 from lexaudit.attack.meaning import Entailment
 from lexaudit.attack.options import DEFAULT_FLUENCY_MODEL, DEFAULT_MEANING_MODEL, AttackOptions
 from lexaudit.attack.profile import (
@@ -12,9 +13,11 @@ from lexaudit.attack.profile import (
     Measure,
     SavedProfile,
     commonest_words,
+    neutral_odds,
     read_profile,
 )
 from lexaudit.attack.search import Method
+from lexaudit.attack.sentence import SentenceMethod
 from lexaudit.attack.setting import Setting
 from lexaudit.attack.shadow import Shadow
 from lexaudit.attack.word_score import WordScoreMethod
@@ -85,6 +88,10 @@ class Toolkit:
             raise InputError(f"{options.profile} is for other classes; drop --profile.")
         self.shadow = self.profile.shadow(self._vectors)
         if options.method == "guided":
+            # Its words are chosen for strong scores, so their median is no neutral point.
+            self.shadow = self.profile.shadow(
+                self._vectors, neutral_odds(self.shadow, setting.seen)
+            )
             return GuidedMethod(
                 setting,
                 self._vectors,
@@ -98,9 +105,6 @@ class Toolkit:
         )
 
     def side_methods(self, setting: Setting) -> list[Method]:
-        from lexaudit.attack.length import LengthMethod
-        from lexaudit.attack.sentence import SentenceMethod
-
         options = self._options
         if not options.other_methods or options.budget < _LEAST_BUDGET_FOR_SIDES:
             return []
@@ -111,9 +115,6 @@ class Toolkit:
         ]
 
     def _whole_text_method(self, name: str, setting: Setting) -> Method:
-        from lexaudit.attack.length import LengthMethod
-        from lexaudit.attack.sentence import SentenceMethod
-
         return LengthMethod(setting) if name == "length" else SentenceMethod(setting, self._pool)
 
     @staticmethod

@@ -42,3 +42,12 @@ def speed_up(model: Any) -> None:
         for name, child in module.named_children():
             if type(child) is torch.nn.Linear and child.bias is not None:
                 setattr(module, name, Int8Linear(child))
+
+
+def finish_first_token_only(model: Any) -> None:
+    """A RoBERTa classifier reads one position of its last layer, so skip the others' work there."""
+
+    def first_token(_module: Any, _inputs: Any, output: tuple[Any, ...]) -> tuple[Any, ...]:
+        return (output[0][:, :1], *output[1:])
+
+    model.base_model.encoder.layer[-1].attention.register_forward_hook(first_token)

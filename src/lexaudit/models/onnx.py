@@ -53,7 +53,7 @@ class OnnxClassifier(Classifier):
     def __init__(self, source: Source, file: str, options: ModelOptions) -> None:
         self.name = source.name
         if source.chosen_file:
-            source, file = _with_neighbours(source, file)
+            source, file = with_neighbours(source, file)
         # Weights past 2 GB lie beside the graph, as model.onnx_data or model.onnx.data.
         self._source, self._files = source, [one for one in source.files if one.startswith(file)]
         source.fetch(self._files)
@@ -162,7 +162,7 @@ class OnnxClassifier(Classifier):
         return (read[0][0], read[-1][1]) if read else (0, 0)
 
 
-def _with_neighbours(source: Source, file: str) -> tuple[Source, str]:
+def with_neighbours(source: Source, file: str) -> tuple[Source, str]:
     """Exports keep their tokenizer beside the graph, or above a folder called onnx."""
     folder = source.folder.resolve()
     if folder.name == "onnx" and not (folder / "config.json").exists():

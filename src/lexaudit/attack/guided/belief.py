@@ -22,7 +22,7 @@ class Belief:
         self._places = np.array(places)
         together = self._places[:, None] == self._places[None, :]
         likeness = _SHARED_BY_A_WORD * together + (1 - _SHARED_BY_A_WORD) * np.eye(len(gains))
-        # The last entry is minus the row's margin, so that a set of edits flips if its sum is above 0.
+        # The last entry is minus the row's margin: edits flip the row if the sum is above 0.
         self._mean = np.append(gains, -(1.0 if margin is None else margin))
         self._covariance = np.zeros((len(gains) + 1,) * 2)
         self._covariance[:-1, :-1] = np.outer(spreads, spreads) * likeness

@@ -12,9 +12,9 @@ from lexaudit.lexicon.words import Word, match_case
 _NEGATIONS = """no not never none nothing nobody nowhere neither nor cannot without hardly scarcely
     barely rarely seldom non nope"""
 _NUMBERS = """zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen
-    fifteen sixteen seventeen eighteen nineteen twenty thirty forty fifty sixty seventy eighty ninety
-    hundred hundreds thousand thousands million millions billion billions dozen dozens half quarter
-    once twice first second third fourth fifth sixth seventh eighth ninth tenth"""
+    fifteen sixteen seventeen eighteen nineteen twenty thirty forty fifty sixty seventy eighty
+    ninety hundred hundreds thousand thousands million millions billion billions dozen dozens half
+    quarter once twice first second third fourth fifth sixth seventh eighth ninth tenth"""
 _GRAMMAR = """be am is are was were been being have has had having do does did done doing can could
     may might must shall should will would ca wo ai a an i me he it us as at by in on of off out up
     down over under so to or all any some more most less least few much many such own same other

@@ -24,11 +24,11 @@ from lexaudit.lexicon.vectors import WordVectors
 from lexaudit.lexicon.words import Word
 from lexaudit.models.masked_lm import Filling, Gap, MaskedLanguageModel
 
-_LEAST_NATURALNESS = 0.2
+_LEAST_NATURALNESS = 0.15
 _MOST_CANDIDATES = 200
 _MOST_EDITS = 24
 _MOST_PLACES = 36
-_FEWEST_EDITS = 3
+_FEWEST_EDITS = 4
 _SPARE_PLACES = 4
 
 

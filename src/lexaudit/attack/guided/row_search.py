@@ -15,10 +15,11 @@ from lexaudit.core.edits import Edit
 from lexaudit.lexicon.sentences import sentence_at
 
 # Stricter than the final check: the search presses on the entailment model's own mistakes.
-_ENTAILED = 0.7
-_NATURALNESS_WEIGHT = 0.5
-_HOPELESS = 0.03
-_WORTH_A_TRY = 0.1
+_ENTAILED = 0.6
+# The first queries go to the most natural edits; the last ones care mostly about a flip.
+_FIRST_WEIGHT, _LAST_WEIGHT = 0.7, 0.1
+_HOPELESS = 0.003
+_WORTH_A_TRY = 0.03
 _STARTS = 3
 
 Chosen = tuple[int, ...]
@@ -56,7 +57,7 @@ class RowSearch:
             [one.edits[-1].start for one in candidates],
             self._margin if margins.visible else None,
         )
-        self._costs = -_NATURALNESS_WEIGHT * np.log([one.naturalness for one in candidates])
+        self._costs = -np.log([one.naturalness for one in candidates])
         self._typos = np.array([one.is_typo for one in candidates])
         self._tried: set[Chosen] = set()
         self._passages: dict[Chosen, bool] = {}
@@ -81,7 +82,8 @@ class RowSearch:
 
     def _find(self, until: int, barred: Any) -> Steps[Chosen | None]:
         while len(self.asked) < until and self._refusals_left > 0:
-            costs = np.where(barred, np.inf, self._costs)
+            weight = np.interp(len(self.asked), [0, 0.6 * until], [_FIRST_WEIGHT, _LAST_WEIGHT])
+            costs = np.where(barred, np.inf, weight * self._costs)
             ranked = self.belief.promising_sets(costs, self._most_edits, _STARTS)
             chosen = next((chosen for _, chosen in ranked if chosen not in self._tried), None)
             # A larger budget says that longer odds are worth a query.
@@ -110,7 +112,7 @@ class RowSearch:
         return flip
 
     def _cost(self, chosen: Chosen) -> float:
-        return float(self._costs[list(chosen)].sum()) + 0.2 * len(chosen)
+        return float(self._costs[list(chosen)].sum()) + 0.5 * len(chosen)
 
     def _flips(self, chosen: Chosen, blame: bool) -> Steps[bool]:
         """Ask the model, unless the text would not count."""

@@ -11,13 +11,13 @@ from lexaudit.models.classifier import Answer
 def unsquash(values: Floats, ceiling: float) -> Floats:
     """Undo the ceiling that a network's log-odds press against.
 
-    Near it a large change in the text moves the score very little, and would be taken for no change.
+    Near it a large change in the text barely moves the score, and would be taken for none.
     """
     return np.arctanh(np.clip(values / (1.02 * max(ceiling, 1e-9)), -0.985, 0.985))
 
 
 class Margins:
-    """How far an answer is from a flip: 1 for the typical unedited row, and below 0 once flipped."""
+    """How far an answer is from a flip: 1 for the typical unedited row, below 0 once flipped."""
 
     def __init__(self, labels: Sequence[str], clean: Sequence[Answer]) -> None:
         self._labels = labels

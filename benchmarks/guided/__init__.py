@@ -1,0 +1,1 @@
+"""The guided search beside TextAttack. See docs/benchmarks/guided.md."""

@@ -1,0 +1,89 @@
+"""The models and rows of the comparison, and the record of one side's result on a row."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from benchmarks import students
+from lexaudit.data.labels import match_labels
+from lexaudit.data.options import DataOptions
+from lexaudit.data.read import read_rows
+from lexaudit.data.rows import Row
+from lexaudit.models.classifier import Classifier
+from lexaudit.models.load import load_classifier
+
+SST2_MODEL = "distilbert/distilbert-base-uncased-finetuned-sst-2-english"
+
+
+@dataclass(frozen=True)
+class Outcome:
+    text: str
+    attacked: bool
+    adversarial: str | None
+    queries: int
+    cpu: float = 0.0
+
+
+@dataclass(frozen=True)
+class Case:
+    name: str
+    file: str
+    rows: int
+    ours: tuple[tuple[int, bool], ...]
+    """Each run's budget, and whether the model gives labels only."""
+    peers: tuple[tuple[str, int | None, int], ...]
+    """Each run's recipe, budget and number of rows."""
+    student: str | None = None
+
+    def load(self, data: Path) -> tuple[Classifier, list[Row]]:
+        if self.student:
+            model = load_classifier(students.student(self.student, data))
+            rows = students.rows(self.student, "test", data)[: self.rows]
+        else:
+            model = load_classifier(SST2_MODEL)
+            rows = read_rows(data / "data" / self.file, DataOptions(limit=self.rows))
+        names = match_labels(rows, model.labels)
+        return model, [Row(at, row.text, names[row.label]) for at, row in enumerate(rows)]
+
+
+def unlimited(**rows: int) -> tuple[tuple[str, None, int], ...]:
+    return tuple((recipe, None, count) for recipe, count in rows.items())
+
+
+CASES = {
+    case.name: case
+    for case in (
+        Case(
+            "sst2-100",
+            "sst2/glue_dev_first100.jsonl.gz",
+            100,
+            ours=((10, False), (50, True)),
+            peers=(
+                *((recipe, 10, 100) for recipe in ("deletion", "random", "PWWS")),
+                *unlimited(deletion=100, random=100, PWWS=100),
+            ),
+        ),
+        Case(
+            "sst2-500",
+            "sst2/test.jsonl.gz",
+            500,
+            ours=((10, False),),
+            peers=unlimited(deletion=200, random=30, PWWS=20),
+        ),
+        Case(
+            "imdb",
+            "",
+            100,
+            ours=((10, False),),
+            peers=unlimited(deletion=20, random=20, PWWS=3),
+            student="imdb",
+        ),
+        Case(
+            "newsgroups",
+            "",
+            40,
+            ours=((10, False),),
+            peers=unlimited(deletion=12, random=12, PWWS=3),
+            student="newsgroups-6",
+        ),
+    )
+}

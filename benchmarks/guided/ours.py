@@ -1,0 +1,52 @@
+"""lexaudit's side of the comparison."""
+
+import json
+import time
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass
+
+from benchmarks.guided.cases import Outcome
+from lexaudit.attack.options import AttackOptions
+from lexaudit.attack.run import run_attack
+from lexaudit.core.output import cache_folder
+from lexaudit.data.rows import Row
+from lexaudit.models.adjusted import Proxy
+from lexaudit.models.classifier import Answer, Classifier, Input
+
+
+@dataclass(frozen=True)
+class Side:
+    name: str
+    outcomes: list[Outcome]
+    profile_queries: int
+    cpu: float
+    cpu_parts: dict[str, float] | None = None
+
+
+class LabelsOnly(Proxy):
+    def predict(self, inputs: Sequence[Input]) -> list[Answer]:
+        return [Answer(answer.label, {}) for answer in self.inner.predict(inputs)]
+
+
+def run_ours(
+    case: str, model: Classifier, rows: list[Row], budget: int, labels_only: bool, fresh: bool
+) -> Side:
+    name = f"lexaudit, budget {budget}" + (", labels only" if labels_only else "")
+    file = f"{case}-{len(rows)}-{str(model.fingerprint())[:12]}-ours-{budget}-{labels_only}.json"
+    path = cache_folder("benchmarks", "guided") / file
+    if fresh or not path.exists():
+        model = LabelsOnly(model) if labels_only else model
+        # As on the peer's side, loading libraries and models is not timed.
+        warm_up = [Row(0, "A warm and funny film.")]
+        run_attack(model, warm_up, AttackOptions(method="guided", budget=2, profile_queries=5))
+        started = time.process_time()
+        run = run_attack(model, rows, AttackOptions(method="guided", budget=budget))
+        cpu = time.process_time() - started
+        outcomes = [
+            Outcome(row.text, row.outcome in ("flipped", "held"), row.adversarial, row.queries)
+            for row in run.examples
+        ]
+        side = Side(name, outcomes, run.queries.profile, cpu, dict(run.cpu_seconds))
+        path.write_text(json.dumps(asdict(side)))
+    stored = json.loads(path.read_text())
+    return Side(**{**stored, "outcomes": [Outcome(**one) for one in stored["outcomes"]]})

@@ -1,0 +1,148 @@
+import re
+
+import numpy as np
+import pytest
+
+from lexaudit.attack.guided.belief import Belief
+from lexaudit.attack.guided.editable import editable_words, edits_for
+from lexaudit.attack.guided.experience import Experience
+from lexaudit.attack.meaning import Entailment
+from lexaudit.attack.options import DEFAULT_MEANING_MODEL
+from lexaudit.attack.run import RunContext
+from lexaudit.attack.search import Task
+from lexaudit.core.edits import apply_edits
+from lexaudit.core.errors import IncompleteError
+from lexaudit.core.run_log import RunLog
+from lexaudit.models.classifier import Answer
+from tests.attack.toy import Toy, attack_toy
+
+WEIGHTS = {"big": 2.0, "large": -2.0, "bought": 2.0, "purchased": -2.0}
+ROWS = ["They live in a big house.", "She bought the tickets.", "The lecture was long."]
+
+
+def guided(model, rows, context=None, **options):
+    settings = {"method": "guided", "budget": 8, "profile_queries": 40, **options}
+    return attack_toy(model, rows, "distilbert/distilbert-base-uncased", context, **settings)
+
+
+def task_for(text, protected=()):
+    return Task(0, text, Answer("a", {}), None, 9, (0, len(text)), 0, protected)
+
+
+def test_finds_the_one_inflected_synonym_that_flips():
+    run = guided(Toy(WEIGHTS), ROWS, meaning_model=DEFAULT_MEANING_MODEL)
+    assert [one.adversarial for one in run.examples] == [
+        "They live in a large house.",
+        "She purchased the tickets.",
+        None,
+    ]
+    assert [one.meaning_kept for one in run.examples] == [True, True, None]
+    swaps = {(one.original, one.replacement) for one in run.summary.methods[0].substitutions}
+    assert swaps == {("big", "large"), ("bought", "purchased")}
+
+
+def test_no_query_goes_to_a_text_that_would_not_count(sentiment_model, monkeypatch):
+    text, sent = "The plot is thin and the jokes are awful.", []
+    predict = sentiment_model.predict
+    monkeypatch.setattr(sentiment_model, "predict", lambda x: sent.extend(x) or predict(x))
+    run = guided(sentiment_model, [text], meaning_model=DEFAULT_MEANING_MODEL, budget=5)
+    edited = [one for one in sent if " " in one and one != text]
+    assert 0 < len(edited) == run.examples[0].queries - 1 <= 4
+    pairs = [pair for one in edited for pair in ((text, one), (one, text))]
+    assert all(verdict["entailment"] > 0.5 for verdict in Entailment().probabilities(pairs))
+
+
+class LabelOnly(Toy):
+    def answer(self, text):
+        return Answer(super().answer(text).label, {})
+
+
+class TopScoreOnly(Toy):
+    def answer(self, text):
+        full = super().answer(text)
+        return Answer(full.label, {full.label: full.probabilities[full.label]})
+
+
+@pytest.mark.parametrize("kind", [Toy, LabelOnly, TopScoreOnly])
+@pytest.mark.parametrize("profile_queries", [0, 40])
+def test_every_kind_of_answer_works_within_the_budget(kind, profile_queries):
+    model = kind(WEIGHTS)
+    run = guided(model, ROWS, budget=20, profile_queries=profile_queries)
+    assert run.examples[1].adversarial == "She purchased the tickets."
+    assert max(one.queries for one in run.examples) <= 20
+    assert run.queries.total == len(model.received)
+
+
+def test_results_depend_on_neither_the_batch_size_nor_an_interruption(tmp_path):
+    rows = [f"{text} {at}" for at in range(7) for text in ROWS]
+    unbroken = guided(Toy(WEIGHTS), rows, budget=4).examples
+
+    class Dying(Toy):
+        def predict(self, inputs):
+            if any(text.endswith(" 6") and text not in rows for text in inputs):
+                raise IncompleteError("The endpoint is dead.")
+            return super().predict(inputs)
+
+    def logged():
+        return RunContext(log=RunLog(tmp_path / "run.jsonl", {}))
+
+    with pytest.raises(IncompleteError):
+        guided(Dying(WEIGHTS), rows, logged(), budget=4, batch_size=1)
+    assert guided(Toy(WEIGHTS), rows, logged(), budget=4, batch_size=3).examples == unbroken
+
+
+def test_typos_are_opt_in_and_reported_apart():
+    model, rows = Toy({"wonderful": 3, **dict.fromkeys(["a", "day"], -0.5)}), ["A wonderful day."]
+    keep_word = {"protect": ["day"], "budget": 10}
+    model.weights |= dict.fromkeys(_synonyms("wonderful"), 3)
+    assert guided(model, rows, **keep_word).examples[0].outcome == "held"
+    run = guided(model, rows, typos=True, **keep_word)
+    assert [edit.kind for edit in run.examples[0].edits] == ["typo"]
+    summary = run.summary.methods[0]
+    assert (summary.typo_flip_rate.count, summary.raw_flip_rate.count) == (1, 0)
+
+
+def _synonyms(word):
+    from lexaudit.lexicon.substitutes import synonyms
+
+    return [one.word for one in synonyms(word)]
+
+
+def test_negations_names_numbers_markup_and_protected_spans_stay():
+    text = (
+        "Great acting, but Rose Hill is not good in two of 3 scenes <b class='bad'>never</b> "
+        "at https://fine.example/bad, says WHO of the secret sauce."
+    )
+    task = task_for(text, (re.search("secret sauce", text).span(),))
+    words = [word.text for word, _ in editable_words(task)]
+    assert words == ["Great", "acting", "but", "good", "scenes", "says"]
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [("A strange film", "An odd film"), ("A STRANGE FILM", "AN ODD FILM"), ("Strange", "Odd")],
+)
+def test_case_and_article_follow_the_replacement(text, expected):
+    task = task_for(text)
+    assert apply_edits(text, edits_for(task, *editable_words(task)[0], "odd", "word")) == expected
+
+
+def test_an_answer_turns_the_search_from_a_useless_edit():
+    belief = Belief(np.array([0.8, 0.7, 0.5]), np.full(3, 0.4), [0, 0, 1], margin=1.0)
+    costs = np.zeros(3)
+    assert belief.promising_sets(costs, 1, 3)[0][1] == (0,)
+    assert all(not {0, 1} <= set(chosen) for _, chosen in belief.promising_sets(costs, 3, 3))
+    belief.observe_margin([0], 1.0)
+    assert belief.gains[0] == pytest.approx(0, abs=0.05)
+    assert belief.promising_sets(costs, 1, 3)[0][1] == (2,)
+
+
+def test_a_lesson_reaches_later_rows_that_share_a_word():
+    experience = Experience()
+    experience.absorb(["gain", "0>1", "big", "large", 1.0, 1.0])
+    same, related, other = (
+        experience.correction("0>1", *words)
+        for words in (("big", "large"), ("huge", "large"), ("dull", "slow"))
+    )
+    assert same > related > other == 0
+    assert experience.correction("1>0", "big", "large") == 0
