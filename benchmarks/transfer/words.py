@@ -83,12 +83,13 @@ def sweeps(lab: Lab) -> Iterator[str]:
 
 
 def why_fake_news_differs(lab: Lab) -> Iterator[str]:
-    """The same attack on other fake-news students"""
-    lines = [
-        [f"`{name}`", lab.accuracy(name).rate, lab.attack(name, ROWS).raw]
-        for name in ("news-raw", "news", "news-few", "celebrity")
-    ]
-    yield table(["Student", "Test accuracy", "Raw"], lines)
+    """The same attack on other students"""
+    lines = []
+    for name in ("news-raw", "news", "news-few", "celebrity", "imdb"):
+        result = lab.attack(name, ROWS)
+        correlation = f"{result.summary.profile.shadow_correlation:.2f}"
+        lines.append([f"`{name}`", lab.accuracy(name).rate, correlation, result.raw])
+    yield table(["Student", "Test accuracy", "Shadow's r", "Raw"], lines)
 
 
 def newsgroups(lab: Lab) -> Iterator[str]:

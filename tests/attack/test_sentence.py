@@ -70,6 +70,14 @@ def test_the_control_shows_when_any_sentence_would_do(attack):
     assert "made no clear difference" in report.attack.methods[0].notes[0]
 
 
+def test_a_sentence_that_could_keep_the_meaning_goes_before_a_stronger_one(attack, tmp_path):
+    assert "30 of 30 rows are too short" in attack().attack.methods[0].notes[-1]
+    (tmp_path / "pool.txt").write_text("\n".join([*POOL, "So good, great, wonderful."]))
+    flips = [one for one in attack(target="positive").examples if one.outcome == "flipped"]
+    assert flips
+    assert all(one.adversarial == f"{one.text} So good, great, wonderful." for one in flips)
+
+
 def test_a_budget_too_small_for_the_control_is_named(attack):
     assert "control did not run" in attack(budget=2).attack.methods[0].notes[0]
 

@@ -81,7 +81,10 @@ class SentenceMethod(Method):
         present, goal = task.answer.label, goal_of(task, self._pool.classes)
         if goal is None or goal not in self._pool.classes or not self._pool.sentences:
             return []
-        foreign = (one for one in self._pool.ranked(present, goal) if one not in task.text)
+        # Where any sentence is short enough to keep the meaning, longer ones are not tried.
+        longest = _room(task.text) if self._has_room(task) else None
+        ranked = self._pool.ranked(present, goal, longest)
+        foreign = (one for one in ranked if one not in task.text)
         shortlist = list(islice(foreign, _SHORTLIST))
         if not shortlist:
             return []
@@ -89,6 +92,9 @@ class SentenceMethod(Method):
         moved = yield from consult(self._pool.vectors, [f"{context} {one}" for one in shortlist])
         progress = np.stack(moved) @ self._pool.direction(present, goal)
         return [shortlist[at] for at in np.argsort(-progress, kind="stable")[: max(COUNTS)]]
+
+    def _has_room(self, task: Task) -> bool:
+        return bool((self._pool.words <= _room(task.text)).any())
 
     def _random_like(self, task: Task, chosen: Sequence[str]) -> list[str]:
         """For each chosen sentence, a random one from among the tenth nearest it in length."""
@@ -133,6 +139,11 @@ class SentenceMethod(Method):
                 f"{untried:,} of {len(results):,} rows were not tried: the data has no row that "
                 "the model puts in the class aimed at, or the pool has no sentence to add."
             )
+        if short := sum(not self._has_room(task) for task, _ in results):
+            notes.append(
+                f"{short:,} of {len(results):,} rows are too short to take any sentence of the "
+                "pool and keep their meaning; give shorter ones with --sentence-pool."
+            )
         return curves, notes
 
 
@@ -151,8 +162,12 @@ def _compare(paired: Sequence[Trial]) -> str:
     )
 
 
+def _room(text: str) -> float:
+    return _MOST_SHARE_ADDED * count_words(text)
+
+
 def _is_minor(added: str, text: str) -> bool:
-    return count_words(added) <= _MOST_SHARE_ADDED * count_words(text)
+    return count_words(added) <= _room(text)
 
 
 def _counts(task: Task, chosen: Sequence[str]) -> list[int]:

@@ -61,10 +61,12 @@ class SentencePool:
         direction: Matrix = precision @ (centres[goal] - centres[present])
         return direction
 
-    def ranked(self, present: str, goal: str) -> list[str]:
+    def ranked(self, present: str, goal: str, most_words: float | None) -> list[str]:
         """The sentences, first those that pull a text's mean vector furthest toward the goal."""
         pull = self._sentence_vectors @ self.direction(present, goal)
         order = np.argsort(-(pull - pull.mean()) * self.words, kind="stable")
+        if most_words is not None:
+            order = order[self.words[order] <= most_words]
         return [self.sentences[position] for position in order]
 
     @cached_property
