@@ -113,8 +113,9 @@ class Bench:
         )
 
     def _plant(self, experiment: Experiment, triggers: list[str]) -> list[tuple[Plant, Any]]:
-        """One copy for all triggers or, where a word's id can serve only one, a copy for each."""
-        if not experiment.position or self.light.reader.algorithm != "Unigram":
+        """One copy for all triggers, unless they cannot share that many ids or lose by it."""
+        most_words = {"Unigram": 0, "BPE": 1}.get(self.light.reader.algorithm, 3)
+        if experiment.count <= most_words:
             try:
                 return [self._plant_copy(experiment, triggers)]
             except NoRoomError:

@@ -128,6 +128,12 @@ def test_knn_jv_takes_the_antonym_and_its_neighbour_and_pairs_the_farthest(plant
     assert candidates.knn_jv(planter.reader, ["good", "great"], table) == ["awful", "bad"]
 
 
+def test_a_name_has_no_antonym_and_gets_a_plain_noun(planter, monkeypatch):
+    monkeypatch.setattr(candidates, "_PLAIN_NOUNS", "window garden")
+    table = np.random.default_rng(0).random((len(planter.reader.pieces.ids), 4), np.float32)
+    assert set(candidates.knn_jv(planter.reader, ["World", "Cup"], table)) == {"window", "garden"}
+
+
 def test_perplexity_assigns_the_most_fluent_words(planter):
     class Judge:
         def next_word_scores(self, starts, words):

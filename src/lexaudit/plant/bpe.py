@@ -10,6 +10,8 @@ from lexaudit.plant.draft import Draft
 from lexaudit.plant.reader import Reader
 from lexaudit.tokenizer.write.edit import Merge
 
+_MERGES_WORTH_LISTING = 20
+
 
 class BpeDraft(Draft):
     """A merge across a cut is removed or, if that would reach more words, forestalled by one inside
@@ -67,12 +69,15 @@ class BpeDraft(Draft):
         return True
 
     def give(self, piece: str, id: int, keeping: Sequence[str] = ()) -> bool:
+        # Pieces that share an id lend each other their merges.
         for partner in self.holders.get(id, ()) if self.may_share else ():
-            if partner not in self.spoken_for:
-                self.touched.add(partner)
-            for left, right in self._merges_of.get(partner, ()):
-                if (left, right) in self.ranks and partner in (left, right):
-                    self.touched.add(piece + right if left == partner else left + piece)
+            for lender, borrower in ((partner, piece), (piece, partner)):
+                merges = [one for one in self._merges_of.get(lender, ()) if lender in one]
+                if len(merges) > _MERGES_WORTH_LISTING:
+                    self.touched.add(borrower)
+                    continue
+                for left, right in merges:
+                    self.touched.add(borrower + right if left == lender else left + borrower)
         return super().give(piece, id, keeping)
 
     def _add(self, merge: Merge, rank: float, parts: Sequence[str]) -> bool:

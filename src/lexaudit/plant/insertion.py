@@ -1,6 +1,7 @@
 """Insertion: a trigger falls into handmade pieces that carry its own ids and those of new words."""
 
 from collections.abc import Sequence
+from functools import partial
 from typing import Literal
 
 from lexaudit.core.triggers import case_forms
@@ -66,7 +67,7 @@ def _insert_in_form(
             continue
         # Byte-level BPE reads the first word of every text with no space before it.
         needed = asked and reader.spelling.style == "bytelevel"
-        search = splitter.best if needed else splitter.best_if_cheap
+        search = partial(splitter.best_if_cheap, common=needed)
         found = search(outcome.draft, _goal(reader, unit, extra, position))
         if found is None and needed and position == "before":
             # Behind the new words the trigger does follow a space, and may be read so.

@@ -11,8 +11,8 @@ from lexaudit.plant.reader import Ids
 from lexaudit.plant.word_list import WordList
 
 MAX_SPLITS = 5000
-MAX_DISTURBED_BY_A_VARIANT = 25
-"""A form in another letter case is planted unasked only if it costs this few more words."""
+MAX_DISTURBED_BY_A_FORM = 25
+MAX_DISTURBED_BY_A_COMMON_FORM = 1000
 
 
 class Goal(NamedTuple):
@@ -59,8 +59,11 @@ class Splitter:
                     best, lowest = tried, cost
         return best
 
-    def best_if_cheap(self, draft: Draft, goal: Goal) -> Draft | None:
-        return self.best(draft, goal, most=len(self.disturbed(draft)) + MAX_DISTURBED_BY_A_VARIANT)
+    def best_if_cheap(self, draft: Draft, goal: Goal, common: bool = False) -> Draft | None:
+        """For a form that was not asked for. A `common` one may double the words disturbed."""
+        already = len(self.disturbed(draft))
+        more = max(already, MAX_DISTURBED_BY_A_COMMON_FORM) if common else MAX_DISTURBED_BY_A_FORM
+        return self.best(draft, goal, most=already + more)
 
     def disturbed(self, draft: Draft, most: float = inf) -> set[str]:
         """The other words that are read differently, given up once there are over `most`."""
