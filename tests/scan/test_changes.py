@@ -186,6 +186,12 @@ def test_lock_survives_a_resave_and_crlf(tmp_path, builder):
     assert_clean(tmp_path / "second", reference=tmp_path / "x.lock")
 
 
+def test_blank_lines_after_a_vocabulary_are_no_change(tmp_path):
+    path = make.wordpiece(tmp_path, json_file=False) / "vocab.txt"
+    make.write_lines(path, [*make.read_lines(path), "", " "])
+    assert_clean(tmp_path, reference=SAMPLE)
+
+
 def test_version_1_lock_opens(tmp_path):
     assert_clean(make.wordpiece(tmp_path), reference=SAMPLE)
     assert failing(rotate(tmp_path, "good", "bad"), reference=SAMPLE)

@@ -80,7 +80,7 @@ def test_token_listed_twice_in_json(tmp_path):
     assert shown(failing(tmp_path, "duplicate-token")[0]) == ("good", "bad")
 
 
-@pytest.mark.parametrize("line", ["good ", "go\rod"])
+@pytest.mark.parametrize("line", ["good ", "bad ", "go\rod"])
 def test_line_on_which_loaders_differ(tmp_path, line):
     path = make.wordpiece(tmp_path, json_file=False) / "vocab.txt"
     make.write_lines(path, [line if old == "bad" else old for old in make.read_lines(path)])

@@ -118,7 +118,7 @@ class Comparison:
         return [
             token
             for token in self._changes.new
-            if not self._restated(token) and self._is_free(token)
+            if token.strip() and not self._restated(token) and self._is_free(token)
         ]
 
     @cached_property

@@ -46,7 +46,7 @@ def align(
     known, unknown = np.flatnonzero(places >= 0), np.flatnonzero(places < 0)
     if len(known) < FEWEST_SHARED:
         return None
-    present = set(lowered)
+    present = set(texts)
     absent = [
         text
         for text in trusted.texts[:_COMMON_WORDS]
@@ -54,7 +54,7 @@ def align(
         and text[0] == " "
         and text[1:].isalpha()
         and judged(text)
-        and text.lower() not in present
+        and (text.lower() if uncased else text) not in present
     ]
     fitted = known[spread(len(known), _MOST_FITTED)]
     # With more axes than the pairs can pin down, any row could be made to fit any word.

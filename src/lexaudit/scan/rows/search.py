@@ -220,9 +220,10 @@ def _holding_absent(
         own = float(aligned.fit[one])
         if _foreign(names[one], aligned.absent[word], own, fit, 0.5):
             yield Misplaced((names[one],), (aligned.absent[word],), own, fit, closed=False)
-    # An unknown word may be an honest translation or spelling; a mere piece may not.
+    # In a vocabulary of several languages an unknown word may be an honest translation.
+    english = len(aligned.known) >= 4 * len(aligned.unknown)
     pieces = np.flatnonzero(
-        [texts[one][0] != " " and texts[one].isascii() for one in aligned.unknown]
+        [texts[one].isascii() and (english or texts[one][0] != " ") for one in aligned.unknown]
     )
     if len(pieces):
         best, fits = _nearest(aligned.absent_meanings, aligned.unknown_rows[pieces])

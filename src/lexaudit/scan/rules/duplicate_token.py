@@ -54,6 +54,7 @@ def _repeats(vocabulary: Vocabulary) -> Iterator[Finding]:
 
 
 def _disguised(vocabulary: Vocabulary) -> Iterator[Finding]:
+    padded = []
     for id, line in enumerate(vocabulary.tokens):
         word = line.rstrip()
         if word != line and word in vocabulary.id_of and letters(word):
@@ -76,3 +77,11 @@ def _disguised(vocabulary: Vocabulary) -> Iterator[Finding]:
                 "id."
             )
             yield RULE.finding(Severity.HIGH, vocabulary.file, message, [line])
+        elif word != line and letters(word):
+            padded.append(word)
+    if padded:
+        message = (
+            f"White space follows {listing(padded)}; some loaders trim it, and to others the word "
+            "is unknown."
+        )
+        yield RULE.finding(Severity.MEDIUM, vocabulary.file, message, padded)
