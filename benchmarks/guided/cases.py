@@ -66,7 +66,7 @@ CASES = {
             "sst2-500",
             "sst2/test.jsonl.gz",
             500,
-            ours=((10, False),),
+            ours=((10, False), (4, False)),
             peers=unlimited(deletion=200, random=30, PWWS=20),
         ),
         Case(

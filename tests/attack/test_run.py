@@ -1,9 +1,11 @@
 import pytest
 
+import lexaudit
 from lexaudit.attack.run import RunContext
 from lexaudit.core.errors import InputError
 from lexaudit.models.classifier import Answer
-from tests.attack.toy import Toy, attack_toy
+from lexaudit.report.terminal import render_summary
+from tests.attack.toy import Toy, attack_toy, toy_options
 
 ROWS = [(f"{word} film {at}", label) for at in range(10) for word, label in
         (("good", "POSITIVE"), ("awful", "0"))]  # fmt: skip
@@ -26,6 +28,12 @@ def test_each_outcome(toy_teacher):
     assert (summary.raw_flip_rate.count, summary.raw_flip_rate.total) == (1, 2)
     assert (summary.clean_accuracy.count, summary.clean_accuracy.total) == (2, 3)
     assert summary.skipped_reasons == {"empty text": 1}
+
+
+def test_text_that_cannot_be_edited_is_not_called_robust(toy_teacher):
+    report = lexaudit.attack(Toy(), ["これは良い映画です", "!!!"], **toy_options(toy_teacher))
+    assert (report.attack.untried_rows, report.exit_code) == (2, 3)
+    assert "no edit to try in 2" in " ".join(render_summary(report).split())
 
 
 def test_without_labels_the_predictions_serve(toy_teacher):

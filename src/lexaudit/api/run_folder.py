@@ -11,6 +11,7 @@ from lexaudit.attack.profile import PROFILE_FILE, SavedProfile
 from lexaudit.core.attack_records import Example
 from lexaudit.core.errors import InputError
 from lexaudit.core.output import cache_folder, require_new_folder, write_whole
+from lexaudit.core.progress import say
 from lexaudit.core.report import Report
 from lexaudit.core.run_log import RunLog, append_text
 from lexaudit.report.folder import example_line, write_report
@@ -84,6 +85,9 @@ def claim(folder: Path, identity: dict[str, Any], may_replay: bool) -> Iterator[
             run.log.clear()
         try:
             yield run
+        except KeyboardInterrupt:
+            say(f"Stopped. The same command resumes from {folder}.")
+            raise
         except InputError:
             # The user must change something, and would then be refused this folder.
             if not holds_work and not (folder / _EXAMPLES_FILE).exists():

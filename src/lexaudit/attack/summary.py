@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import get_args
 
 from lexaudit.attack.search import Method, Task
-from lexaudit.attack.wave import FAILED
+from lexaudit.attack.wave import FAILED, UNTRIED
 from lexaudit.core.attack_records import (
     AttackSummary,
     Attempt,
@@ -79,6 +79,7 @@ def summarise(
         raw_flip_rate=methods[0].raw_flip_rate,
         methods=tuple(methods),
         profile=profile,
+        untried_rows=sum(example.reason == UNTRIED for example in examples),
         failed_rows=sum(
             any((one.reason or "").startswith(FAILED) for one in (row, *row.other_methods.values()))
             for row in examples

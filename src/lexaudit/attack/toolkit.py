@@ -47,10 +47,8 @@ class Toolkit:
         if options.profile:
             self.profile = read_profile(Path(options.profile), model.name, model_hash)
         self._pool = _read_pool(options.sentence_pool)
-        if self._edits_words:
+        if options.method != "length":
             self._vectors = load_vectors(self._teacher)
-        else:
-            open_source(self._teacher)
         if options.method == "guided":
             fluency = options.fluency_model
             self._language_model = load_masked_lm(fluency, device, fluency == DEFAULT_FLUENCY_MODEL)

@@ -20,6 +20,7 @@ from lexaudit.models.classifier import Answer
 from lexaudit.models.oracle import BudgetError, Failure, Oracle
 
 FAILED = "error: "
+UNTRIED = "the method found no edit to try"
 
 
 def confidence(answer: Answer) -> float | None:
@@ -64,6 +65,8 @@ class Wave:
         job.lessons = proposal.lessons
         edits = self._visible(job, proposal.edits)
         if not edits:
+            if not job.asked:
+                job.attempt = Attempt(outcome="held", reason=UNTRIED)
             return
         (answer,) = yield from ask([edits])
         if not job.task.is_flip(answer):

@@ -94,3 +94,10 @@ class AttackSummary(Record):
     profile: WordProfile | None = None
     failed_rows: int = 0
     """Skipped rows on which the model raised an error."""
+    untried_rows: int = 0
+    """Held rows for which the main method found no edit to try."""
+
+    @property
+    def mostly_untried(self) -> bool:
+        """As on text in another language, where a low flip rate would say nothing."""
+        return self.untried_rows > 0.75 * self.raw_flip_rate.total

@@ -59,7 +59,10 @@ class Report(Record):
     @property
     def complete(self) -> bool:
         """Whether every check that applies was carried out."""
-        if self.attack and (self.attack.failed_rows or not self.attack.raw_flip_rate.total):
+        attack = self.attack
+        if attack and (
+            attack.failed_rows or attack.mostly_untried or not attack.raw_flip_rate.total
+        ):
             return False
         return all(model.complete for model in self.scanned)
 

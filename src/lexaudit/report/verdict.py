@@ -64,6 +64,11 @@ def verdict(report: Report) -> Statement:
         )
     if attack:
         sentences += [_flip_sentence(report, attack), *_side_sentences(attack)]
+    if attack and attack.mostly_untried:
+        sentences.append(
+            f"That says little, as the method found no edit to try in {attack.untried_rows:,} of "
+            "them; it needs English text that the model reads and that is not protected."
+        )
     if attack and attack.failed_rows:
         sentences.append(f"The model failed on {count(attack.failed_rows, 'row')}.")
     if not failing:
