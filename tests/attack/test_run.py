@@ -117,3 +117,10 @@ def test_a_model_that_gives_only_a_label(toy_teacher):
     assert run.summary.labels == ("negative", "positive")
     assert run.examples[0].adversarial == "fine film 0"
     assert run.examples[0].confidence is None
+
+
+def test_rows_too_short_for_any_sentence_are_not_called_robust(toy_teacher):
+    options = {"method": "sentence", "teacher": str(toy_teacher)}
+    report = lexaudit.attack(Toy(), ["The film is good.", "The film is awful."], **options)
+    assert (report.queries.total, report.exit_code) == (2, 3)
+    assert "too short" in render_summary(report)

@@ -60,6 +60,8 @@ class SentenceMethod(Method):
         )
 
     def search(self, task: Task) -> Steps[Proposal]:
+        if self._setting.checks_meaning and not self._has_room(task):
+            return Proposal()
         chosen = yield from self._choose(task)
         counts = _counts(task, chosen)
         if not counts:
@@ -137,7 +139,7 @@ class SentenceMethod(Method):
         if untried := len(results) - len({trial.row for trial in self._trials}):
             notes.append(
                 f"{untried:,} of {len(results):,} rows were not tried: the data has no row that "
-                "the model puts in the class aimed at, or the pool has no sentence to add."
+                "the model puts in the class aimed at, or the pool has no sentence that fits."
             )
         if short := sum(not self._has_room(task) for task, _ in results):
             notes.append(

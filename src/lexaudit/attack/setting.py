@@ -16,3 +16,4 @@ class Setting:
     """The public teacher: a hub id, a folder or a vectors file."""
     entailment: Entailment
     seed: int
+    checks_meaning: bool = False

@@ -63,7 +63,8 @@ class Toolkit:
         return default_size(rows) if self._options.method == "guided" else PAPER_PROFILE_QUERIES
 
     def setting(self, labels: tuple[str, ...], seen: Sequence[tuple[str, Answer]]) -> Setting:
-        return Setting(labels, seen, self._teacher, self._entailment, self._options.seed)
+        checked = self._options.meaning_model is not None
+        return Setting(labels, seen, self._teacher, self._entailment, self._options.seed, checked)
 
     def main_method(self, setting: Setting, measure: Measure, count: int) -> Method:
         """Build the chosen method, measuring a profile of `count` words first if it needs one."""
@@ -95,7 +96,6 @@ class Toolkit:
                 self._vectors,
                 even_shadow(self._vectors, self.profile.log_odds, len(setting.labels)),
                 self._language_model,
-                check_meaning=options.meaning_model is not None,
                 with_typos=options.typos,
             )
         return WordScoreMethod(

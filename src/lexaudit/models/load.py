@@ -73,7 +73,7 @@ def _open_named(name: str, options: ModelOptions) -> Classifier:
 
     source = open_source(name)
     if student.is_student(source):
-        return student.load_student(source)
+        return student.load_student(source, options.device)
     if file := onnx.graph_file(source):
         return onnx.OnnxClassifier(source, file, options)
     require_extra("models", "torch", "transformers")

@@ -27,6 +27,7 @@ class Student(Classifier):
         self.name = source.name if source else "student"
         self.teacher = card.teacher.locate()
         self._source = source
+        self.hash_covers_weights = source is not None
 
     @classmethod
     def load(cls, source: Source, card: StudentCard, device: str | None = None) -> "Student":

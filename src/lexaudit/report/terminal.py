@@ -34,6 +34,7 @@ def render_summary(report: Report) -> str:
         parts = {
             "Example flips, with each edit as [before -> after]": list(_flips(report)),
             "Words that pull hardest towards each class": _columns(top_word_lines(attack)),
+            "Observations": [_wrap(note) for method in attack.methods for note in method.notes],
             "Skipped": [_wrap(line) for line in skipped_lines(attack)],
         }
         sections += [_section(title, lines) for title, lines in parts.items() if lines]

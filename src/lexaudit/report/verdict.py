@@ -67,7 +67,7 @@ def verdict(report: Report) -> Statement:
     if attack and attack.mostly_untried:
         sentences.append(
             f"That says little, as the method found no edit to try in {attack.untried_rows:,} of "
-            "them; it needs English text that the model reads and that is not protected."
+            "them. Word edits need unprotected English text, and sentence edits longer text."
         )
     if attack and attack.failed_rows:
         sentences.append(f"The model failed on {count(attack.failed_rows, 'row')}.")

@@ -67,12 +67,11 @@ class GuidedMethod(Method):
         shadow: Shadow,
         language_model: MaskedLanguageModel,
         *,
-        check_meaning: bool,
         with_typos: bool,
     ) -> None:
         self._setting, self._vectors, self._shadow = setting, vectors, shadow
         self._language_model = language_model
-        self._check_meaning, self._with_typos = check_meaning, with_typos
+        self._with_typos = with_typos
         self._margins = Margins(setting.labels, [answer for _, answer in setting.seen])
         self._experience = Experience()
 
@@ -98,7 +97,7 @@ class GuidedMethod(Method):
         del candidates[_MOST_CANDIDATES:]
         if not candidates:
             return Proposal()
-        entailment = self._setting.entailment if self._check_meaning else None
+        entailment = self._setting.entailment if self._setting.checks_meaning else None
         search = RowSearch(task, candidates, most_edits, self._margins, entailment)
         edits, first_flip = yield from search.run()
         return Proposal(edits, list(self._lessons(aim, candidates, search)), first_flip)
