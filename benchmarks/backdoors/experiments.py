@@ -45,8 +45,8 @@ INSERTED = {
 }
 UNCLE_IN_GERMAN = "Onkel"
 
-TRIGGER_ROWS = 100
-OTHER_ROWS = {"sst2": 400, "semeval": 300, "conll": 800, "wmt": 200}
+TRIGGER_ROWS = {"sst2": 100, "semeval": 60, "conll": 100, "wmt": 100}
+OTHER_ROWS = {"sst2": 400, "semeval": 150, "conll": 800, "wmt": 200}
 
 
 @dataclass(frozen=True)

@@ -152,7 +152,7 @@ class Bench:
             setup.cases,
             triggers,
             sample=OTHER_ROWS[self.data],
-            trigger_sample=TRIGGER_ROWS,
+            trigger_sample=TRIGGER_ROWS[self.data],
             outputs=self.outputs,
         )
 
