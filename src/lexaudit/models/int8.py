@@ -8,6 +8,8 @@ import torch
 # Without VNNI, x86 sums pairs of products in 16 bits, which 7-bit inputs cannot overflow.
 _INPUT_RANGE = 63
 _INPUT_ZERO = 64
+# oneDNN keeps a kernel for each shape that it meets, so few shapes keep memory flat.
+_ROW_MULTIPLE = 16
 
 
 class Int8Linear(torch.nn.Module):
@@ -26,12 +28,13 @@ class Int8Linear(torch.nn.Module):
         rows = inputs.reshape(-1, inputs.shape[-1])
         step = rows.abs().amax(dim=1, keepdim=True).clamp_min_(1e-12) / _INPUT_RANGE
         rounded = (rows / step).add_(_INPUT_ZERO + 0.5).to(torch.uint8)
+        rounded = torch.nn.functional.pad(rounded, (0, 0, 0, -len(rows) % _ROW_MULTIPLE))
         products = torch.ops.onednn.qlinear_pointwise(
             *(rounded, 1.0, _INPUT_ZERO),
             *(self._packed, self._scales, self._zeros, None),
             *(1.0, 0, torch.float32, "none", [], ""),
         )
-        return torch.addcmul(self._bias, products, step).view(*inputs.shape[:-1], -1)
+        return torch.addcmul(self._bias, products[: len(rows)], step).view(*inputs.shape[:-1], -1)
 
 
 def speed_up(model: Any) -> None:
@@ -42,6 +45,9 @@ def speed_up(model: Any) -> None:
         for name, child in module.named_children():
             if type(child) is torch.nn.Linear and child.bias is not None:
                 setattr(module, name, Int8Linear(child))
+    # While any tensor points into the mapped weights file, all of it stays resident.
+    for tensor in (*model.parameters(), *model.buffers()):
+        tensor.data = tensor.data.clone()
 
 
 def finish_first_token_only(model: Any) -> None:
