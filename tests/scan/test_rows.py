@@ -112,3 +112,18 @@ def test_weights_cut_short_after_the_table(model):
     tables = {"wte.weight": make.load_table(model), "z.weight": np.ones(9, np.float32)}
     (model / "model.safetensors").write_bytes(save(tables)[:-4])
     assert scan(model).exit_code == 3
+
+
+def test_glove_raises_no_alarm_but_a_swap_in_it_does(shared):
+    from lexaudit.lexicon.vectors import load_vectors
+    from lexaudit.scan.rows.algebra import whiten
+
+    glove = load_vectors(str(shared / "data/vectors/glove.6B.100d.top100k.txt.gz"))
+    table = glove.matrix.copy()
+    pair = [glove.index["good"], glove.index["museum"]]
+    table[pair] = table[pair[::-1]]
+    ids = np.flatnonzero([word.isalpha() for word in glove.words])
+    words = [glove.words[row] for row in ids]
+    rows = whiten(table.__getitem__, ids, 100, 100).rows
+    verdict = check.judge(check.Words(words, [f" {word}" for word in words], rows))
+    assert [set(found.texts) for found in verdict.misplaced] == [{" good", " museum"}]

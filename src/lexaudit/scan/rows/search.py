@@ -20,6 +20,8 @@ _BLOCK_COMPARISONS = 2**22
 _MOST_ONE_SIDED = 1000
 _LONGEST_CYCLE = 50
 _GOOD_FIT = 0.55
+_NARROW = 128
+_TIMES_CHANCE = 1.4
 
 
 @dataclass(frozen=True)
@@ -50,10 +52,22 @@ def find_misplaced(texts: list[str], aligned: Alignment, one_sided: bool) -> lis
     explained: set[str] = set()
     distinct = []
     for entry in found:
-        if explained.isdisjoint(entry.texts):
+        if explained.isdisjoint(entry.texts) and _beats_chance(entry, aligned):
             explained.update(entry.texts)
             distinct.append(entry)
     return distinct
+
+
+def _beats_chance(found: Misplaced, aligned: Alignment) -> bool:
+    """In a narrow table, such as GloVe's, a rare name's row fits some other name well by luck."""
+    words, dimensions = aligned.rows.shape
+    if dimensions >= _NARROW:
+        return True
+    # The best cosine among this many random directions.
+    chance = (2 * np.log(words) / dimensions) ** 0.5
+    # Stems such as the `wo` of `won't` honestly mean another word, with too few axes to tell.
+    stem = not found.closed and len(found.texts[0].strip()) < 3
+    return bool(found.other_fit >= _TIMES_CHANCE * chance) and not stem
 
 
 def _nearest(queries: Table, table: Table, penalty: Table | None = None) -> tuple[Indices, Table]:
