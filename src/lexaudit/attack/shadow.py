@@ -35,15 +35,14 @@ class Shadow:
         self._predicted: dict[str, Floats] = {}
         # The fit is cubic in its words, and gains little past a few thousand.
         directions = vectors.directions(words[:_MOST_FITTED])
-        known = directions.any(axis=1)
-        self._basis, scores = directions[known], scores[:_MOST_FITTED][known]
+        known = np.flatnonzero(directions.any(axis=1))
+        self._basis, scores = directions[known], scores[known]
         self._weights = np.zeros_like(scores)
         self._left_out: dict[str, Floats] = {}
         self.correlation: float | None = None
         if len(scores) >= 3 and scores.std() > 0:
             left_out = self._fit(scores)
-            fitted = (word for word, kept in zip(words, known, strict=False) if kept)
-            self._left_out = dict(zip(fitted, left_out, strict=True))
+            self._left_out = {words[at]: row for at, row in zip(known, left_out, strict=True)}
             if left_out.std() > 0:
                 self.correlation = float(np.corrcoef(left_out.ravel(), scores.ravel())[0, 1])
 
@@ -62,7 +61,8 @@ class Shadow:
         for start in range(0, len(new), 2048):
             chunk = new[start : start + 2048]
             directions = self._vectors.directions(chunk)
-            rows = self._kernel(directions) @ self._weights * directions.any(axis=1)[:, None]
+            rows = self._kernel(directions) @ self._weights
+            rows[~directions.any(axis=1)] = 0
             self._predicted.update(zip(chunk, rows, strict=True))
         return np.array([self._predicted[word] for word in words]).reshape(len(words), self.classes)
 

@@ -1,26 +1,27 @@
 """The `lexaudit` entry point."""
 
 import os
-import pkgutil
 import sys
-from importlib import import_module
 from typing import Annotated
 
 import typer
 
 from lexaudit import __version__
-from lexaudit.cli import commands
+from lexaudit.cli.commands import attack, audit, compare, harden, lock, plant, repair, scan, train
 from lexaudit.core.errors import LexauditError, first_line
 from lexaudit.core.printable import printable
 
 app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False)
 
-for _found in pkgutil.iter_modules(commands.__path__):
-    _command = import_module(f"{commands.__name__}.{_found.name}").command
-    if isinstance(_command, typer.Typer):
-        app.add_typer(_command, name=_found.name)
-    else:
-        app.command(_found.name)(_command)
+app.command("audit")(audit.command)
+app.command("scan")(scan.command)
+app.command("lock")(lock.command)
+app.command("repair")(repair.command)
+app.add_typer(plant.command, name="plant")
+app.command("compare")(compare.command)
+app.command("attack")(attack.command)
+app.command("train")(train.command)
+app.command("harden")(harden.command)
 
 
 def _show_version(asked: bool) -> None:

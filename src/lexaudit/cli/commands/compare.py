@@ -5,14 +5,16 @@ from typing import Annotated, Any, Literal
 
 import typer
 
-from lexaudit.cli import data_options as d
 from lexaudit.cli import model_options as m
+from lexaudit.cli.attack_options import data_options
+from lexaudit.cli.option_groups import with_options
 
 
 def _translation(name: str, metavar: str, text: str) -> Any:
     return typer.Option(name, metavar=metavar, help=text, rich_help_panel="Translation")
 
 
+@with_options(data_options)
 def command(
     clean: Annotated[str, typer.Argument(metavar="CLEAN", help="The model that you trust.")],
     suspect: Annotated[str, typer.Argument(metavar="SUSPECT", help="The one to set beside it.")],
@@ -48,17 +50,6 @@ def command(
         list[str] | None,
         typer.Option("--skip-label", metavar="LABEL", help="Leave out its rows. Repeats."),
     ] = None,
-    text_column: d.TextColumn = None,
-    label_column: d.LabelColumn = None,
-    pair_column: d.PairColumn = None,
-    label_map: d.LabelMap = None,
-    encoding: d.Encoding = "utf-8",
-    separator: d.Separator = None,
-    no_header: d.NoHeader = False,
-    sheet: d.Sheet = None,
-    split: d.Split = None,
-    subset: d.Subset = None,
-    limit: d.Limit = None,
     prefix: Annotated[str | None, _translation("--prefix", "TEXT", "Put before each text.")] = None,
     source_language: Annotated[
         str | None, _translation("--source-language", "CODE", "For a model that knows several.")
@@ -71,6 +62,7 @@ def command(
     device: m.Device = None,
     ray: m.Ray = None,
     rate_limit: m.RateLimit = None,
+    **reading: Any,
 ) -> None:
     """Measure what a suspect model does differently from a clean one."""
     from lexaudit.api.compare import compare
@@ -90,19 +82,7 @@ def command(
         sample=sample,
         seed=seed,
         skip_labels=skip_labels or (),
-        data_options=DataOptions(
-            text_column=text_column,
-            label_column=label_column,
-            pair_column=pair_column,
-            label_map=d.parse_label_map(label_map),
-            encoding=encoding,
-            separator=separator,
-            header=not no_header,
-            sheet=sheet,
-            split=split,
-            subset=subset,
-            limit=limit,
-        ),
+        data_options=DataOptions(**reading),
         model_options=ModelOptions(
             labels=m.parse_labels(labels), device=device, ray=ray, rate_limit=rate_limit
         ),

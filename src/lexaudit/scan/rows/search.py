@@ -66,7 +66,7 @@ def _beats_chance(found: Misplaced, aligned: Alignment) -> bool:
     # The best cosine among this many random directions.
     chance = (2 * np.log(words) / dimensions) ** 0.5
     # Stems such as the `wo` of `won't` honestly mean another word, with too few axes to tell.
-    stem = not found.closed and len(found.texts[0].strip()) < 3
+    stem = not found.closed and found.texts[0][0] == " " and len(found.texts[0].strip()) < 3
     return bool(found.other_fit >= _TIMES_CHANCE * chance) and not stem
 
 
