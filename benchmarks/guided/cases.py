@@ -82,7 +82,7 @@ CASES = {
             "",
             40,
             ours=((10, False),),
-            peers=unlimited(deletion=12, random=12, PWWS=3),
+            peers=unlimited(deletion=12, random=8, PWWS=3),
             student="newsgroups-6",
         ),
     )

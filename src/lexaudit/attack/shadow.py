@@ -42,7 +42,9 @@ class Shadow:
         self.correlation: float | None = None
         if len(scores) >= 3 and scores.std() > 0:
             left_out = self._fit(scores)
-            self._left_out = {words[at]: row for at, row in zip(known, left_out, strict=True)}
+            self._left_out = {
+                words[at]: row for at, row in zip(known.tolist(), left_out, strict=True)
+            }
             if left_out.std() > 0:
                 self.correlation = float(np.corrcoef(left_out.ravel(), scores.ravel())[0, 1])
 

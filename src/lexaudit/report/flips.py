@@ -67,10 +67,9 @@ def telling_flips(report: Report, most: int) -> list[Flip]:
     return sorted(counted, key=by_smallest_edit)[:most]
 
 
-def by_smallest_edit(flip: Flip) -> tuple[bool, int, float]:
-    attempt = flip.attempt
-    sureness = min(flip.row.confidence or 0.0, attempt.adversarial_confidence or 0.0)
-    return attempt is not flip.row, len(attempt.edits), -sureness
+def by_smallest_edit(flip: Flip) -> tuple[bool, int]:
+    """Ties keep the rows' order: the sharpest reversals are the least typical."""
+    return flip.attempt is not flip.row, len(flip.attempt.edits)
 
 
 def _decision(label: str | None, confidence: float | None) -> str:
