@@ -1,5 +1,6 @@
 """The `lexaudit` entry point."""
 
+import io
 import os
 import sys
 from typing import Annotated
@@ -41,6 +42,9 @@ def _root(
 
 def main() -> None:
     os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        # A token that the terminal's encoding lacks must not cost the whole result.
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         app(prog_name="lexaudit")
     except LexauditError as error:
