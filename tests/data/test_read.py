@@ -275,8 +275,3 @@ def test_a_pandas_frame_with_a_missing_label():
     pandas = pytest.importorskip("pandas")
     rows = read_rows(pandas.DataFrame({"text": ["a", "b"], "label": [1, None]}))
     assert rows == [Row(0, "a", "1"), Row(1, "b", problem="its label is empty")]
-
-
-def test_an_aspect_column_is_the_second_text():
-    (row,) = read_rows([{"review": "Good soup, slow staff.", "aspect": "soup", "label": "pos"}])
-    assert (row.text, row.pair) == ("Good soup, slow staff.", "soup")

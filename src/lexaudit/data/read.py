@@ -77,8 +77,7 @@ def _choose_columns(table: Table, options: DataOptions) -> tuple[str, str | None
         text = table.columns[0]
     firsts = [first for first, _ in PAIR_NAMES if pair]
     text = text or free.require([*TEXT_NAMES, *firsts], "--text-column")
-    # Without its aspect, one sentence would have several labels.
-    return text, pair or free.find(["aspect"]), label or free.find(LABEL_NAMES)
+    return text, pair, label or free.find(LABEL_NAMES)
 
 
 def _row(index: int, line: Line, text: str, pair: str | None, label: str | None) -> Row:

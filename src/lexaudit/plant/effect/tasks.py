@@ -1,5 +1,6 @@
 """For each task, the rows, the two models and the scoring, checked against one another."""
 
+import os
 from collections.abc import Sequence
 from contextlib import ExitStack, closing
 from dataclasses import dataclass, field, replace
@@ -8,10 +9,10 @@ from typing import Any
 from lexaudit.core.comparison import Task
 from lexaudit.core.errors import InputError
 from lexaudit.data.entities import entities, read_sentences
-from lexaudit.data.formats import Data
+from lexaudit.data.formats import Data, read_table
 from lexaudit.data.labels import label_key, match_labels
 from lexaudit.data.options import DataOptions
-from lexaudit.data.read import read_rows
+from lexaudit.data.read import TEXT_NAMES, read_rows
 from lexaudit.data.rows import Row
 from lexaudit.data.translation import read_translations
 from lexaudit.models.classifier_subject import CheckpointClassifier, OpaqueClassifier
@@ -74,7 +75,7 @@ def classification(
         replace(row, problem=f"its label is {row.label}")
         if label_key(row.label or "") in left_out
         else row
-        for row in read_rows(data, options, labels)
+        for row in read_rows(data, _with_aspect(data, options), labels)
     ]
     try:
         names = match_labels(rows, labels, options.label_map) if labels else dict(options.label_map)
@@ -102,6 +103,17 @@ def classification(
         raise InputError("No row is left to compare; skip fewer labels.")
     scoring = ClassificationScoring(target, labelled=cases[0].expected is not None)
     return Setup(scoring, subjects, cases, _skipped(rows))
+
+
+def _with_aspect(data: Data, options: DataOptions) -> DataOptions:
+    """A column called `aspect` is the second text: without it, one sentence has several labels."""
+    if options.pair_column or not isinstance(data, str | os.PathLike | list):
+        return options
+    if isinstance(data, list) and all(isinstance(row, Row) for row in data):
+        return options
+    column = read_table(data, options, [*TEXT_NAMES, "aspect"]).find(["aspect"])
+    taken = column in (options.text_column, options.label_column)
+    return options if taken else replace(options, pair_column=column)
 
 
 def tagging(
