@@ -53,6 +53,19 @@ def test_a_folder_cannot_make_the_loader_run_or_fetch_anything(
     assert not (tmp_path / "ran").exists()
 
 
+def test_a_tokenizer_setting_cannot_lead_out_of_the_folder(sentiment_model, tmp_path):
+    from lexaudit.core.source import open_source
+    from lexaudit.tokenizer.stock import load_tokenizer
+
+    sentiment_model.tokenizer.save_pretrained(tmp_path / "model")
+    shutil.copy(tmp_path / "model" / "tokenizer.json", tmp_path / "tokenizer.1.0.0.json")
+    settings = tmp_path / "model" / "tokenizer_config.json"
+    outside = {"fast_tokenizer_files": ["../tokenizer.1.0.0.json"]}
+    settings.write_text(json.dumps(json.loads(settings.read_text()) | outside))
+    with pytest.raises(InputError, match="does not follow"):
+        load_tokenizer(open_source(tmp_path / "model"))
+
+
 def test_eight_bit_layers_stay_close_and_ignore_their_batch():
     import platform
 

@@ -5,12 +5,13 @@ import json
 import os
 from collections.abc import Callable, Sequence
 from contextlib import closing
-from dataclasses import asdict, astuple, dataclass, fields
+from dataclasses import asdict, astuple, dataclass
 from pathlib import Path
 from typing import Any, Literal
 
 from lexaudit import __version__
 from lexaudit.api import run_folder
+from lexaudit.api.keywords import sort_options
 from lexaudit.attack.options import AttackOptions
 from lexaudit.attack.profile import PROFILE_FILE, SavedProfile
 from lexaudit.attack.run import RunContext, run_attack
@@ -51,23 +52,15 @@ class Request:
         cls, out: Out | Destination, max_flip_rate: float | None, options: dict[str, Any]
     ) -> "Request":
         """Sort flat keyword options into their groups, and refuse what is wrong on its face."""
-        rest = {
-            name: os.fspath(value) if isinstance(value, os.PathLike) else value
-            for name, value in options.items()
-        }
-        groups: list[Any] = [
-            group(**{one.name: rest.pop(one.name) for one in fields(group) if one.name in rest})
-            for group in (AttackOptions, DataOptions, ModelOptions)
-        ]
-        if rest:
-            raise InputError(f"There is no option '{min(rest)}'; see docs/commands.md.")
+        attack, data, model = sort_options(options, AttackOptions, DataOptions, ModelOptions)
+        groups = AttackOptions(**attack), DataOptions(**data), ModelOptions(**model)
         if max_flip_rate is not None and not 0 <= max_flip_rate <= 1:
             raise InputError(f"--max-flip-rate is {max_flip_rate}; give a fraction from 0 to 1.")
         if out is not None and not isinstance(out, Destination):
             out = Destination(Path(out).expanduser())
         if out and not out.numbered:
             run_folder.refuse_foreign(out.folder)
-        return cls(groups[0], groups[1], groups[2], max_flip_rate, out)
+        return cls(*groups, max_flip_rate, out)
 
     def settings(self) -> dict[str, Any]:
         merged = {**asdict(self.attack), **asdict(self.data), **asdict(self.model)}

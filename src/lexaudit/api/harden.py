@@ -5,13 +5,14 @@ from contextlib import closing
 from pathlib import Path
 from typing import Any
 
+from lexaudit.api.keywords import sort_options
 from lexaudit.attack.options import AttackOptions
 from lexaudit.core.errors import InputError, require_extra
 from lexaudit.core.output import require_new_folder
 from lexaudit.data.read import Data, DataOptions, read_rows
 from lexaudit.models.load import is_function_file, is_url, load_classifier
 from lexaudit.students.hardening import Hardening
-from lexaudit.students.options import HardenOptions, sort_options
+from lexaudit.students.options import HardenOptions
 
 
 def harden(

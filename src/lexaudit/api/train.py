@@ -5,12 +5,13 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from lexaudit.api.keywords import sort_options
 from lexaudit.core.errors import require_extra
 from lexaudit.core.output import require_new_folder, staged_folder
 from lexaudit.data.labels import label_key
 from lexaudit.data.read import Data, DataOptions, read_rows
 from lexaudit.models.student import StudentCard
-from lexaudit.students.options import TrainOptions, sort_options
+from lexaudit.students.options import TrainOptions
 
 
 def train(

@@ -1,9 +1,7 @@
 """How to train and how to harden. Importing this is cheap."""
 
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field
 from math import inf
-from os import PathLike, fspath
-from typing import Any
 
 from lexaudit.attack.options import AttackOptions
 from lexaudit.core.errors import InputError
@@ -48,20 +46,6 @@ class HardenOptions:
         require(self.test_rows >= 1, "--test-rows must be at least 1")
         require(self.attack.profile is None, "Each model needs its own profile; drop --profile")
         require_schedule(self.learning_rate, self.epochs, self.held_out)
-
-
-def sort_options(options: dict[str, Any], *groups: type) -> list[dict[str, Any]]:
-    """Deal flat keyword options out to the dataclasses that have such fields."""
-    rest = {
-        name: fspath(one) if isinstance(one, PathLike) else one for name, one in options.items()
-    }
-    dealt = [
-        {one.name: rest.pop(one.name) for one in fields(group) if one.name in rest}
-        for group in groups
-    ]
-    if rest:
-        raise InputError(f"There is no option '{min(rest)}'; see docs/students.md.")
-    return dealt
 
 
 def require_schedule(learning_rate: float | None, epochs: int | None, held_out: float) -> None:

@@ -5,6 +5,9 @@ from typing import Any
 
 from lexaudit.core.errors import InputError, first_line, require_extra
 from lexaudit.core.source import Source
+from lexaudit.tokenizer.formats.strict_json import parse_object
+from lexaudit.tokenizer.layout import CONFIG
+from lexaudit.tokenizer.limits import MalformedError, read_bytes
 
 _SETTINGS_SUFFIXES = {".json", ".txt", ".model", ".spm", ".codes", ".tiktoken", ".jinja"}
 
@@ -31,6 +34,7 @@ def quiet_transformers() -> Any:
 def load_tokenizer(source: Source) -> Any:
     transformers = quiet_transformers()
     folder = source.fetch(settings_files(source))
+    _refuse_outside_files(source)
     try:
         tokenizer = transformers.AutoTokenizer.from_pretrained(
             folder, trust_remote_code=False, local_files_only=True
@@ -44,3 +48,19 @@ def load_tokenizer(source: Source) -> Any:
     if len(tokenizer) <= len(tokenizer.all_special_ids):
         raise InputError(f"{source.name} has no vocabulary; save its tokenizer beside it.")
     return tokenizer
+
+
+def _refuse_outside_files(source: Source) -> None:
+    """`fast_tokenizer_files` makes the loader open a path that the folder's author chose."""
+    try:
+        config = parse_object(read_bytes(source, CONFIG)) if CONFIG in source.files else {}
+    except MalformedError as error:
+        raise InputError(
+            f"{CONFIG} of {source.name} cannot be read: {error}; download the model again."
+        ) from None
+    named = config.get("fast_tokenizer_files") or []
+    if not isinstance(named, list) or any(file not in settings_files(source) for file in named):
+        raise InputError(
+            f"fast_tokenizer_files of {source.name} names a file that is not in the model's "
+            "folder, which lexaudit does not follow; remove that setting."
+        )
