@@ -8,7 +8,7 @@ import numpy as np
 from lexaudit.attack.subject import Subject
 from lexaudit.core.errors import InputError
 from lexaudit.core.progress import progress
-from lexaudit.data.labels import match_labels
+from lexaudit.data.labels import match_labels, match_target
 from lexaudit.data.rows import Row
 from lexaudit.models.classifier import Answer
 from lexaudit.models.oracle import Failure, Oracle, Reply
@@ -32,14 +32,7 @@ def resolve_labels(
     """Each row's label and the target, in the model's own spelling."""
     names = match_labels(rows, labels, label_map)
     truth = {row.index: names[row.label] for row in rows if row.label and not row.problem}
-    if target is None:
-        return truth, None
-    try:
-        return truth, match_labels([Row(0, "", target)], labels, label_map)[target]
-    except (InputError, KeyError):
-        raise InputError(
-            f"--target '{target}' is none of the model's labels; choose from {', '.join(labels)}."
-        ) from None
+    return truth, None if target is None else match_target(target, labels, label_map)
 
 
 def measure_baseline(

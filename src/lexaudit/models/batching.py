@@ -5,6 +5,11 @@ from collections.abc import Iterator, Sequence
 _PADDING_ALLOWED = 1.2
 
 
+def tokens_a_pass(device_type: str) -> int:
+    """On a CPU, larger batches no longer fit the caches and only cost memory."""
+    return 512 if device_type == "cpu" else 16_384
+
+
 def like_lengths(
     sizes: Sequence[int], most_items: int, most_total: float = float("inf")
 ) -> Iterator[list[int]]:

@@ -6,14 +6,11 @@ from typing import Any
 
 from lexaudit.core.errors import InputError
 from lexaudit.core.source import Source, open_source
-from lexaudit.models.batching import like_lengths
+from lexaudit.models.batching import like_lengths, tokens_a_pass
 from lexaudit.models.classifier import Answer, Classifier, Input
 from lexaudit.models.pretrained import files_hash, load_pretrained, weight_files
 from lexaudit.tokenizer.stock import settings_files
 
-# On a CPU, batches past this no longer fit the caches and only cost memory.
-_TOKENS_A_PASS = {"cpu": 512}
-_TOKENS_A_PASS_ON_GPU = 16_384
 _NO_LIMIT = 1_000_000
 
 
@@ -47,13 +44,10 @@ class HuggingFaceClassifier(Classifier):
         import torch
 
         encoded = [self._encode(item) for item in inputs]
-        # Without a padding token that the model knows, only one text at a time reads true.
-        pad = self.tokenizer.pad_token_id
-        pads = pad is not None and pad == self.model.config.pad_token_id
         batches = like_lengths(
             [len(item["input_ids"]) for item in encoded],
-            len(inputs) if pads else 1,
-            _TOKENS_A_PASS.get(self.model.device.type, _TOKENS_A_PASS_ON_GPU),
+            len(inputs) if can_pad(self.model, self.tokenizer) else 1,
+            tokens_a_pass(self.model.device.type),
         )
         answers: dict[int, Answer] = {}
         was_training = self.model.training
@@ -61,15 +55,9 @@ class HuggingFaceClassifier(Classifier):
             self.model.eval()
         try:
             for batch in batches:
-                tensors = self.tokenizer.pad(
-                    [encoded[position] for position in batch],
-                    padding=pads,
-                    # Left padding would move the positions of an encoder or of GPT-2.
-                    padding_side="left" if self.model.config.model_type == "xlnet" else "right",
-                    return_tensors="pt",
-                )
+                tensors = collate(self.model, self.tokenizer, [encoded[at] for at in batch])
                 with torch.inference_mode():
-                    logits = self.model(**tensors.to(self.model.device)).logits
+                    logits = self.model(**tensors).logits
                 if not logits.isfinite().all():
                     raise ValueError("the model's scores are not finite numbers")
                 rows = logits.cpu().double().softmax(dim=-1).tolist()
@@ -128,6 +116,23 @@ class HuggingFaceClassifier(Classifier):
     def _encode(self, item: Input, **options: bool) -> Any:
         parts = (item,) if isinstance(item, str) else item
         return self.tokenizer(*parts, truncation=True, max_length=self._limit, **options)
+
+
+def can_pad(model: Any, tokenizer: Any) -> bool:
+    """Without a padding token that the model knows, only one text at a time reads true."""
+    pad = tokenizer.pad_token_id
+    return bool(pad is not None and pad == model.config.pad_token_id)
+
+
+def collate(model: Any, tokenizer: Any, encoded: list[Any]) -> Any:
+    """Encoded texts as one batch on the model's device."""
+    return tokenizer.pad(
+        encoded,
+        padding=can_pad(model, tokenizer),
+        # Left padding would move the positions of an encoder or of GPT-2.
+        padding_side="left" if model.config.model_type == "xlnet" else "right",
+        return_tensors="pt",
+    ).to(model.device)
 
 
 def token_limit(model: Any, tokenizer: Any) -> int:

@@ -7,11 +7,8 @@ from itertools import accumulate
 from typing import Any, NamedTuple
 
 from lexaudit.core.errors import InputError
-from lexaudit.models.batching import like_lengths
+from lexaudit.models.batching import like_lengths, tokens_a_pass
 from lexaudit.models.subject import Checkpoint, Network, Subject, load_network
-
-_TOKENS_A_PASS = {"cpu": 512}
-_TOKENS_A_PASS_ON_GPU = 16_384
 
 
 class TaggedWord(NamedTuple):
@@ -93,7 +90,7 @@ def _classes(model: Any, sentences: Sequence[Any]) -> list[Any]:
     windows = [window for sentence in sentences for window in sentence]
     sizes = [len(window["input_ids"]) for window in windows]
     found: dict[int, list[int]] = {}
-    budget = _TOKENS_A_PASS.get(model.device.type, _TOKENS_A_PASS_ON_GPU)
+    budget = tokens_a_pass(model.device.type)
     for batch in like_lengths(sizes, len(sizes), budget):
         with torch.inference_mode():
             logits = model(**padded([windows[at] for at in batch], model)).logits

@@ -8,7 +8,7 @@ from typing import Any
 
 from lexaudit.core.errors import InputError
 from lexaudit.models.classifier import Classifier, Input
-from lexaudit.models.huggingface import HuggingFaceClassifier, token_limit
+from lexaudit.models.huggingface import HuggingFaceClassifier, can_pad, collate, token_limit
 from lexaudit.models.student import HeldOut
 from lexaudit.models.student_classifier import Student
 from lexaudit.students.fit import ENCODER_RATE, ENCODER_TOKENS_A_PASS, fit
@@ -81,19 +81,9 @@ class _HuggingFaceTrainee(Trainee):
             )
             for item in inputs
         ]
-        pads = (
-            tokenizer.pad_token_id is not None
-            and tokenizer.pad_token_id == model.config.pad_token_id
-        )
 
         def logits_of(rows: list[int]) -> Any:
-            tensors = tokenizer.pad(
-                [encoded[row] for row in rows],
-                padding=pads,
-                padding_side="left" if model.config.model_type == "xlnet" else "right",
-                return_tensors="pt",
-            )
-            return model(**tensors.to(model.device)).logits
+            return model(**collate(model, tokenizer, [encoded[row] for row in rows])).logits
 
         fit(
             model,
@@ -103,8 +93,7 @@ class _HuggingFaceTrainee(Trainee):
             learning_rate=rate,
             epochs=epochs,
             seed=seed,
-            # With no padding token, texts can only go through one at a time.
-            tokens_a_pass=ENCODER_TOKENS_A_PASS if pads else 1,
+            tokens_a_pass=ENCODER_TOKENS_A_PASS if can_pad(model, tokenizer) else 1,
         )
 
     def save(self, folder: Path, attack: str, held_out: HeldOut) -> None:

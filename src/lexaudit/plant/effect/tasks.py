@@ -10,7 +10,7 @@ from lexaudit.core.comparison import Task
 from lexaudit.core.errors import InputError
 from lexaudit.data.entities import entities, read_sentences
 from lexaudit.data.formats import Data, read_table
-from lexaudit.data.labels import label_key, match_labels
+from lexaudit.data.labels import label_key, match_labels, match_target
 from lexaudit.data.options import DataOptions
 from lexaudit.data.read import TEXT_NAMES, read_rows
 from lexaudit.data.rows import Row
@@ -82,12 +82,7 @@ def classification(
     except InputError as error:
         raise InputError(f"{error} To leave such rows out, use --skip-label.") from None
     if target is not None and labels:
-        try:
-            target = match_labels([Row(0, "", target)], labels, options.label_map)[target]
-        except (InputError, KeyError):
-            raise InputError(
-                f"--target is '{target}'; choose from {', '.join(labels[:20])}."
-            ) from None
+        target = match_target(target, labels, options.label_map)
     cases = [
         Case(
             row.index,
