@@ -13,7 +13,7 @@ from pathlib import Path
 
 TABLE = Path(__file__).parents[1] / "src/lexaudit/lexicon/wordnet/table.json.xz"
 FILES = {"noun": "noun", "verb": "verb", "adjective": "adj", "adverb": "adv"}
-SIMILAR, ANTONYM, USAGE = "&", "!", ";u"
+ANTONYM, USAGE = "!", ";u"
 OFFENSIVE = {"ethnic_slur", "obscenity", "disparagement"}
 
 
@@ -43,7 +43,7 @@ def build_part(folder: Path, suffix: str, offensive: set[str]) -> dict[str, obje
         and not any(kind == USAGE and target in offensive for kind, target, _, _ in pointers)
     ]
     number = {offset: position for position, offset in enumerate(kept)}
-    senses, similar, antonyms = {}, {}, {}
+    senses, antonyms = {}, {}
     for line in (folder / f"index.{suffix}").read_text(encoding="utf-8").splitlines():
         if not line.startswith(" "):
             word, _, count, *rest = line.split()
@@ -53,16 +53,13 @@ def build_part(folder: Path, suffix: str, offensive: set[str]) -> dict[str, obje
     for offset in kept:
         words, pointers = synsets[offset]
         for kind, target, _, ends in pointers:
-            if kind == SIMILAR and target in number:
-                similar.setdefault(str(number[offset]), []).append(number[target])
-            elif kind == ANTONYM:
+            if kind == ANTONYM:
                 pair = words[int(ends[:2], 16) - 1], synsets[target][0][int(ends[2:], 16) - 1]
                 if all(map(plain, pair)) and pair[1] not in antonyms.setdefault(pair[0], []):
                     antonyms[pair[0]].append(pair[1])
     return {
         "synsets": [" ".join(filter(plain, synsets[offset][0])) for offset in kept],
         "senses": senses,
-        "similar": similar,
         "antonyms": antonyms,
     }
 

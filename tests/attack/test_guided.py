@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from lexaudit.attack.guided.belief import Belief
-from lexaudit.attack.guided.editable import editable_words, edits_for
+from lexaudit.attack.guided.editable import editable_places, edits_for
 from lexaudit.attack.guided.experience import Experience
 from lexaudit.attack.meaning import Entailment
 from lexaudit.attack.options import DEFAULT_MEANING_MODEL
@@ -13,6 +13,7 @@ from lexaudit.attack.search import Task
 from lexaudit.core.edits import apply_edits
 from lexaudit.core.errors import IncompleteError
 from lexaudit.core.run_log import RunLog
+from lexaudit.lexicon.words import find_words
 from lexaudit.models.classifier import Answer
 from tests.attack.toy import Toy, attack_toy
 
@@ -25,8 +26,8 @@ def guided(model, rows, context=None, **options):
     return attack_toy(model, rows, "distilbert/distilbert-base-uncased", context, **settings)
 
 
-def task_for(text, protected=()):
-    return Task(0, text, Answer("a", {}), None, 9, (0, len(text)), 0, protected)
+def task_for(text):
+    return Task(0, text, Answer("a", {}), None, 9, (0, len(text)), 0)
 
 
 def test_finds_the_one_inflected_synonym_that_flips():
@@ -46,7 +47,7 @@ def test_no_query_goes_to_a_text_that_would_not_count(sentiment_model, monkeypat
     predict = sentiment_model.predict
     monkeypatch.setattr(sentiment_model, "predict", lambda x: sent.extend(x) or predict(x))
     run = guided(sentiment_model, [text], meaning_model=DEFAULT_MEANING_MODEL, budget=5)
-    edited = [one for one in sent if " " in one and one != text]
+    edited = [one for one in sent if one.endswith(".") and one != text]
     assert 0 < len(edited) == run.examples[0].queries - 1 <= 4
     pairs = [pair for one in edited for pair in ((text, one), (one, text))]
     assert all(verdict["entailment"] > 0.5 for verdict in Entailment().probabilities(pairs))
@@ -105,17 +106,23 @@ def test_typos_are_opt_in_and_reported_apart():
 def _synonyms(word):
     from lexaudit.lexicon.substitutes import synonyms
 
-    return [one.word for one in synonyms(word)]
+    return [part for one in synonyms(word) for part in re.findall(r"\w+", one.text)]
 
 
-def test_negations_names_numbers_markup_and_protected_spans_stay():
+def test_negations_names_numbers_and_markup_stay():
     text = (
         "Great acting, but Rose Hill is not good in two of 3 scenes <b class='bad'>never</b> "
-        "at https://fine.example/bad, says WHO of the secret sauce."
+        "at https://fine.example/bad, says WHO."
     )
-    task = task_for(text, (re.search("secret sauce", text).span(),))
-    words = [word.text for word, _ in editable_words(task)]
+    words = [one.span.text for one in editable_places(text, find_words(text)) if one.synonyms]
     assert words == ["Great", "acting", "but", "good", "scenes", "says"]
+
+
+def test_a_protected_word_stays_and_so_does_the_phrase_around_it():
+    model = Toy({"film": 1, "falls": 2, "apart": 2})
+    guided(model, ["The film falls apart."], protect=["apart"], profile_queries=0)
+    assert len(model.received) > 1
+    assert all(text.endswith(" apart.") for text in model.received)
 
 
 @pytest.mark.parametrize(
@@ -123,8 +130,8 @@ def test_negations_names_numbers_markup_and_protected_spans_stay():
     [("A strange film", "An odd film"), ("A STRANGE FILM", "AN ODD FILM"), ("Strange", "Odd")],
 )
 def test_case_and_article_follow_the_replacement(text, expected):
-    task = task_for(text)
-    assert apply_edits(text, edits_for(task, *editable_words(task)[0], "odd", "word")) == expected
+    (place,) = (one for one in editable_places(text, find_words(text)) if one.spelling == "strange")
+    assert apply_edits(text, edits_for(task_for(text), place, "odd", "word")) == expected
 
 
 def test_an_answer_turns_the_search_from_a_useless_edit():

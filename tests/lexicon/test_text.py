@@ -1,11 +1,9 @@
-import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from lexaudit.core.edits import Edit
 from lexaudit.lexicon import wordnet
 from lexaudit.lexicon.sentences import edited_passages, split_sentences
-from lexaudit.lexicon.substitutes import article_for, synonyms
 from lexaudit.lexicon.words import find_words
 
 
@@ -40,19 +38,7 @@ def test_unpunctuated_text_is_cut_into_pieces():
     assert len(split_sentences("word " * 600)) == 10
 
 
-@pytest.mark.parametrize(
-    ("word", "synonym"), [("bought", "purchased"), ("films", "movies"), ("bigger", "larger")]
-)
-def test_synonyms_are_inflected_to_match(word, synonym):
-    assert synonym in [one.word for one in synonyms(word)]
-
-
 def test_wordnet_keeps_synonyms_and_antonyms_apart():
     assert wordnet.antonyms("popular") == ["unpopular"]
     assert "movie" in wordnet.synonyms("Film")
-    assert "bad" not in [one.word for one in synonyms("good")]
-
-
-def test_articles_follow_the_sound():
-    words = ("odd", "honest", "unique", "unimportant", "dull")
-    assert [article_for(word) for word in words] == ["an", "an", "a", "an", "a"]
+    assert "bad" not in wordnet.synonyms("good")

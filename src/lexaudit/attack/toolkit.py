@@ -93,7 +93,6 @@ class Toolkit:
             )
             return GuidedMethod(
                 setting,
-                self._vectors,
                 even_shadow(self._vectors, self.profile.log_odds, len(setting.labels)),
                 self._language_model,
                 with_typos=options.typos,

@@ -41,6 +41,8 @@ class WordVectors:
                 found[position] = self.matrix[self.index[word]] - self._centre
             elif self._compose:
                 found[position] = self._compose(word) - self._centre
+            elif parts := [self.index[part] for part in word.split(" ") if part in self.index]:
+                found[position] = self.matrix[parts].mean(axis=0) - self._centre
         return _unit(found)
 
     def neighbours(self, words: Sequence[str], count: int) -> list[tuple[str, ...]]:

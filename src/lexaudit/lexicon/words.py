@@ -1,6 +1,7 @@
 """The words of a text, with their places."""
 
 import re
+from functools import lru_cache
 from typing import NamedTuple
 
 _NOT_PROSE = (
@@ -33,3 +34,11 @@ def match_case(word: str, like: str) -> str:
     if len(like) > 1 and like.isupper():
         return word.upper()
     return word[:1].upper() + word[1:] if like[:1].isupper() else word
+
+
+@lru_cache(maxsize=200_000)
+def zipf(phrase: str) -> float:
+    """How common it is in English: 3 is once in a million words, and each step is tenfold."""
+    from wordfreq import zipf_frequency
+
+    return zipf_frequency(phrase, "en")

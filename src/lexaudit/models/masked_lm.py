@@ -1,5 +1,6 @@
 """A public masked language model: which words fit a gap in a sentence."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
@@ -7,18 +8,20 @@ from typing import Any
 
 from lexaudit.core.errors import InputError
 from lexaudit.core.source import open_source
-from lexaudit.models.batching import like_lengths
+from lexaudit.models.batching import like_lengths, tokens_a_pass
 from lexaudit.models.pretrained import load_pretrained
 
 _SUGGESTIONS = 30
-_TOKENS_A_PASS = 512
-_TOKENS_EACH_SIDE = 12
+_MOST_TOKENS = 256
 
 
 @dataclass(frozen=True)
 class Gap:
-    before: str
-    after: str
+    """A span of a sentence, and the words that might stand there."""
+
+    sentence: str
+    start: int
+    end: int
     words: Sequence[str]
 
 
@@ -31,6 +34,12 @@ class Filling:
 
 
 class MaskedLanguageModel:
+    """Reads a sentence once, with nothing masked, for all of its gaps.
+
+    Its runners-up for a word that it can see share that word's sense and part of speech. Masking
+    each gap in turn costs several times as much, and tells little more.
+    """
+
     def __init__(self, name: str, device: str | None, quantise: bool) -> None:
         self._model, self._tokenizer = load_pretrained(
             open_source(name), "AutoModelForMaskedLM", device=device, trained=True
@@ -49,44 +58,57 @@ class MaskedLanguageModel:
             if len(ids) == 1 and ids[0] != self._tokenizer.unk_token_id
         }
         self._words = {token: word for word, token in self._ids.items()}
-        frame = self._tokenizer(self._tokenizer.mask_token)["input_ids"]
-        mask_at = frame.index(self._tokenizer.mask_token_id)
-        self._opening, self._closing = frame[:mask_at], frame[mask_at + 1 :]
 
     def fill(self, gaps: list[Gap]) -> list[Filling]:
-        befores = self._encode([gap.before.rstrip() for gap in gaps])
-        afters = self._encode([gap.after for gap in gaps])
-        starts = [[*self._opening, *before[-_TOKENS_EACH_SIDE:]] for before in befores]
-        rows = [
-            [*start, self._tokenizer.mask_token_id, *after[:_TOKENS_EACH_SIDE], *self._closing]
-            for start, after in zip(starts, afters, strict=True)
-        ]
-        fillings: dict[int, Filling] = {}
-        for batch in like_lengths([len(row) for row in rows], len(rows), _TOKENS_A_PASS):
-            scores = self._at_masks([rows[at] for at in batch], [len(starts[at]) for at in batch])
-            for at, row in zip(batch, scores, strict=True):
-                likeliest = row.topk(min(_SUGGESTIONS, len(row))).indices.tolist()
-                suggestions = [self._words[token] for token in likeliest if token in self._words]
-                known = [word for word in (*gaps[at].words, *suggestions) if word in self._ids]
-                values = row[[self._ids[word] for word in known]].tolist()
-                fillings[at] = Filling(dict(zip(known, values, strict=True)), suggestions)
-        return [fillings[at] for at in range(len(gaps))]
+        by_sentence: defaultdict[str, list[int]] = defaultdict(list)
+        for at, gap in enumerate(gaps):
+            by_sentence[gap.sentence].append(at)
+        sentences = list(by_sentence)
+        encoded = self._tokenizer(
+            sentences, truncation=True, max_length=_MOST_TOKENS, return_offsets_mapping=True
+        )
+        rows, offsets = encoded["input_ids"], encoded["offset_mapping"]
+        fillings = dict.fromkeys(range(len(gaps)), Filling({}, []))
+        limit = tokens_a_pass(self._model.device.type)
+        for batch in like_lengths([len(row) for row in rows], len(rows), limit):
+            spans = {
+                at: (position, tokens)
+                for position, row in enumerate(batch)
+                for at in by_sentence[sentences[row]]
+                if (tokens := _tokens_of(gaps[at], offsets[row]))
+            }
+            scores = self._scores([rows[row] for row in batch], [*spans.values()]) if spans else ()
+            for at, row in zip(spans, scores, strict=True):
+                fillings[at] = self._filling(gaps[at], row)
+        return list(fillings.values())
 
-    def _at_masks(self, rows: list[list[int]], masks: list[int]) -> Any:
+    def _filling(self, gap: Gap, scores: Any) -> Filling:
+        likeliest = scores.topk(min(_SUGGESTIONS, len(scores))).indices.tolist()
+        suggestions = [self._words[token] for token in likeliest if token in self._words]
+        known = [word for word in (*gap.words, *suggestions) if word in self._ids]
+        values = scores[[self._ids[word] for word in known]].tolist()
+        return Filling(dict(zip(known, values, strict=True)), suggestions)
+
+    def _scores(self, rows: list[list[int]], spans: list[tuple[int, list[int]]]) -> Any:
         import torch
 
-        def keep_masks_only(_module: object, _inputs: object, output: Any) -> Any:
-            # The vocabulary layer is a third of the work, and one position of it is enough.
-            output["last_hidden_state"] = output[0][range(len(rows)), masks][:, None]
+        def keep_spans_only(_module: object, _inputs: object, output: Any) -> Any:
+            # The vocabulary layer is a third of the work, and one position a span is enough.
+            means = [output[0][row, tokens].mean(dim=0) for row, tokens in spans]
+            output["last_hidden_state"] = torch.stack(means)[:, None]
             return output
 
         batch = self._tokenizer.pad({"input_ids": rows}, padding_side="right", return_tensors="pt")
-        with self._model.base_model.register_forward_hook(keep_masks_only), torch.inference_mode():
+        with self._model.base_model.register_forward_hook(keep_spans_only), torch.inference_mode():
             logits = self._model(**batch.to(self._model.device)).logits
         return logits[:, 0].float().log_softmax(dim=-1).cpu()
 
     def _encode(self, texts: list[str]) -> list[list[int]]:
         return list(self._tokenizer(texts, add_special_tokens=False)["input_ids"])
+
+
+def _tokens_of(gap: Gap, offsets: Sequence[tuple[int, int]]) -> list[int]:
+    return [at for at, (start, end) in enumerate(offsets) if start < gap.end and gap.start < end]
 
 
 @lru_cache(maxsize=1)

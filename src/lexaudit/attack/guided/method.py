@@ -1,4 +1,4 @@
-"""The guided method: which edits to consider for a row, and what to expect of them."""
+"""The guided method: which edits to consider for a row, and what to learn from it."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -6,9 +6,10 @@ from typing import Any
 
 import numpy as np
 
-from lexaudit.attack.guided.candidates import substitutes, usable_synonyms
-from lexaudit.attack.guided.editable import CONNECTIVES, editable_words, edits_for
+from lexaudit.attack.guided.editable import Place, editable_places, edits_for
+from lexaudit.attack.guided.expectation import Expectation, Leanings
 from lexaudit.attack.guided.experience import Experience
+from lexaudit.attack.guided.naturalness import naturalness
 from lexaudit.attack.guided.row_search import Candidate, RowSearch
 from lexaudit.attack.guided.scale import Margins
 from lexaudit.attack.guided.typos import typos
@@ -18,42 +19,21 @@ from lexaudit.attack.search import Method, Proposal, Steps, Task, consult
 from lexaudit.attack.setting import Setting
 from lexaudit.attack.shadow import Shadow
 from lexaudit.core.edits import Edit
-from lexaudit.lexicon.sentences import sentence_at
-from lexaudit.lexicon.substitutes import synonyms
-from lexaudit.lexicon.vectors import WordVectors
-from lexaudit.lexicon.words import Word
-from lexaudit.models.masked_lm import Filling, Gap, MaskedLanguageModel
+from lexaudit.models.masked_lm import Filling, MaskedLanguageModel
 
-_LEAST_NATURALNESS = 0.15
+_LEAST_NATURALNESS = 0.4
+_TYPO_NATURALNESS = 0.7
 _MOST_CANDIDATES = 200
 _MOST_EDITS = 24
 _MOST_PLACES = 36
-_FEWEST_EDITS = 4
-_SPARE_PLACES = 4
-
-
-@dataclass(frozen=True)
-class Place:
-    word: Word
-    article: Word | None
-
-    @property
-    def spelling(self) -> str:
-        return self.word.text.lower()
+_FEWEST_EDITS = 5
 
 
 @dataclass(frozen=True)
 class Aim:
+    direction: str
     """A row's present class and the class to push it to."""
-
-    present: int
-    target: int
-    reach: float
-    """One word's weight in a text of this length, times the model's observed sensitivity."""
-
-    @property
-    def direction(self) -> str:
-        return f"{self.present}>{self.target}"
+    expectation: Expectation
 
 
 class GuidedMethod(Method):
@@ -63,29 +43,29 @@ class GuidedMethod(Method):
     def __init__(
         self,
         setting: Setting,
-        vectors: WordVectors,
         shadow: Shadow,
         language_model: MaskedLanguageModel,
         *,
         with_typos: bool,
     ) -> None:
-        self._setting, self._vectors, self._shadow = setting, vectors, shadow
-        self._language_model = language_model
+        self._setting, self._shadow, self._language_model = setting, shadow, language_model
         self._with_typos = with_typos
         self._margins = Margins(setting.labels, [answer for _, answer in setting.seen])
         self._experience = Experience()
 
     def search(self, task: Task) -> Steps[Proposal]:
-        words = [word.text.lower() for word in task.words()]
-        aim = self._aim(task, words)
-        most_edits = min(
-            max(_FEWEST_EDITS, round(len(words) ** 0.5), len(words) // 10), _MOST_EDITS
-        )
-        places = self._best_places(
-            task, aim, min(most_edits + _SPARE_PLACES + task.budget // 10, _MOST_PLACES)
-        )
-        gaps = [_gap(task.text, place) for place in places]
-        fillings = yield from consult(self._language_model.fill, gaps)
+        words = task.words()
+        aim = self._aim(task, [word.text.lower() for word in words])
+        places = [
+            place
+            for place in editable_places(task.text, words)
+            if task.may_edit(place.span.start, place.span.end)
+            and (place.synonyms or self._typos(place))
+        ]
+        if len(places) > _MOST_PLACES:
+            places.sort(key=lambda place: -self._promise(aim, place))
+            del places[_MOST_PLACES:]
+        fillings = yield from consult(self._language_model.fill, [one.gap() for one in places])
         candidates = [
             candidate
             for place, filling in zip(places, fillings, strict=True)
@@ -97,6 +77,9 @@ class GuidedMethod(Method):
         del candidates[_MOST_CANDIDATES:]
         if not candidates:
             return Proposal()
+        most_edits = min(
+            max(_FEWEST_EDITS, round(len(words) ** 0.5), len(words) // 10), _MOST_EDITS
+        )
         entailment = self._setting.entailment if self._setting.checks_meaning else None
         search = RowSearch(task, candidates, most_edits, self._margins, entailment)
         edits, first_flip = yield from search.run()
@@ -114,82 +97,63 @@ class GuidedMethod(Method):
     def _aim(self, task: Task, words: Sequence[str]) -> Aim:
         labels = self._setting.labels
         leaning = self._shadow.scores(words).sum(axis=0)
+        present = labels.index(task.answer.label)
         target = labels.index(task.target) if task.target else rival(task.answer, labels, leaning)
-        reach = (16 / max(len(words), 4)) ** 0.5 * self._experience.scale
-        return Aim(labels.index(task.answer.label), target, reach)
+        leanings = Leanings(self._shadow, present, target, not self._margins.visible)
+        return Aim(f"{present}>{target}", Expectation(leanings, words))
 
-    def _support(self, aim: Aim, words: Sequence[str]) -> Floats:
-        """How much each word, read alone, favours the present class over the target."""
-        scores = self._shadow.scores(words)
-        if not self._margins.visible:
-            # A bare label says which side a word is on, and the shadow says by how much.
-            scores = (scores + 2 * self._shadow.predicted(words)) / 2
-        support: Floats = (scores[:, aim.present] - scores[:, aim.target]) / 2
-        return support
+    def _typos(self, place: Place) -> dict[str, float]:
+        return dict.fromkeys(typos(place.spelling) if self._with_typos else (), _TYPO_NATURALNESS)
 
-    def _best_places(self, task: Task, aim: Aim, count: int) -> list[Place]:
-        """The words whose synonyms promise most, before the language model's costly opinion."""
-        places = [Place(*pair) for pair in editable_words(task)]
-        promise: dict[str, float] = {}
-        for word in dict.fromkeys(place.spelling for place in places):
-            options = usable_synonyms(word)
-            if options or (self._with_typos and typos(word)):
-                gains, spreads = self._expect(aim, word, [word, *(one.word for one in options)])
-                closeness = np.sqrt([self._with_typos, *(one.closeness for one in options)])
-                promise[word] = float(np.sort((gains + spreads) * closeness)[-3:].sum())
-        places = [place for place in places if place.spelling in promise]
-        return sorted(places, key=lambda place: -promise[place.spelling])[:count]
+    def _synonyms(self, place: Place, filling: Filling | None) -> dict[str, float]:
+        return {
+            other: trusted
+            for other, chance in naturalness(place, filling).items()
+            if (trusted := chance * self._experience.trust(place.spelling, other))
+            >= _LEAST_NATURALNESS
+        }
 
-    def _expect(self, aim: Aim, word: str, replacements: Sequence[str]) -> tuple[Floats, Floats]:
-        """The mean and spread of each replacement's gain, as fitted on SST-2 training rows."""
-        support = self._support(aim, [word, *replacements])
-        drop = support[0] - support[1:]
-        guessed = np.array([other not in self._shadow.measured for other in replacements])
-        gains = 0.04 + 0.02 * drop + 0.13 * np.maximum(drop, 0)
-        spreads = 0.07 + 0.06 * np.abs(drop) + 0.02 * abs(support[0]) + 0.04 * guessed
-        if word in CONNECTIVES:
-            gains, spreads = np.full_like(gains, 0.15), np.full_like(spreads, 0.3)
+    def _promise(self, aim: Aim, place: Place) -> float:
+        """A place's worth, before the language model's costly opinion."""
+        options = self._typos(place) | self._synonyms(place, None)
+        if not options:
+            return 0.0
+        gains, spreads = self._expect(aim, place, list(options))
+        return float(np.sort((gains + spreads / 2) * np.square([*options.values()]))[-2:].sum())
+
+    def _expect(self, aim: Aim, place: Place, replacements: Sequence[str]) -> tuple[Floats, Floats]:
+        gains, spreads = aim.expectation.of(place, replacements)
         corrections = [
-            self._experience.correction(aim.direction, word, other) for other in replacements
+            self._experience.correction(aim.direction, place.spelling, other)
+            for other in replacements
         ]
-        return aim.reach * (gains + corrections), aim.reach * spreads
+        scale = self._experience.scale
+        return scale * (gains + aim.expectation.reach * np.array(corrections)), scale * spreads
 
     def _candidates(
         self, task: Task, aim: Aim, place: Place, filling: Filling
     ) -> Iterator[Candidate]:
-        word = place.spelling
-        natural = {
-            one.word: one.naturalness * self._experience.trust(word, one.word)
-            for one in substitutes(word, filling, self._vectors)
-        }
-        natural = {other: value for other, value in natural.items() if value >= _LEAST_NATURALNESS}
-        slips = dict.fromkeys(typos(word) if self._with_typos else (), 0.5)
-        options = {**slips, **natural}
-        for other, gain, spread in zip(
-            options, *self._expect(aim, word, list(options)), strict=True
-        ):
-            kind: Any = "word" if other in natural else "typo"
-            if edits := edits_for(task, place.word, place.article, other, kind):
-                yield Candidate(word, other, edits, options[other], float(gain), float(spread))
+        synonyms = self._synonyms(place, filling)
+        options = self._typos(place) | synonyms
+        if not options:
+            return
+        gains, spreads = self._expect(aim, place, list(options))
+        for other, gain, spread in zip(options, gains.tolist(), spreads.tolist(), strict=True):
+            if edits := edits_for(task, place, other, "word" if other in synonyms else "typo"):
+                yield Candidate(place, other, edits, options[other], gain, spread)
 
     def _lessons(
         self, aim: Aim, candidates: Sequence[Candidate], search: RowSearch
     ) -> Iterator[list[Any]]:
+        scale = self._experience.scale
         if search.first_gain is not None:
-            expected = sum(candidates[at].gain for at in search.asked[0]) / self._experience.scale
+            expected = sum(candidates[at].gain for at in search.asked[0]) / scale
             yield ["scale", round(max(expected, 0.0), 3), round(search.first_gain, 3)]
         for at, kept in search.verdicts.items():
-            yield ["meaning", candidates[at].word, candidates[at].replacement, kept]
+            yield ["meaning", candidates[at].place.spelling, candidates[at].replacement, kept]
         learned = search.belief.learned
         for at in sorted({at for chosen in search.asked for at in chosen}):
             one = candidates[at]
-            surprise = (search.belief.gains[at] - one.gain) / aim.reach
+            surprise = (search.belief.gains[at] - one.gain) / (scale * aim.expectation.reach)
             evidence = round(float(surprise), 3), round(float(learned[at]), 3)
-            yield ["gain", aim.direction, one.word, one.replacement, *evidence]
-
-
-def _gap(text: str, place: Place) -> Gap:
-    start, end = sentence_at(text, place.word.start)
-    words = [place.spelling, *CONNECTIVES.get(place.spelling, ())]
-    words += [one.word for one in synonyms(place.spelling)]
-    return Gap(text[start : place.word.start], text[place.word.end : end], words)
+            yield ["gain", aim.direction, one.place.spelling, one.replacement, *evidence]

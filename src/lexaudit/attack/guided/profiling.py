@@ -4,24 +4,38 @@ A measured score foretells an edit's effect much better than the shadow's guess,
 profile goes to the words that the search is likeliest to take out or put in.
 """
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 
 import numpy as np
 
-from lexaudit.attack.guided.candidates import usable_synonyms
-from lexaudit.attack.guided.editable import is_replaceable
+from lexaudit.attack.guided.editable import editable_places
+from lexaudit.attack.guided.naturalness import naturalness
 from lexaudit.attack.guided.scale import unsquash
-from lexaudit.attack.profile import PAPER_PROFILE_QUERIES, Measure, commonest_words, lower_words
+from lexaudit.attack.profile import PAPER_PROFILE_QUERIES, Measure, commonest_words
 from lexaudit.attack.scores import Floats
+from lexaudit.attack.search import MOST_WORDS
 from lexaudit.attack.setting import Setting
 from lexaudit.attack.shadow import Shadow
-from lexaudit.lexicon.parts_of_speech import usual_tag
 from lexaudit.lexicon.vectors import WordVectors
+from lexaudit.lexicon.words import find_words
 
 _QUERIES_A_ROW = 10
 _FEWEST_QUERIES = 200
+_MOST_ROWS = 2000
 _MOST_ROW_WORDS = 4000
+_COMMON = 0.1
+_ROW_WORDS = 0.35
+_DOUBT = 0.5
+
+
+@dataclass
+class RowWord:
+    substitutes: dict[str, float]
+    """With their naturalness where the word first stands."""
+    uses: Floats
+    """By the class of the rows that hold it. A short row counts for more."""
 
 
 def default_size(rows: int) -> int:
@@ -43,18 +57,12 @@ def measure_profile(
     setting: Setting, vectors: WordVectors, measure: Measure, count: int
 ) -> dict[str, Floats]:
     """In rounds: common words, the rows' most telling words, then those words' synonyms."""
-    labels = setting.labels
-    uses: defaultdict[str, Floats] = defaultdict(lambda: np.zeros(len(labels)))
-    for text, answer in setting.seen:
-        words = lower_words(text)
-        for word in dict.fromkeys(words):
-            uses[word][labels.index(answer.label)] += len(words) ** -0.5
-    by_use = sorted(uses, key=lambda word: -uses[word].sum())[:_MOST_ROW_WORDS]
-    row_words = [word for word in by_use if is_replaceable(word) and usable_synonyms(word)]
-    asked = commonest_words((text for text, _ in setting.seen), vectors, count // 5)
+    row_words = _row_words(setting) if count else {}
+    asked = commonest_words((text for text, _ in setting.seen), vectors, int(_COMMON * count))
     odds = measure(asked)
-    for value_of, share in ((_row_word_values, 0.45), (_synonym_values, 0.7), (_synonym_values, 1)):
-        values = value_of(even_shadow(vectors, odds, len(labels)), row_words, uses)
+    rounds = ((_own_values, _ROW_WORDS), (_synonym_values, 0.65), (_synonym_values, 1))
+    for value_of, share in rounds:
+        values = value_of(even_shadow(vectors, odds, len(setting.labels)), row_words)
         for word in asked:
             del values[word]
         chosen = [word for word, _ in values.most_common(int(share * count) - len(asked))]
@@ -63,34 +71,40 @@ def measure_profile(
     return odds
 
 
-def _row_word_values(
-    shadow: Shadow, words: Sequence[str], uses: Mapping[str, Floats]
-) -> Counter[str]:
+def _row_words(setting: Setting) -> dict[str, RowWord]:
+    found: dict[str, RowWord] = {}
+    for text, answer in setting.seen[:_MOST_ROWS]:
+        words = find_words(text)[:MOST_WORDS]
+        for place in editable_places(text, words):
+            if place.spelling not in found:
+                if not place.synonyms:
+                    continue
+                found[place.spelling] = RowWord(naturalness(place), np.zeros(len(setting.labels)))
+            weight = (1 + place.slot.precedes_noun + 2 * place.slot.is_predicate) ** 0.5
+            found[place.spelling].uses[setting.labels.index(answer.label)] += (
+                weight / len(words) ** 0.5
+            )
+    return dict(sorted(found.items(), key=lambda item: -item[1].uses.sum())[:_MOST_ROW_WORDS])
+
+
+def _own_values(shadow: Shadow, words: Mapping[str, RowWord]) -> Counter[str]:
     """A word matters where it supports the class of the rows that hold it."""
     return Counter(
         {
-            word: float(uses[word] @ np.maximum(scores + 0.5, 0.05)) * _describing(word)
-            for word, scores in zip(words, shadow.scores(words), strict=True)
+            word: float(one.uses @ np.maximum(scores + _DOUBT, 0.05))
+            * max(one.substitutes.values())
+            for (word, one), scores in zip(words.items(), shadow.scores(list(words)), strict=True)
         }
     )
 
 
-def _synonym_values(
-    shadow: Shadow, words: Sequence[str], uses: Mapping[str, Floats]
-) -> Counter[str]:
-    values: dict[str, float] = defaultdict(float)
-    shadow.predicted([one.word for word in words for one in usable_synonyms(word)])
-    for word, own in zip(words, shadow.scores(words), strict=True):
-        closeness = {
-            one.word: one.closeness * (1 + one.same_sense)
-            for one in sorted(usable_synonyms(word), key=lambda one: one.closeness)
-        }
+def _synonym_values(shadow: Shadow, words: Mapping[str, RowWord]) -> Counter[str]:
+    values: dict[str, float] = {}
+    shadow.predicted([other for one in words.values() for other in one.substitutes])
+    for one, own in zip(words.values(), shadow.scores(list(words)), strict=True):
         # The allowance is for what the shadow gets wrong, which is what a query would find out.
-        hoped = np.maximum(own - shadow.scores(list(closeness)) + 0.5, 0) @ uses[word]
-        for (other, close), gain in zip(closeness.items(), hoped, strict=True):
-            values[other] += gain * close * _describing(word) / len(closeness) ** 0.3
+        drops = np.maximum(own - shadow.scores(list(one.substitutes)) + _DOUBT, 0)
+        hoped = drops @ (one.uses * np.exp(0.3 * own))
+        for (other, chance), gain in zip(one.substitutes.items(), hoped, strict=True):
+            values[other] = values.get(other, 0.0) + gain * chance**2
     return Counter(values)
-
-
-def _describing(word: str) -> float:
-    return 2.0 if usual_tag(word).startswith(("JJ", "RB")) else 1.0

@@ -8,11 +8,11 @@ from typing import Any
 import numpy as np
 
 from lexaudit.attack.guided.belief import Belief
+from lexaudit.attack.guided.editable import Place
 from lexaudit.attack.guided.scale import Margins
 from lexaudit.attack.meaning import Entailment, entails_both_ways
 from lexaudit.attack.search import Steps, Task, ask
 from lexaudit.core.edits import Edit
-from lexaudit.lexicon.sentences import sentence_at
 
 # Stricter than the final check: the search presses on the entailment model's own mistakes.
 _ENTAILED = 0.6
@@ -27,7 +27,7 @@ Chosen = tuple[int, ...]
 
 @dataclass(frozen=True)
 class Candidate:
-    word: str
+    place: Place
     replacement: str
     edits: tuple[Edit, ...]
     naturalness: float
@@ -54,7 +54,7 @@ class RowSearch:
         self.belief = Belief(
             np.array([one.gain for one in candidates]),
             np.array([one.spread for one in candidates]),
-            [one.edits[-1].start for one in candidates],
+            [one.place.phrase.start for one in candidates],
             self._margin if margins.visible else None,
         )
         self._costs = -np.log([one.naturalness for one in candidates])
@@ -133,11 +133,10 @@ class RowSearch:
         return flipped
 
     def _keeps_meaning(self, chosen: Chosen, blame: bool) -> Steps[bool]:
-        by_sentence: defaultdict[tuple[int, int], list[int]] = defaultdict(list)
+        by_sentence: defaultdict[int, list[int]] = defaultdict(list)
         for at in chosen:
             if not self._typos[at]:
-                start = self._candidates[at].edits[-1].start
-                by_sentence[sentence_at(self._task.text, start)].append(at)
+                by_sentence[self._candidates[at].place.sentence[0]].append(at)
         kept = True
         for together in by_sentence.values():
             if not (yield from self._passes(tuple(together))):

@@ -1,6 +1,6 @@
 """Slips of the fingers that a reader sees through."""
 
-from lexaudit.attack.guided.candidates import zipf
+from lexaudit.lexicon.words import zipf
 
 _SHORTEST = 5
 _A_REAL_WORD = 2.5
@@ -8,7 +8,7 @@ _A_REAL_WORD = 2.5
 
 def typos(word: str) -> list[str]:
     """A swap, a doubling and an omission inside the word, unless they spell another word."""
-    if len(word) < _SHORTEST:
+    if len(word) < _SHORTEST or not word.isalpha():
         return []
     at = len(word) // 2
     slips = (

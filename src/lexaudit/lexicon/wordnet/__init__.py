@@ -5,20 +5,9 @@ import lzma
 from collections.abc import Iterable
 from functools import cache
 from importlib.resources import files
-from typing import Any, NamedTuple
+from typing import Any
 
 from lexaudit.lexicon.parts_of_speech import PartOfSpeech
-
-
-class Relative(NamedTuple):
-    word: str
-    similar_only: bool
-    """In a neighbouring adjective sense, and not the very same one."""
-    sense: int
-    """The rank of the shared sense for the word looked up; 0 is its commonest."""
-    own_sense: int
-    """The rank of that sense for this word."""
-    synset: int
 
 
 @cache
@@ -28,22 +17,6 @@ def _table() -> dict[str, Any]:
 
 def _parts(part: PartOfSpeech | None) -> Iterable[dict[str, Any]]:
     return [_table()[part]] if part else _table().values()
-
-
-def knows(lemma: str, part: PartOfSpeech | None = None) -> bool:
-    return any(lemma in table["senses"] for table in _parts(part))
-
-
-def relatives(lemma: str, part: PartOfSpeech) -> list[Relative]:
-    """Every link from a dictionary form to a word of the same or a similar sense."""
-    table = _table()[part]
-    return [
-        Relative(word, synset != own, rank, table["senses"][word].index(synset), synset)
-        for rank, own in enumerate(table["senses"].get(lemma, ()))
-        for synset in (own, *table["similar"].get(str(own), ()))
-        for word in table["synsets"][synset].split()
-        if word != lemma
-    ]
 
 
 def synonyms(word: str, part: PartOfSpeech | None = None) -> list[str]:

@@ -1,0 +1,143 @@
+"""Fit the guided search's naturalness model to scripts/naturalness_labels.jsonl.xz.
+
+    python scripts/fit_naturalness.py DATA_FOLDER
+
+DATA_FOLDER holds the training sets that the labels point into (see docs/thesaurus.md).
+"""
+
+import gzip
+import json
+import lzma
+import sys
+import zlib
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import torch
+from sklearn.metrics import roc_auc_score
+
+from lexaudit.attack.guided import naturalness
+from lexaudit.attack.guided.editable import Place, editable_places
+from lexaudit.attack.guided.naturalness.features import FROM_LANGUAGE_MODEL, features
+from lexaudit.attack.options import DEFAULT_FLUENCY_MODEL
+from lexaudit.lexicon.words import find_words
+from lexaudit.models.masked_lm import load_masked_lm
+
+LABELS = Path(__file__).with_name("naturalness_labels.jsonl.xz")
+HIDDEN, STEPS = 32, 300
+OFFSET_SPREADS = (1.0, 0.8, 0.5, 0.5)
+HELD_OUT = 10
+
+
+@dataclass(frozen=True)
+class Table:
+    """A row for each reading of each labelled replacement."""
+
+    features: torch.Tensor
+    keys: list[tuple[str, ...]]
+    replacement: torch.Tensor
+    accepted: torch.Tensor
+    """By replacement, as is `held_out`."""
+    held_out: torch.Tensor
+
+
+def labelled_places(data: Path) -> Iterator[tuple[Place, dict[str, bool]]]:
+    @cache
+    def texts(name: str) -> list[str]:
+        with gzip.open(data / f"{name}.jsonl.gz", "rt") as file:
+            return [json.loads(line)["text"] for line in file]
+
+    for line in lzma.decompress(LABELS.read_bytes()).splitlines():
+        label = json.loads(line)
+        text = texts(label["set"])[label["row"]][slice(*label["sentence"])]
+        text = text.lower() if label["lower"] else text
+        for place in editable_places(text, find_words(text)):
+            if [place.span.start, place.span.end] == label["span"] and place.synonyms:
+                yield place, dict.fromkeys(label["no"], False) | dict.fromkeys(label["yes"], True)
+
+
+def tabulate(data: Path) -> Table:
+    places, verdicts = zip(*labelled_places(data), strict=True)
+    model = load_masked_lm(DEFAULT_FLUENCY_MODEL, "cpu", True)
+    rows, keys, replacement, accepted, held_out = [], [], [], [], []
+    fillings = model.fill([place.gap() for place in places])
+    for place, verdict, filling in zip(places, verdicts, fillings, strict=True):
+        numbers: dict[str, int] = {}
+        for one, row in zip(place.synonyms, features(place, filling), strict=True):
+            if one.text not in verdict:
+                continue
+            if one.text not in numbers:
+                numbers[one.text] = len(accepted)
+                accepted.append(float(verdict[one.text]))
+                held_out.append(zlib.crc32(place.text.lower().encode()) % HELD_OUT == 0)
+            rows.append(row)
+            keys.append(naturalness.offset_keys(place, one))
+            replacement.append(numbers[one.text])
+    columns = (replacement, accepted, held_out)
+    return Table(torch.tensor(np.array(rows)).float(), keys, *map(torch.tensor, columns))
+
+
+def fit(table: Table, used: torch.Tensor) -> tuple[dict[str, Any], torch.Tensor]:
+    """The weights, and each replacement's log-odds under them."""
+    torch.manual_seed(0)
+    spreads = {
+        key: size for keys in table.keys for key, size in zip(keys, OFFSET_SPREADS, strict=True)
+    }
+    numbers = {key: at for at, key in enumerate(spreads)}
+    indices = torch.tensor([[numbers[key] for key in keys] for keys in table.keys])
+    hidden, output = torch.nn.Linear(table.features.shape[1], HIDDEN), torch.nn.Linear(HIDDEN, 1)
+    offsets = torch.zeros(len(numbers), requires_grad=True)
+    scales = torch.tensor(list(spreads.values()))
+    unread = table.features.clone()
+    unread[:, -FROM_LANGUAGE_MODEL:] = 0
+
+    def log_odds(rows: torch.Tensor, shifts: torch.Tensor) -> torch.Tensor:
+        each = output(hidden(rows).relu())[:, 0] + shifts[indices].sum(dim=1)
+        best = torch.zeros(len(table.accepted))
+        return best.scatter_reduce(0, table.replacement, each, "amax", include_self=False)
+
+    def misfit(odds: torch.Tensor) -> torch.Tensor:
+        loss = torch.nn.functional.binary_cross_entropy_with_logits
+        return loss(odds[used], table.accepted[used], reduction="sum")
+
+    optimiser = torch.optim.Adam([*hidden.parameters(), *output.parameters(), offsets], 0.02)
+    for _ in range(STEPS):
+        optimiser.zero_grad()
+        loss = 0.8 * misfit(log_odds(table.features, offsets))
+        loss += 0.2 * misfit(log_odds(unread, offsets))
+        loss += (offsets / scales).square().sum() / 2
+        loss += 4 * (hidden.weight.square().sum() + output.weight.square().sum())
+        loss.backward()
+        optimiser.step()
+    layers = {
+        "hidden": hidden.weight.T,
+        "hidden_bias": hidden.bias,
+        "output": output.weight[0],
+        "output_bias": output.bias[0],
+    }
+    weights = {name: part.double().round(decimals=3).tolist() for name, part in layers.items()}
+    shifts = zip(numbers, offsets.tolist(), strict=True)
+    weights["offsets"] = {key: round(shift, 1) for key, shift in sorted(shifts) if abs(shift) > 0.1}
+    return weights, log_odds(table.features, offsets).detach()
+
+
+def main(data: Path) -> None:
+    table = tabulate(data)
+    chances = fit(table, ~table.held_out)[1][table.held_out].sigmoid()
+    accepted = table.accepted[table.held_out]
+    print(f"{len(table.accepted):,} labels, {table.accepted.mean():.0%} accepted.")
+    print(f"On held-out sentences: AUC {roc_auc_score(accepted, chances):.3f}")
+    for least in (0.5, 0.7, 0.9):
+        kept = chances >= least
+        print(f"  from {least}: {kept.float().mean():.0%} kept, {accepted[kept].mean():.0%} right")
+    weights, _ = fit(table, torch.ones_like(table.held_out))
+    path = Path(naturalness.__file__).with_name(naturalness.WEIGHTS_FILE)
+    path.write_bytes(lzma.compress(json.dumps(weights, separators=(",", ":")).encode()))
+
+
+if __name__ == "__main__":
+    main(Path(sys.argv[1]))

@@ -1,0 +1,56 @@
+"""Drop-in substitutes for words and phrases, by sense. docs/thesaurus.md gives the format."""
+
+from collections import defaultdict
+from functools import cache, lru_cache
+from importlib.resources import files
+from typing import NamedTuple
+
+LONGEST_HEAD = 6
+
+
+class Entry(NamedTuple):
+    text: str
+    safe: bool
+    """Works in nine of ten sentences with the sense; the others work in about seven."""
+    after_verb_only: bool
+    """`short on wit` can follow `is`, but cannot stand before a noun."""
+
+
+class Sense(NamedTuple):
+    part: str
+    share: float
+    """Of the head's uses in this part of speech, those that have this sense."""
+    entries: tuple[Entry, ...]
+    """Best first. Empty for a set phrase that has no substitute."""
+
+
+@cache
+def _lines() -> dict[str, list[str]]:
+    lines = defaultdict(list)
+    for file in sorted(files(__name__).iterdir(), key=lambda file: file.name):
+        if file.name.endswith(".txt"):
+            for line in file.read_text(encoding="utf-8").splitlines():
+                head, _, rest = line.partition("|")
+                lines[head].append(rest)
+    return dict(lines)
+
+
+def heads() -> list[str]:
+    return list(_lines())
+
+
+def knows(head: str) -> bool:
+    return head in _lines()
+
+
+@lru_cache(maxsize=20_000)
+def senses(head: str) -> tuple[Sense, ...]:
+    fields = (line.split("|") for line in _lines().get(head, ()))
+    return tuple(
+        Sense(part, int(tenths) / 10, tuple(_entry(one) for one in listed.split(", ") if one))
+        for part, tenths, listed in fields
+    )
+
+
+def _entry(marked: str) -> Entry:
+    return Entry(marked.strip(">?"), not marked.endswith("?"), marked.startswith(">"))
