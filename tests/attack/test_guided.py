@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from lexaudit.attack.guided.belief import Belief
+from lexaudit.attack.guided.edit_sets import Candidate, EditSets
 from lexaudit.attack.guided.editable import editable_places, edits_for
 from lexaudit.attack.guided.experience import Experience
 from lexaudit.attack.meaning import Entailment
@@ -93,9 +94,9 @@ def test_results_depend_on_neither_the_batch_size_nor_an_interruption(tmp_path):
 
 
 def test_typos_are_opt_in_and_reported_apart():
-    model, rows = Toy({"wonderful": 3, **dict.fromkeys(["a", "day"], -0.5)}), ["A wonderful day."]
+    strong = dict.fromkeys(["wonderful", *_synonyms("wonderful")], 3)
+    model, rows = Toy(strong | dict.fromkeys(["a", "day"], -0.5)), ["A wonderful day."]
     keep_word = {"protect": ["day"], "budget": 10}
-    model.weights |= dict.fromkeys(_synonyms("wonderful"), 3)
     assert guided(model, rows, **keep_word).examples[0].outcome == "held"
     run = guided(model, rows, typos=True, **keep_word)
     assert [edit.kind for edit in run.examples[0].edits] == ["typo"]
@@ -134,14 +135,44 @@ def test_case_and_article_follow_the_replacement(text, expected):
     assert apply_edits(text, edits_for(task_for(text), place, "odd", "word")) == expected
 
 
+def edit_sets(text, gains, naturalness):
+    """A candidate for each (word, gain), and the sets that they can form."""
+    places = {one.spelling: one for one in editable_places(text, find_words(text))}
+    candidates = [Candidate(places[word], "", (), naturalness, gain, 0.4) for word, gain in gains]
+    starts = [one.place.phrase.start for one in candidates]
+    belief = Belief(np.array([gain for _, gain in gains]), np.full(len(gains), 0.4), starts, 1.0)
+    costs = np.full(len(gains), -np.log(naturalness))
+    return belief, lambda tried=(): EditSets(candidates, belief, 3).best(costs, 0.1, tried)
+
+
 def test_an_answer_turns_the_search_from_a_useless_edit():
-    belief = Belief(np.array([0.8, 0.7, 0.5]), np.full(3, 0.4), [0, 0, 1], margin=1.0)
-    costs = np.zeros(3)
-    assert belief.promising_sets(costs, 1, 3)[0][1] == (0,)
-    assert all(not {0, 1} <= set(chosen) for _, chosen in belief.promising_sets(costs, 3, 3))
+    belief, best = edit_sets("A big house.", [("big", 0.8), ("big", 0.7), ("house", 0.5)], 0.5)
+    assert best() == (0,)
     belief.observe_margin([0], 1.0)
     assert belief.gains[0] == pytest.approx(0, abs=0.05)
-    assert belief.promising_sets(costs, 1, 3)[0][1] == (2,)
+    assert best() == (2,)
+
+
+def test_a_phrase_takes_one_edit_and_every_set_gets_its_turn():
+    gains = [("falls apart", 0.5), *[("falls", 0.4)] * 4, ("apart", 0.3)]
+    _, best = edit_sets("It falls apart.", gains, 0.9)
+    tried = []
+    while chosen := best(tried):
+        tried.append(chosen)
+    assert tried == [(at,) for at in range(6)]
+
+
+@pytest.mark.parametrize(("text", "edits"), [("A big house.", 1), ("It is big. A house.", 2)])
+def test_doubtful_edits_never_pile_up_in_one_sentence(text, edits):
+    _, best = edit_sets(text, [("big", 0.5), ("house", 0.5)], 0.5)
+    assert len(best()) == edits
+
+
+def test_long_shots_stop_only_once_this_model_has_shown_that_they_fail():
+    rows = [f"The lecture was long and the hall was big {at}." for at in range(40)]
+    examples = guided(Toy({"lecture": 3, "was": 3}), rows, profile_queries=0).examples
+    assert examples[0].queries == 8
+    assert examples[-1].queries < 5
 
 
 def test_a_lesson_reaches_later_rows_that_share_a_word():

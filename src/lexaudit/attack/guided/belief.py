@@ -19,8 +19,7 @@ class Belief:
         self, gains: Floats, spreads: Floats, places: Sequence[int], margin: float | None
     ) -> None:
         """`places` says which word each edit replaces. A `margin` of None is not known."""
-        self._places = np.array(places)
-        together = self._places[:, None] == self._places[None, :]
+        together = np.equal.outer(places, places)
         likeness = _SHARED_BY_A_WORD * together + (1 - _SHARED_BY_A_WORD) * np.eye(len(gains))
         # The last entry is minus the row's margin: edits flip the row if the sum is above 0.
         self._mean = np.append(gains, -(1.0 if margin is None else margin))
@@ -56,35 +55,11 @@ class Belief:
         mean, variance, _ = self._predict(chosen)
         return float(np.exp(_log_chance(np.array(mean), np.array(variance))))
 
-    def promising_sets(
-        self, costs: Floats, most_edits: int, starts: int
-    ) -> list[tuple[float, tuple[int, ...]]]:
-        """Sets of edits, one a word, best first by log chance of a flip less their costs.
-
-        Each is grown greedily from one of the best single edits. An infinite cost bars an edit.
-        """
-        found: dict[tuple[int, ...], float] = {}
-        singles = self._values_with_one_more([], costs)
-        for first in np.argsort(-singles, kind="stable")[:starts].tolist():
-            chosen, value, following = [], singles[first], first
-            while np.isfinite(value):
-                chosen.append(following)
-                found[tuple(sorted(chosen))] = float(value)
-                if len(chosen) == most_edits:
-                    break
-                values = self._values_with_one_more(chosen, costs)
-                following = int(values.argmax())
-                value = values[following]
-        return sorted(((value, chosen) for chosen, value in found.items()), reverse=True)
-
-    def _values_with_one_more(self, chosen: Sequence[int], costs: Floats) -> Floats:
+    def log_chances_with_one_more(self, chosen: Sequence[int]) -> Floats:
+        """For each edit, the log chance of a flip if it joins those chosen."""
         mean, variance, direction = self._predict(chosen)
         variances = variance + 2 * direction[:-1] + self._covariance.diagonal()[:-1] + _NOISE**2
-        values: Floats = (
-            _log_chance(mean + self.gains, variances) - costs - costs[list(chosen)].sum()
-        )
-        values[np.isin(self._places, self._places[list(chosen)])] = -np.inf
-        return values
+        return _log_chance(mean + self.gains, variances)
 
     def _predict(self, chosen: Sequence[int]) -> tuple[float, float, Floats]:
         entries = [*chosen, -1]

@@ -11,6 +11,7 @@ _EFFECT_PRIOR = 1.0
 class Experience:
     def __init__(self) -> None:
         self._expected = self._found = _SCALE_PRIOR
+        self._long_shots = self._long_shot_flips = 1
         self._surprises: defaultdict[tuple[str, ...], list[float]] = defaultdict(lambda: [0.0, 0.0])
         self._verdicts: Counter[tuple[str, str, bool]] = Counter()
 
@@ -18,6 +19,11 @@ class Experience:
     def scale(self) -> float:
         """How strongly this model reacts to edits, against what word scores alone foretell."""
         return max(self._found / self._expected, 0.1)
+
+    @property
+    def long_shot_yield(self) -> float:
+        """Starts at 1, so the search gives up on a row only once this model has shown it may."""
+        return self._long_shot_flips / self._long_shots
 
     def correction(self, direction: str, word: str, replacement: str) -> float:
         """How much more than foretold this edit, or others that share a word with it, gained."""
@@ -37,6 +43,9 @@ class Experience:
             case ["scale", expected, found]:
                 self._expected += expected
                 self._found += found
+            case ["long shots", tries, flips]:
+                self._long_shots += tries
+                self._long_shot_flips += flips
             case ["meaning", word, replacement, kept]:
                 self._verdicts[word, replacement, kept] += 1
             case ["gain", direction, word, replacement, surprise, weight]:

@@ -6,11 +6,12 @@ from typing import Any
 
 import numpy as np
 
+from lexaudit.attack.guided.edit_sets import LEAST_NATURALNESS, Candidate
 from lexaudit.attack.guided.editable import Place, editable_places, edits_for
 from lexaudit.attack.guided.expectation import Expectation, Leanings
 from lexaudit.attack.guided.experience import Experience
 from lexaudit.attack.guided.naturalness import naturalness
-from lexaudit.attack.guided.row_search import Candidate, RowSearch
+from lexaudit.attack.guided.row_search import RowSearch
 from lexaudit.attack.guided.scale import Margins
 from lexaudit.attack.guided.typos import typos
 from lexaudit.attack.meaning import entails_both_ways
@@ -21,7 +22,6 @@ from lexaudit.attack.shadow import Shadow
 from lexaudit.core.edits import Edit
 from lexaudit.models.masked_lm import Filling, MaskedLanguageModel
 
-_LEAST_NATURALNESS = 0.4
 _TYPO_NATURALNESS = 0.7
 _MOST_CANDIDATES = 200
 _MOST_EDITS = 24
@@ -81,7 +81,14 @@ class GuidedMethod(Method):
             max(_FEWEST_EDITS, round(len(words) ** 0.5), len(words) // 10), _MOST_EDITS
         )
         entailment = self._setting.entailment if self._setting.checks_meaning else None
-        search = RowSearch(task, candidates, most_edits, self._margins, entailment)
+        search = RowSearch(
+            task,
+            candidates,
+            most_edits,
+            self._margins,
+            entailment,
+            self._experience.long_shot_yield,
+        )
         edits, first_flip = yield from search.run()
         return Proposal(edits, list(self._lessons(aim, candidates, search)), first_flip)
 
@@ -110,7 +117,7 @@ class GuidedMethod(Method):
             other: trusted
             for other, chance in naturalness(place, filling).items()
             if (trusted := chance * self._experience.trust(place.spelling, other))
-            >= _LEAST_NATURALNESS
+            >= LEAST_NATURALNESS
         }
 
     def _promise(self, aim: Aim, place: Place) -> float:
@@ -149,6 +156,8 @@ class GuidedMethod(Method):
         if search.first_gain is not None:
             expected = sum(candidates[at].gain for at in search.asked[0]) / scale
             yield ["scale", round(max(expected, 0.0), 3), round(search.first_gain, 3)]
+        if search.long_shots:
+            yield ["long shots", len(search.long_shots), sum(search.long_shots)]
         for at, kept in search.verdicts.items():
             yield ["meaning", candidates[at].place.spelling, candidates[at].replacement, kept]
         learned = search.belief.learned

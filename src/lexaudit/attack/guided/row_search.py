@@ -2,13 +2,12 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
 from lexaudit.attack.guided.belief import Belief
-from lexaudit.attack.guided.editable import Place
+from lexaudit.attack.guided.edit_sets import Candidate, Chosen, EditSets
 from lexaudit.attack.guided.scale import Margins
 from lexaudit.attack.meaning import Entailment, entails_both_ways
 from lexaudit.attack.search import Steps, Task, ask
@@ -17,26 +16,9 @@ from lexaudit.core.edits import Edit
 # Stricter than the final check: the search presses on the entailment model's own mistakes.
 _ENTAILED = 0.6
 # The first queries go to the most natural edits; the last ones care mostly about a flip.
-_FIRST_WEIGHT, _LAST_WEIGHT = 0.7, 0.1
-_HOPELESS = 0.003
+_FIRST_WEIGHT, _LAST_WEIGHT = 1.0, 0.2
+_LONG_SHOT = 2.5
 _WORTH_A_TRY = 0.03
-_STARTS = 3
-
-Chosen = tuple[int, ...]
-
-
-@dataclass(frozen=True)
-class Candidate:
-    place: Place
-    replacement: str
-    edits: tuple[Edit, ...]
-    naturalness: float
-    gain: float
-    spread: float
-
-    @property
-    def is_typo(self) -> bool:
-        return self.edits[-1].kind == "typo"
 
 
 class RowSearch:
@@ -47,8 +29,10 @@ class RowSearch:
         most_edits: int,
         margins: Margins,
         entailment: Entailment | None,
+        long_shot_yield: float,
     ) -> None:
-        self._task, self._candidates, self._most_edits = task, candidates, most_edits
+        """`long_shot_yield` is how often a query at long odds has flipped a row of this run."""
+        self._task, self._candidates = task, candidates
         self._margins, self._entailment = margins, entailment
         self._margin = margins.of(task.answer, task.answer.label, task.target)
         self.belief = Belief(
@@ -58,10 +42,15 @@ class RowSearch:
             self._margin if margins.visible else None,
         )
         self._costs = -np.log([one.naturalness for one in candidates])
+        self._sets = EditSets(candidates, self.belief, most_edits)
         self._typos = np.array([one.is_typo for one in candidates])
         self._tried: set[Chosen] = set()
         self._passages: dict[Chosen, bool] = {}
         self._refusals_left = task.budget + most_edits
+        # A larger budget says that longer odds are worth a query.
+        self._long_odds = _LONG_SHOT / (task.budget + 1) ** 2
+        self._long_shots_pay = long_shot_yield >= self._long_odds / 2
+        self.long_shots: list[bool] = []
         self.asked: list[Chosen] = []
         self.first_gain: float | None = None
         self.verdicts: dict[int, bool] = {}
@@ -83,14 +72,16 @@ class RowSearch:
     def _find(self, until: int, barred: Any) -> Steps[Chosen | None]:
         while len(self.asked) < until and self._refusals_left > 0:
             weight = np.interp(len(self.asked), [0, 0.6 * until], [_FIRST_WEIGHT, _LAST_WEIGHT])
-            costs = np.where(barred, np.inf, weight * self._costs)
-            ranked = self.belief.promising_sets(costs, self._most_edits, _STARTS)
-            chosen = next((chosen for _, chosen in ranked if chosen not in self._tried), None)
-            # A larger budget says that longer odds are worth a query.
-            hopeless = _HOPELESS / self._task.budget
-            if chosen is None or (self.asked and self.belief.flip_chance(chosen) < hopeless):
+            chosen = self._sets.best(np.where(barred, np.inf, self._costs), weight, self._tried)
+            if chosen is None:
                 return None
-            if (yield from self._flips(chosen, blame=True)):
+            long_shot = self.belief.flip_chance(chosen) < self._long_odds
+            if long_shot and self.asked and not self._long_shots_pay:
+                return None
+            flipped = yield from self._flips(chosen, blame=True)
+            if long_shot and chosen in self.asked:
+                self.long_shots.append(flipped)
+            if flipped:
                 return chosen
         return None
 

@@ -1,0 +1,72 @@
+"""Which edits to make together: the likeliest to flip a row while it still reads naturally."""
+
+from collections.abc import Container, Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from lexaudit.attack.guided.belief import Belief
+from lexaudit.attack.guided.editable import Place
+from lexaudit.attack.scores import Floats
+from lexaudit.core.edits import Edit
+
+LEAST_NATURALNESS = 0.3
+"""Of a sentence: the product of its edits' naturalness."""
+_STARTS = 3
+
+Chosen = tuple[int, ...]
+
+
+@dataclass(frozen=True)
+class Candidate:
+    place: Place
+    replacement: str
+    edits: tuple[Edit, ...]
+    naturalness: float
+    gain: float
+    spread: float
+
+    @property
+    def is_typo(self) -> bool:
+        return self.edits[-1].kind == "typo"
+
+
+class EditSets:
+    def __init__(self, candidates: Sequence[Candidate], belief: Belief, most_edits: int) -> None:
+        self._belief, self._most_edits = belief, most_edits
+        self._phrases = np.array([one.place.phrase.start for one in candidates])
+        self._sentences = np.array([one.place.sentence[0] for one in candidates])
+
+    def best(self, costs: Floats, weight: float, tried: Container[Chosen]) -> Chosen | None:
+        """The untried set with the highest log chance of a flip, less its weighted costs.
+
+        A cost is minus the log of an edit's naturalness, or infinite to bar the edit. Sets grow
+        greedily from the best single edits.
+        """
+        singles = self._values_with_one_more([], costs, weight)
+        found: dict[Chosen, float] = {}
+        for rank, first in enumerate(np.argsort(-singles, kind="stable").tolist()):
+            if found and rank >= _STARTS:
+                break
+            grown = self._grow(first, singles[first], costs, weight)
+            found |= {chosen: value for chosen, value in grown if chosen not in tried}
+        return max(found, key=found.__getitem__, default=None)
+
+    def _grow(
+        self, following: int, value: float, costs: Floats, weight: float
+    ) -> Iterator[tuple[Chosen, float]]:
+        chosen: list[int] = []
+        while np.isfinite(value) and len(chosen) < self._most_edits:
+            chosen.append(following)
+            yield tuple(sorted(chosen)), value
+            values = self._values_with_one_more(chosen, costs, weight)
+            following = int(values.argmax())
+            value = values[following]
+
+    def _values_with_one_more(self, chosen: list[int], costs: Floats, weight: float) -> Floats:
+        values = self._belief.log_chances_with_one_more(chosen)
+        values -= weight * (costs + costs[chosen].sum())
+        taken = (self._phrases[:, None] == self._phrases[chosen]).any(axis=1)
+        in_sentence = costs + (self._sentences[:, None] == self._sentences[chosen]) @ costs[chosen]
+        values[taken | (in_sentence > -np.log(LEAST_NATURALNESS))] = -np.inf
+        return values
