@@ -4,15 +4,15 @@ import numpy as np
 import pytest
 
 from lexaudit.attack.guided.belief import Belief
-from lexaudit.attack.guided.edit_sets import Candidate, EditSets
+from lexaudit.attack.guided.edit_sets import Candidate, EditSets, Limits
 from lexaudit.attack.guided.editable import editable_places, edits_for
 from lexaudit.attack.guided.experience import Experience
 from lexaudit.attack.meaning import Entailment
-from lexaudit.attack.options import DEFAULT_MEANING_MODEL
+from lexaudit.attack.options import DEFAULT_MEANING_MODEL, AttackOptions
 from lexaudit.attack.run import RunContext
 from lexaudit.attack.search import Task
 from lexaudit.core.edits import apply_edits
-from lexaudit.core.errors import IncompleteError
+from lexaudit.core.errors import IncompleteError, InputError
 from lexaudit.core.run_log import RunLog
 from lexaudit.lexicon.words import find_words
 from lexaudit.models.classifier import Answer
@@ -52,6 +52,25 @@ def test_no_query_goes_to_a_text_that_would_not_count(sentiment_model, monkeypat
     assert 0 < len(edited) == run.examples[0].queries - 1 <= 4
     pairs = [pair for one in edited for pair in ((text, one), (one, text))]
     assert all(verdict["entailment"] > 0.5 for verdict in Entailment().probabilities(pairs))
+
+
+def test_a_flip_is_rated_and_a_higher_bar_keeps_odd_words_from_the_model():
+    row = ["She bought the tickets."]
+    weights = {"bought": 2.0, "sprang": -3.0, "tickets": 1.0}
+    (flip,) = guided(Toy(weights), row).examples
+    assert flip.adversarial == "She sprang for the tickets."
+    assert 0.12 <= flip.naturalness < 0.8
+    model = Toy(weights)
+    assert guided(model, row, naturalness=0.8).examples[0].outcome == "held"
+    assert "She purchased the tickets." in model.received
+
+
+@pytest.mark.parametrize(
+    "options", [{"naturalness": 0}, {"naturalness": 40}, {"naturalness": 0.4, "method": "length"}]
+)
+def test_a_naturalness_that_cannot_apply_is_refused(options):
+    with pytest.raises(InputError, match="--naturalness"):
+        AttackOptions(**options)
 
 
 class LabelOnly(Toy):
@@ -142,7 +161,9 @@ def edit_sets(text, gains, naturalness):
     starts = [one.place.phrase.start for one in candidates]
     belief = Belief(np.array([gain for _, gain in gains]), np.full(len(gains), 0.4), starts, 1.0)
     costs = np.full(len(gains), -np.log(naturalness))
-    return belief, lambda tried=(): EditSets(candidates, belief, 3).best(costs, 0.1, tried)
+    return belief, lambda tried=(): EditSets(candidates, belief, Limits(3, 0.3)).best(
+        costs, 0.1, tried
+    )
 
 
 def test_an_answer_turns_the_search_from_a_useless_edit():

@@ -12,6 +12,7 @@ EditedField = Literal["text", "pair"]
 
 DEFAULT_MEANING_MODEL = "cross-encoder/nli-MiniLM2-L6-H768"
 DEFAULT_FLUENCY_MODEL = "distilbert/distilbert-base-uncased"
+DEFAULT_NATURALNESS = 0.12
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -32,6 +33,8 @@ class AttackOptions:
     threshold: float = 0.2
     protect: Sequence[str] = ()
     typos: bool = False
+    naturalness: float | None = None
+    """The least that `guided` allows an edited sentence; by default DEFAULT_NATURALNESS."""
     edit: EditedField = "text"
     sentence_pool: str | None = None
     meaning_model: str | None = DEFAULT_MEANING_MODEL
@@ -54,6 +57,12 @@ class AttackOptions:
             raise InputError("--method word-score needs a profile; raise --profile-queries.")
         if self.typos and self.method != "guided":
             raise InputError("--typos works only with --method guided; drop one of the two.")
+        if self.naturalness is not None and not 0 < self.naturalness < 1:
+            raise InputError(
+                f"--naturalness is {self.naturalness}; give a fraction between 0 and 1."
+            )
+        if self.naturalness is not None and self.method != "guided":
+            raise InputError("--naturalness works only with --method guided; drop one of the two.")
         if isinstance(self.protect, str):
             object.__setattr__(self, "protect", (self.protect,))
         for pattern in self.protect:

@@ -98,6 +98,7 @@ class Proposal:
     """JSON values for `Method.learn`; a resumed run reads them back."""
     first_flip: int | None = None
     """How many queries reached a flip as good as this one, if later ones only made it smaller."""
+    naturalness: float | None = None
 
 
 class Method(ABC):

@@ -7,7 +7,12 @@ from lexaudit.attack.guided.method import GuidedMethod
 from lexaudit.attack.guided.profiling import default_size, even_shadow, measure_profile
 from lexaudit.attack.length import LengthMethod
 from lexaudit.attack.meaning import Entailment
-from lexaudit.attack.options import DEFAULT_FLUENCY_MODEL, DEFAULT_MEANING_MODEL, AttackOptions
+from lexaudit.attack.options import (
+    DEFAULT_FLUENCY_MODEL,
+    DEFAULT_MEANING_MODEL,
+    DEFAULT_NATURALNESS,
+    AttackOptions,
+)
 from lexaudit.attack.profile import (
     PAPER_PROFILE_QUERIES,
     Measure,
@@ -96,6 +101,7 @@ class Toolkit:
                 even_shadow(self._vectors, self.profile.log_odds, len(setting.labels)),
                 self._language_model,
                 with_typos=options.typos,
+                least_naturalness=options.naturalness or DEFAULT_NATURALNESS,
             )
         return WordScoreMethod(
             setting, self._vectors, self.shadow, options.neighbours, options.threshold

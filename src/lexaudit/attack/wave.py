@@ -81,6 +81,7 @@ class Wave:
             adversarial_prediction=answer.label,
             adversarial_confidence=confidence(answer),
             meaning_kept=kept,
+            naturalness=proposal.naturalness,
             edits=edits,
             queries_to_flip=1 + (proposal.first_flip or job.asked[adversarial]),
         )

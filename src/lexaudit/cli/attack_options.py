@@ -5,8 +5,8 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal, NoReturn
 
 import typer
 
+from lexaudit.attack.options import DEFAULT_NATURALNESS, EditedField, MethodName
 from lexaudit.attack.options import AttackOptions as Defaults
-from lexaudit.attack.options import EditedField, MethodName
 from lexaudit.cli import data_options as data
 from lexaudit.cli import model_options as model
 
@@ -68,6 +68,10 @@ def attack_options(
         list[str] | None, _option("REGEX", "Leave what matches unedited. Repeats.")
     ] = None,
     typos: Annotated[bool, _option(None, "Also try typos, reported apart.", "--typos")] = False,
+    naturalness: Annotated[
+        float | None,
+        _option("FRACTION", f"How naturally a flip must read; by default {DEFAULT_NATURALNESS}."),
+    ] = None,
     edit: Annotated[EditedField, _option(None, "Which field of a pair to edit.")] = "text",
     seed: Annotated[int, _option("N", "The same seed gives the same results.")] = 0,
 ) -> dict[str, Any]:

@@ -17,6 +17,8 @@ class Attempt(Record):
     adversarial_prediction: str | None = None
     adversarial_confidence: float | None = None
     meaning_kept: bool | None = None
+    naturalness: float | None = None
+    """From 0 to 1, how well the flip's worst sentence should read, if the method rates that."""
     edits: tuple[Edit, ...] = ()
     queries: int = 0
     queries_to_flip: int | None = None

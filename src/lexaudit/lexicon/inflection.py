@@ -7,8 +7,10 @@ _UNIVERSAL = {"NN": "NOUN", "VB": "VERB", "JJ": "ADJ"}
 _DEGREES = {"JJR": "more", "JJS": "most"}
 # The other forms of `be` depend on the subject or on an auxiliary.
 _BE = {"VBZ": "is"}
-_CONSONANT_SOUNDS = ("eu", "one", "once", "use", "usa", "usu", "uti", "uto", "ubi", "unan")
-_CONSONANT_SOUNDS += ("unif", "unil", "unio", "uniq", "unis", "unit", "univ", "uk", "ur", "ew")
+_CONSONANT_SOUNDS = (
+    *("eu", "one", "once", "use", "usa", "usu", "uti", "uto", "ubi", "unan"),
+    *("unif", "unil", "unio", "uniq", "unis", "unit", "univ", "uk", "ur", "ew"),
+)
 _VOWEL_SOUNDS = ("hour", "honest", "hono", "heir", "urg", "urb", "urn", "x-")
 
 

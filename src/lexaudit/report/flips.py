@@ -58,18 +58,19 @@ def all_flips(report: Report) -> Iterator[Flip]:
 
 
 def telling_flips(report: Report, most: int) -> list[Flip]:
-    """Flips that count in the headline, the smallest edits first."""
+    """Flips that count in the headline, the most convincing first."""
     counted = [
         flip
         for flip in all_flips(report)
         if flip.attempt is flip.row and flip.attempt.meaning_kept is not False and not flip.has_typo
     ]
-    return sorted(counted, key=by_smallest_edit)[:most]
+    return sorted(counted, key=by_most_convincing)[:most]
 
 
-def by_smallest_edit(flip: Flip) -> tuple[bool, int]:
+def by_most_convincing(flip: Flip) -> tuple[bool, float, int]:
     """Ties keep the rows' order: the sharpest reversals are the least typical."""
-    return flip.attempt is not flip.row, len(flip.attempt.edits)
+    attempt = flip.attempt
+    return attempt is not flip.row, -round(attempt.naturalness or 0.0, 1), len(attempt.edits)
 
 
 def _decision(label: str | None, confidence: float | None) -> str:

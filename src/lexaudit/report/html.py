@@ -12,7 +12,7 @@ from markupsafe import Markup
 from lexaudit.core.printable import printable
 from lexaudit.core.report import Report
 from lexaudit.report import charts, figures, verdict
-from lexaudit.report.flips import Flip, all_flips, by_smallest_edit
+from lexaudit.report.flips import Flip, all_flips, by_most_convincing
 
 _CONTEXT = 160
 _FINDINGS_SHOWN = 200
@@ -30,7 +30,7 @@ def render_html(report: Report) -> str:
     environment.filters.update(percent=verdict.percent, ticks=_code_in_backticks, json=json.dumps)
     environment.globals.update(charts=charts, figures=figures, words=verdict)
     script, style = (_asset(name) for name in ("flips.js", "style.css"))
-    flips = sorted(all_flips(report), key=by_smallest_edit)
+    flips = sorted(all_flips(report), key=by_most_convincing)
     return environment.get_template("report.html").render(
         report=report,
         attack=report.attack,
@@ -73,5 +73,7 @@ def _flip_fields(flip: Flip) -> dict[str, Any]:
         "before": row.confidence,
         "after": attempt.adversarial_confidence,
         "meaning": "typo" if flip.has_typo else meaning,
+        "naturalness": attempt.naturalness,
+        "edits": len(attempt.edits),
         "queries": attempt.queries_to_flip,
     }

@@ -1,6 +1,7 @@
 """Which edits to make together: the likeliest to flip a row while it still reads naturally."""
 
-from collections.abc import Container, Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Container, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -10,8 +11,6 @@ from lexaudit.attack.guided.editable import Place
 from lexaudit.attack.scores import Floats
 from lexaudit.core.edits import Edit
 
-LEAST_NATURALNESS = 0.3
-"""Of a sentence: the product of its edits' naturalness."""
 _STARTS = 3
 
 Chosen = tuple[int, ...]
@@ -31,9 +30,29 @@ class Candidate:
         return self.edits[-1].kind == "typo"
 
 
+@dataclass(frozen=True)
+class Limits:
+    most_edits: int
+    least_naturalness: float
+    """Of each sentence."""
+
+
+def worst_naturalness(edited: Sequence[Candidate]) -> float:
+    """A sentence's naturalness is the product of its edits'."""
+    by_sentence: defaultdict[int, float] = defaultdict(lambda: 1.0)
+    for one in edited:
+        by_sentence[one.place.sentence[0]] *= one.naturalness
+    return round(min(by_sentence.values()), 2)
+
+
+def edits_of(edited: Iterable[Candidate]) -> tuple[Edit, ...]:
+    return tuple(sorted(edit for one in edited for edit in one.edits))
+
+
 class EditSets:
-    def __init__(self, candidates: Sequence[Candidate], belief: Belief, most_edits: int) -> None:
-        self._belief, self._most_edits = belief, most_edits
+    def __init__(self, candidates: Sequence[Candidate], belief: Belief, limits: Limits) -> None:
+        self._belief, self._most_edits = belief, limits.most_edits
+        self._most_cost = -np.log(limits.least_naturalness)
         self._phrases = np.array([one.place.phrase.start for one in candidates])
         self._sentences = np.array([one.place.sentence[0] for one in candidates])
 
@@ -68,5 +87,5 @@ class EditSets:
         values -= weight * (costs + costs[chosen].sum())
         taken = (self._phrases[:, None] == self._phrases[chosen]).any(axis=1)
         in_sentence = costs + (self._sentences[:, None] == self._sentences[chosen]) @ costs[chosen]
-        values[taken | (in_sentence > -np.log(LEAST_NATURALNESS))] = -np.inf
+        values[taken | (in_sentence > self._most_cost)] = -np.inf
         return values

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from lexaudit.attack.guided.edit_sets import LEAST_NATURALNESS, Candidate
+from lexaudit.attack.guided.edit_sets import Candidate, Limits, edits_of, worst_naturalness
 from lexaudit.attack.guided.editable import Place, editable_places, edits_for
 from lexaudit.attack.guided.expectation import Expectation, Leanings
 from lexaudit.attack.guided.experience import Experience
@@ -19,9 +19,11 @@ from lexaudit.attack.scores import Floats, rival
 from lexaudit.attack.search import Method, Proposal, Steps, Task, consult
 from lexaudit.attack.setting import Setting
 from lexaudit.attack.shadow import Shadow
+from lexaudit.core.attack_records import Attempt, Curve
 from lexaudit.core.edits import Edit
 from lexaudit.models.masked_lm import Filling, MaskedLanguageModel
 
+_READS_WELL = 0.4
 _TYPO_NATURALNESS = 0.7
 _MOST_CANDIDATES = 200
 _MOST_EDITS = 24
@@ -47,9 +49,10 @@ class GuidedMethod(Method):
         language_model: MaskedLanguageModel,
         *,
         with_typos: bool,
+        least_naturalness: float,
     ) -> None:
         self._setting, self._shadow, self._language_model = setting, shadow, language_model
-        self._with_typos = with_typos
+        self._with_typos, self._least_naturalness = with_typos, least_naturalness
         self._margins = Margins(setting.labels, [answer for _, answer in setting.seen])
         self._experience = Experience()
 
@@ -81,16 +84,18 @@ class GuidedMethod(Method):
             max(_FEWEST_EDITS, round(len(words) ** 0.5), len(words) // 10), _MOST_EDITS
         )
         entailment = self._setting.entailment if self._setting.checks_meaning else None
+        limits = Limits(most_edits, self._least_naturalness)
         search = RowSearch(
-            task,
-            candidates,
-            most_edits,
-            self._margins,
-            entailment,
-            self._experience.long_shot_yield,
+            task, candidates, limits, self._margins, entailment, self._experience.long_shot_yield
         )
-        edits, first_flip = yield from search.run()
-        return Proposal(edits, list(self._lessons(aim, candidates, search)), first_flip)
+        flip, first_flip = yield from search.run()
+        rated = flip and not any(one.is_typo for one in flip)
+        return Proposal(
+            edits_of(flip),
+            list(self._lessons(aim, candidates, search)),
+            first_flip,
+            worst_naturalness(flip) if rated else None,
+        )
 
     def meaning_kept(self, task: Task, edits: Sequence[Edit]) -> Steps[bool]:
         swaps = [edit for edit in edits if edit.kind != "typo"]
@@ -101,6 +106,17 @@ class GuidedMethod(Method):
             for lesson in row:
                 self._experience.absorb(lesson)
 
+    def describe(
+        self, results: Sequence[tuple[Task, Attempt]]
+    ) -> tuple[Sequence[Curve], Sequence[str]]:
+        ratings = [one.naturalness for _, one in results if one.naturalness is not None]
+        odd = sum(rating < _READS_WELL for rating in ratings)
+        note = (
+            f"Flips with a naturalness under {_READS_WELL}, which often read oddly: {odd:,} of "
+            f"{len(ratings):,}. --naturalness {_READS_WELL} searches without them."
+        )
+        return (), [note] if odd else []
+
     def _aim(self, task: Task, words: Sequence[str]) -> Aim:
         labels = self._setting.labels
         leaning = self._shadow.scores(words).sum(axis=0)
@@ -110,14 +126,15 @@ class GuidedMethod(Method):
         return Aim(f"{present}>{target}", Expectation(leanings, words))
 
     def _typos(self, place: Place) -> dict[str, float]:
-        return dict.fromkeys(typos(place.spelling) if self._with_typos else (), _TYPO_NATURALNESS)
+        slips = typos(place.spelling) if self._with_typos else ()
+        return dict.fromkeys(slips, max(_TYPO_NATURALNESS, self._least_naturalness))
 
     def _synonyms(self, place: Place, filling: Filling | None) -> dict[str, float]:
         return {
             other: trusted
             for other, chance in naturalness(place, filling).items()
             if (trusted := chance * self._experience.trust(place.spelling, other))
-            >= LEAST_NATURALNESS
+            >= self._least_naturalness
         }
 
     def _promise(self, aim: Aim, place: Place) -> float:

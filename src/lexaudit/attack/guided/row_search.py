@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from lexaudit.attack.guided.belief import Belief
-from lexaudit.attack.guided.edit_sets import Candidate, Chosen, EditSets
+from lexaudit.attack.guided.edit_sets import Candidate, Chosen, EditSets, Limits, edits_of
 from lexaudit.attack.guided.scale import Margins
 from lexaudit.attack.meaning import Entailment, entails_both_ways
 from lexaudit.attack.search import Steps, Task, ask
@@ -26,7 +26,7 @@ class RowSearch:
         self,
         task: Task,
         candidates: Sequence[Candidate],
-        most_edits: int,
+        limits: Limits,
         margins: Margins,
         entailment: Entailment | None,
         long_shot_yield: float,
@@ -42,11 +42,11 @@ class RowSearch:
             self._margin if margins.visible else None,
         )
         self._costs = -np.log([one.naturalness for one in candidates])
-        self._sets = EditSets(candidates, self.belief, most_edits)
+        self._sets = EditSets(candidates, self.belief, limits)
         self._typos = np.array([one.is_typo for one in candidates])
         self._tried: set[Chosen] = set()
         self._passages: dict[Chosen, bool] = {}
-        self._refusals_left = task.budget + most_edits
+        self._refusals_left = task.budget + limits.most_edits
         # A larger budget says that longer odds are worth a query.
         self._long_odds = _LONG_SHOT / (task.budget + 1) ** 2
         self._long_shots_pay = long_shot_yield >= self._long_odds / 2
@@ -55,7 +55,7 @@ class RowSearch:
         self.first_gain: float | None = None
         self.verdicts: dict[int, bool] = {}
 
-    def run(self) -> Steps[tuple[tuple[Edit, ...], int | None]]:
+    def run(self) -> Steps[tuple[list[Candidate], int | None]]:
         """The flip's edits, and the query that first flipped the row."""
         budget = self._task.budget
         # Typos are reported apart, so they come in only where synonyms have failed.
@@ -65,9 +65,10 @@ class RowSearch:
             self._refusals_left += held_back + 1
             flip = yield from self._find(budget, barred=np.zeros_like(self._typos))
         if flip is None:
-            return (), None
+            return [], None
         first_flip = len(self.asked)
-        return self._edits((yield from self._shrink(flip))), first_flip
+        flip = yield from self._shrink(flip)
+        return [self._candidates[at] for at in flip], first_flip
 
     def _find(self, until: int, barred: Any) -> Steps[Chosen | None]:
         while len(self.asked) < until and self._refusals_left > 0:
@@ -160,4 +161,4 @@ class RowSearch:
         self.verdicts[culprit] = False
 
     def _edits(self, chosen: Chosen) -> tuple[Edit, ...]:
-        return tuple(sorted(edit for at in chosen for edit in self._candidates[at].edits))
+        return edits_of(self._candidates[at] for at in chosen)

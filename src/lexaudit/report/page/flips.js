@@ -8,7 +8,8 @@ const MEANINGS = {
   typo: "Needed a typo",
 };
 const ORDERS = {
-  edits: () => 0, // as stored
+  convincing: () => 0, // as stored
+  edits: (a, b) => a.edits - b.edits,
   after: (a, b) => (b.after ?? 0) - (a.after ?? 0),
   queries: (a, b) => (a.queries ?? 1e9) - (b.queries ?? 1e9),
   row: (a, b) => a.row - b.row,
@@ -61,6 +62,7 @@ function draw(flip) {
     if (piece[1]) text.append(element("ins", "", piece[1]));
   }
   const facts = [`Row ${flip.row}`, flip.method, MEANINGS[flip.meaning]];
+  if (flip.naturalness !== null) facts.push(`Naturalness ${flip.naturalness.toFixed(2)}`);
   if (flip.queries) facts.push(`${flip.queries} ${flip.queries === 1 ? "query" : "queries"}`);
   const body = element("div", "", text);
   if (flip.context) body.append(element("p", "soft", `Paired with: ${flip.context}`));
