@@ -25,6 +25,8 @@ DEGREES = _words("""very too so as more most less least quite rather pretty how 
 _LINKING = BE | _words("""seem seems seemed feel feels felt look looks looked sound sounds sounded
     remain remains remained become becomes became prove proves proved""")
 _PRONOUNS = _words("it them him her me us you")
+_BEFORE_VERBS = _words("i we they he she would could should must 'll")
+_BEFORE_NOUNS = _words("a an the its their his my your our")
 _PARTICLES = _words("up out off down away back apart together forth")
 
 
@@ -82,6 +84,10 @@ class Slot:
     def allows(self, synonym: Synonym) -> bool:
         words, tag = synonym.text.split(" "), synonym.reading.tag
         if words[0] == self.before[0] or words[-1] == self.after[0]:
+            return False
+        if self.before[0] in _BEFORE_VERBS and tag.startswith(("NN", "JJ")):
+            return False
+        if self.before[0] in _BEFORE_NOUNS and tag in ("VB", "VBZ"):
             return False
         if synonym.entry.after_verb_only and not self.is_predicate:
             return False

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
+from os.path import commonprefix
 from typing import Any
 
 from lexaudit.core.errors import InputError
@@ -64,10 +65,9 @@ class MaskedLanguageModel:
         for at, gap in enumerate(gaps):
             by_sentence[gap.sentence].append(at)
         sentences = list(by_sentence)
-        encoded = self._tokenizer(
-            sentences, truncation=True, max_length=_MOST_TOKENS, return_offsets_mapping=True
-        )
-        rows, offsets = encoded["input_ids"], encoded["offset_mapping"]
+        rows = self._read(sentences)
+        starts = self._read([gap.sentence[: gap.start].rstrip() for gap in gaps])
+        ends = self._read([gap.sentence[: gap.end] for gap in gaps])
         fillings = dict.fromkeys(range(len(gaps)), Filling({}, []))
         limit = tokens_a_pass(self._model.device.type)
         for batch in like_lengths([len(row) for row in rows], len(rows), limit):
@@ -75,7 +75,7 @@ class MaskedLanguageModel:
                 at: (position, tokens)
                 for position, row in enumerate(batch)
                 for at in by_sentence[sentences[row]]
-                if (tokens := _tokens_of(gaps[at], offsets[row]))
+                if (tokens := _tokens_between(rows[row], starts[at], ends[at]))
             }
             scores = self._scores([rows[row] for row in batch], [*spans.values()]) if spans else ()
             for at, row in zip(spans, scores, strict=True):
@@ -103,12 +103,18 @@ class MaskedLanguageModel:
             logits = self._model(**batch.to(self._model.device)).logits
         return logits[:, 0].float().log_softmax(dim=-1).cpu()
 
+    def _read(self, texts: list[str]) -> list[list[int]]:
+        return list(self._tokenizer(texts, truncation=True, max_length=_MOST_TOKENS)["input_ids"])
+
     def _encode(self, texts: list[str]) -> list[list[int]]:
         return list(self._tokenizer(texts, add_special_tokens=False)["input_ids"])
 
 
-def _tokens_of(gap: Gap, offsets: Sequence[tuple[int, int]]) -> list[int]:
-    return [at for at, (start, end) in enumerate(offsets) if start < gap.end and gap.start < end]
+def _tokens_between(row: list[int], start: list[int], end: list[int]) -> list[int]:
+    """The positions that `end` shares with `row` and `start` does not. Offsets would tell the
+    same, but not every tokenizer gives them."""
+    first, last = (len(commonprefix([row[:-1], part])) for part in (start, end))
+    return list(range(first, last))
 
 
 @lru_cache(maxsize=1)

@@ -10,7 +10,7 @@ from lexaudit.attack.scores import Floats
 # Edits of one word share much of their effect, which is that of losing the word.
 _SHARED_BY_A_WORD = 0.45
 _ROW_SCALE_SPREAD = 0.5
-_NOISE = 0.07
+_NOISE = 0.05
 _UNSEEN_MARGIN_SPREAD = 0.35
 
 

@@ -11,7 +11,7 @@ from lexaudit.attack.guided.editable import Place
 from lexaudit.attack.scores import Floats
 from lexaudit.core.edits import Edit
 
-_STARTS = 3
+_STARTS = 8
 
 Chosen = tuple[int, ...]
 

@@ -23,11 +23,12 @@ from lexaudit.lexicon.words import find_words
 
 _QUERIES_A_ROW = 10
 _FEWEST_QUERIES = 200
-_MOST_ROWS = 2000
+_MOST_WORDS_READ = 100_000
 _MOST_ROW_WORDS = 4000
-_COMMON = 0.1
-_ROW_WORDS = 0.35
-_DOUBT = 0.5
+# Shares of the profile that are spent by the end of its first two rounds.
+_COMMON, _ROW_WORDS = 0.1, 0.3
+# An allowance for what the shadow gets wrong, which is what a query would find out.
+_DOUBT = 0.3
 
 
 @dataclass
@@ -73,8 +74,11 @@ def measure_profile(
 
 def _row_words(setting: Setting) -> dict[str, RowWord]:
     found: dict[str, RowWord] = {}
-    for text, answer in setting.seen[:_MOST_ROWS]:
+    read = 0
+    for text, answer in setting.seen:
         words = find_words(text)[:MOST_WORDS]
+        if (read := read + len(words)) > _MOST_WORDS_READ:
+            break
         for place in editable_places(text, words):
             if place.spelling not in found:
                 if not place.synonyms:
@@ -102,7 +106,6 @@ def _synonym_values(shadow: Shadow, words: Mapping[str, RowWord]) -> Counter[str
     values: dict[str, float] = {}
     shadow.predicted([other for one in words.values() for other in one.substitutes])
     for one, own in zip(words.values(), shadow.scores(list(words)), strict=True):
-        # The allowance is for what the shadow gets wrong, which is what a query would find out.
         drops = np.maximum(own - shadow.scores(list(one.substitutes)) + _DOUBT, 0)
         hoped = drops @ (one.uses * np.exp(0.3 * own))
         for (other, chance), gain in zip(one.substitutes.items(), hoped, strict=True):

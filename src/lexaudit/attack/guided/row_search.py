@@ -14,10 +14,11 @@ from lexaudit.attack.search import Steps, Task, ask
 from lexaudit.core.edits import Edit
 
 # Stricter than the final check: the search presses on the entailment model's own mistakes.
-_ENTAILED = 0.6
+_ENTAILED = 0.5
 # The first queries go to the most natural edits; the last ones care mostly about a flip.
-_FIRST_WEIGHT, _LAST_WEIGHT = 1.0, 0.2
+_FIRST_WEIGHT, _LAST_WEIGHT = 2.0, 0.1
 _LONG_SHOT = 2.5
+_REFUSALS = 1
 _WORTH_A_TRY = 0.03
 
 
@@ -46,7 +47,7 @@ class RowSearch:
         self._typos = np.array([one.is_typo for one in candidates])
         self._tried: set[Chosen] = set()
         self._passages: dict[Chosen, bool] = {}
-        self._refusals_left = task.budget + limits.most_edits
+        self._refusals_left = _REFUSALS * (task.budget + limits.most_edits)
         # A larger budget says that longer odds are worth a query.
         self._long_odds = _LONG_SHOT / (task.budget + 1) ** 2
         self._long_shots_pay = long_shot_yield >= self._long_odds / 2
