@@ -55,13 +55,11 @@ def _load(model: str, device: str | None) -> "HuggingFaceClassifier":
     return classifier
 
 
-def entails_both_ways(
-    entailment: Entailment, text: str, edits: Sequence[Edit], above: float = ENTAILED
-) -> Steps[bool]:
+def entails_both_ways(entailment: Entailment, text: str, edits: Sequence[Edit]) -> Steps[bool]:
     """Every edited sentence entails its original, and the reverse. Stops at the first failure."""
     for before, after in edited_passages(text, edits):
         for pair in ((before, after), (after, before)):
             (verdict,) = yield from consult(entailment.probabilities, [pair])
-            if verdict["entailment"] <= above:
+            if verdict["entailment"] <= ENTAILED:
                 return False
     return True

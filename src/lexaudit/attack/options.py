@@ -12,7 +12,7 @@ EditedField = Literal["text", "pair"]
 
 DEFAULT_MEANING_MODEL = "cross-encoder/nli-MiniLM2-L6-H768"
 DEFAULT_FLUENCY_MODEL = "distilbert/distilbert-base-uncased"
-DEFAULT_NATURALNESS = 0.12
+DEFAULT_NATURALNESS = 0.03
 
 
 @dataclass(frozen=True, kw_only=True)

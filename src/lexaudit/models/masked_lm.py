@@ -4,7 +4,8 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
-from os.path import commonprefix
+from itertools import takewhile
+from operator import eq
 from typing import Any
 
 from lexaudit.core.errors import InputError
@@ -113,7 +114,7 @@ class MaskedLanguageModel:
 def _tokens_between(row: list[int], start: list[int], end: list[int]) -> list[int]:
     """The positions that `end` shares with `row` and `start` does not. Offsets would tell the
     same, but not every tokenizer gives them."""
-    first, last = (len(commonprefix([row[:-1], part])) for part in (start, end))
+    first, last = (sum(takewhile(bool, map(eq, row[:-1], part))) for part in (start, end))
     return list(range(first, last))
 
 

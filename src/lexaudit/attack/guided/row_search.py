@@ -10,15 +10,13 @@ from lexaudit.attack.guided.belief import Belief
 from lexaudit.attack.guided.edit_sets import Candidate, Chosen, EditSets, Limits, edits_of
 from lexaudit.attack.guided.scale import Margins
 from lexaudit.attack.meaning import Entailment, entails_both_ways
+from lexaudit.attack.scores import Floats
 from lexaudit.attack.search import Steps, Task, ask
 from lexaudit.core.edits import Edit
 
-# Stricter than the final check: the search presses on the entailment model's own mistakes.
-_ENTAILED = 0.5
 # The first queries go to the most natural edits; the last ones care mostly about a flip.
 _FIRST_WEIGHT, _LAST_WEIGHT = 2.0, 0.1
 _LONG_SHOT = 2.5
-_REFUSALS = 1
 _WORTH_A_TRY = 0.03
 
 
@@ -47,10 +45,10 @@ class RowSearch:
         self._typos = np.array([one.is_typo for one in candidates])
         self._tried: set[Chosen] = set()
         self._passages: dict[Chosen, bool] = {}
-        self._refusals_left = _REFUSALS * (task.budget + limits.most_edits)
+        self._refusals_left = task.budget + limits.most_edits
         # A larger budget says that longer odds are worth a query.
         self._long_odds = _LONG_SHOT / (task.budget + 1) ** 2
-        self._long_shots_pay = long_shot_yield >= self._long_odds / 2
+        self._long_shots_pay = long_shot_yield >= self._long_odds
         self.long_shots: list[bool] = []
         self.asked: list[Chosen] = []
         self.first_gain: float | None = None
@@ -74,18 +72,27 @@ class RowSearch:
     def _find(self, until: int, barred: Any) -> Steps[Chosen | None]:
         while len(self.asked) < until and self._refusals_left > 0:
             weight = np.interp(len(self.asked), [0, 0.6 * until], [_FIRST_WEIGHT, _LAST_WEIGHT])
-            chosen = self._sets.best(np.where(barred, np.inf, self._costs), weight, self._tried)
+            chosen = self._next(np.where(barred, np.inf, self._costs), float(weight))
             if chosen is None:
                 return None
-            long_shot = self.belief.flip_chance(chosen) < self._long_odds
-            if long_shot and self.asked and not self._long_shots_pay:
-                return None
+            long_shot = self._is_long_shot(chosen)
             flipped = yield from self._flips(chosen, blame=True)
             if long_shot and chosen in self.asked:
                 self.long_shots.append(flipped)
             if flipped:
                 return chosen
         return None
+
+    def _next(self, costs: Floats, weight: float) -> Chosen | None:
+        """Where long shots do not pay, settle for less natural edits before giving up."""
+        for lowered in (weight, (weight * _LAST_WEIGHT) ** 0.5, _LAST_WEIGHT):
+            chosen = self._sets.best(costs, lowered, self._tried)
+            if chosen is None or self._long_shots_pay or not self._is_long_shot(chosen):
+                return chosen
+        return None if self.asked else chosen
+
+    def _is_long_shot(self, chosen: Chosen) -> bool:
+        return self.belief.flip_chance(chosen) < self._long_odds
 
     def _shrink(self, flip: Chosen) -> Steps[Chosen]:
         while len(flip) > 1 and len(self.asked) < self._task.budget:
@@ -144,7 +151,7 @@ class RowSearch:
             return True
         if together not in self._passages:
             self._passages[together] = yield from entails_both_ways(
-                self._entailment, self._task.text, self._edits(together), _ENTAILED
+                self._entailment, self._task.text, self._edits(together)
             )
         if self._passages[together]:
             self.verdicts |= dict.fromkeys(together, True)
