@@ -6,7 +6,7 @@ import random
 from pathlib import Path
 
 from benchmarks import students
-from benchmarks.guided.cases import CASES, Case
+from benchmarks.guided.cases import CASES, FLUENT, Case, Settings
 from benchmarks.guided.judge import Judge
 from benchmarks.guided.ours import Side, run_ours
 from benchmarks.guided.peer import Peer
@@ -18,10 +18,7 @@ BLIND_SAMPLE = 50
 
 def run_case(case: Case, options: argparse.Namespace) -> list[Side]:
     model, rows = case.load(options.data_folder)
-    sides = [
-        run_ours(case.name, model, rows, budget, labels_only, options.fresh)
-        for budget, labels_only in case.ours
-    ]
+    sides = [run_ours(case.name, model, rows, one, options.fresh) for one in case.ours]
     peer = Peer(options.textattack_python, options.nltk_data)
     for recipe, budget, count in case.peers:
         outcomes = peer.run(case.name, model, rows[:count], recipe, budget)
@@ -52,10 +49,11 @@ def table_row(side: Side, judge: Judge) -> str:
 
 def write_blind_sample(sides: list[Side]) -> None:
     shuffler = random.Random(0)
-    peer = next(side for side in sides if side.name == "TextAttack deletion, no limit")
+    read = (Settings().name, FLUENT.name, "TextAttack deletion, no limit")
     sample = [
         (side.name, *flip)
-        for side in (sides[0], peer)
+        for side in sides
+        if side.name in read
         for flip in shuffler.sample(flips(side), BLIND_SAMPLE)
     ]
     shuffler.shuffle(sample)

@@ -24,12 +24,26 @@ class Outcome:
 
 
 @dataclass(frozen=True)
+class Settings:
+    budget: int = 10
+    labels_only: bool = False
+    naturalness: float | None = None
+
+    @property
+    def name(self) -> str:
+        name = f"lexaudit, budget {self.budget}" + (", labels only" if self.labels_only else "")
+        return name + (f", naturalness {self.naturalness}" if self.naturalness else "")
+
+
+FLUENT = Settings(naturalness=0.6)
+
+
+@dataclass(frozen=True)
 class Case:
     name: str
     file: str
     rows: int
-    ours: tuple[tuple[int, bool], ...]
-    """Each run's budget, and whether the model gives labels only."""
+    ours: tuple[Settings, ...]
     peers: tuple[tuple[str, int | None, int], ...]
     """Each run's recipe, budget and number of rows."""
     student: str | None = None
@@ -56,7 +70,7 @@ CASES = {
             "sst2-100",
             "sst2/glue_dev_first100.jsonl.gz",
             100,
-            ours=((10, False), (50, True)),
+            ours=(Settings(), FLUENT, Settings(50, labels_only=True)),
             peers=(
                 *((recipe, 10, 100) for recipe in ("deletion", "random", "PWWS")),
                 *unlimited(deletion=100, random=100, PWWS=100),
@@ -66,14 +80,14 @@ CASES = {
             "sst2-500",
             "sst2/test.jsonl.gz",
             500,
-            ours=((10, False), (4, False)),
+            ours=(Settings(), FLUENT, Settings(4)),
             peers=unlimited(deletion=200, random=30, PWWS=20),
         ),
         Case(
             "imdb",
             "",
             100,
-            ours=((10, False),),
+            ours=(Settings(),),
             peers=unlimited(deletion=20, random=20, PWWS=3),
             student="imdb",
         ),
@@ -81,7 +95,7 @@ CASES = {
             "newsgroups",
             "",
             40,
-            ours=((10, False),),
+            ours=(Settings(),),
             peers=unlimited(deletion=12, random=8, PWWS=3),
             student="newsgroups-6",
         ),

@@ -5,7 +5,8 @@ import time
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 
-from benchmarks.guided.cases import Outcome
+from benchmarks.guided.cases import Outcome, Settings
+from lexaudit import __version__
 from lexaudit.attack.options import AttackOptions
 from lexaudit.attack.run import run_attack
 from lexaudit.core.output import cache_folder
@@ -29,18 +30,19 @@ class LabelsOnly(Proxy):
 
 
 def run_ours(
-    case: str, model: Classifier, rows: list[Row], budget: int, labels_only: bool, fresh: bool
+    case: str, model: Classifier, rows: list[Row], settings: Settings, fresh: bool
 ) -> Side:
-    name = f"lexaudit, budget {budget}" + (", labels only" if labels_only else "")
-    file = f"{case}-{len(rows)}-{str(model.fingerprint())[:12]}-ours-{budget}-{labels_only}.json"
+    name = settings.name
+    file = f"{case}-{len(rows)}-{str(model.fingerprint())[:12]}-{__version__}-{name}.json"
     path = cache_folder("benchmarks", "guided") / file
     if fresh or not path.exists():
-        model = LabelsOnly(model) if labels_only else model
+        model = LabelsOnly(model) if settings.labels_only else model
         # As on the peer's side, loading libraries and models is not timed.
         warm_up = [Row(0, "A warm and funny film.")]
         run_attack(model, warm_up, AttackOptions(method="guided", budget=2, profile_queries=5))
+        options = AttackOptions(budget=settings.budget, naturalness=settings.naturalness)
         started = time.process_time()
-        run = run_attack(model, rows, AttackOptions(method="guided", budget=budget))
+        run = run_attack(model, rows, options)
         cpu = time.process_time() - started
         outcomes = [
             Outcome(row.text, row.outcome in ("flipped", "held"), row.adversarial, row.queries)

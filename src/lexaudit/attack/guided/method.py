@@ -23,7 +23,7 @@ from lexaudit.core.attack_records import Attempt, Curve
 from lexaudit.core.edits import Edit
 from lexaudit.models.masked_lm import Filling, MaskedLanguageModel
 
-_READS_WELL = 0.4
+_READS_WELL = 0.6
 _TYPO_NATURALNESS = 0.7
 _MOST_CANDIDATES = 200
 _MOST_EDITS = 24
@@ -110,12 +110,13 @@ class GuidedMethod(Method):
         self, results: Sequence[tuple[Task, Attempt]]
     ) -> tuple[Sequence[Curve], Sequence[str]]:
         ratings = [one.naturalness for _, one in results if one.naturalness is not None]
-        odd = sum(rating < _READS_WELL for rating in ratings)
+        fluent = sum(rating >= _READS_WELL for rating in ratings)
         note = (
-            f"Flips with a naturalness under {_READS_WELL}, which often read oddly: {odd:,} of "
-            f"{len(ratings):,}. --naturalness {_READS_WELL} searches without them."
+            f"Flips with a naturalness of {_READS_WELL} or more, which mostly read well: "
+            f"{fluent:,} of {len(ratings):,}. Many of the rest read oddly, and "
+            f"--naturalness {_READS_WELL} searches without them."
         )
-        return (), [note] if odd else []
+        return (), [note] if fluent < len(ratings) else []
 
     def _aim(self, task: Task, words: Sequence[str]) -> Aim:
         labels = self._setting.labels
