@@ -16,6 +16,7 @@ from lexaudit.core.edits import Edit
 
 # The first queries go to the most natural edits; the last ones care mostly about a flip.
 _FIRST_WEIGHT, _LAST_WEIGHT = 2.0, 0.1
+# A query is a long shot below this chance over the budget squared: 2.5% at a budget of 10.
 _LONG_SHOT = 2.5
 _WORTH_A_TRY = 0.03
 
@@ -46,7 +47,6 @@ class RowSearch:
         self._tried: set[Chosen] = set()
         self._passages: dict[Chosen, bool] = {}
         self._refusals_left = task.budget + limits.most_edits
-        # A larger budget says that longer odds are worth a query.
         self._long_odds = _LONG_SHOT / (task.budget + 1) ** 2
         self._long_shots_pay = long_shot_yield >= self._long_odds
         self.long_shots: list[bool] = []
