@@ -81,14 +81,14 @@ CASES = {
             "sst2/test.jsonl.gz",
             500,
             ours=(Settings(), FLUENT, Settings(4)),
-            peers=unlimited(deletion=200, random=30, PWWS=20),
+            peers=unlimited(deletion=500, random=30, PWWS=20),
         ),
         Case(
             "imdb",
             "",
             100,
             ours=(Settings(),),
-            peers=unlimited(deletion=20, random=20, PWWS=3),
+            peers=unlimited(deletion=100, random=100, PWWS=20),
             student="imdb",
         ),
         Case(
