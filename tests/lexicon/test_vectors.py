@@ -50,3 +50,11 @@ def test_a_hub_model_gives_its_whole_words_commonest_first():
     assert "movie" in vectors.neighbours(["film"], 3)[0]
     assert "humdrum" not in vectors.index
     assert vectors.directions(["humdrum"]).any()
+
+
+def test_a_phrase_points_between_its_listed_words(toy_teacher):
+    names = ["good", "film", "good zzz", "good film", "zzz zzz"]
+    good, film, alone, phrase, unknown = load_vectors(str(toy_teacher)).directions(names)
+    assert alone == pytest.approx(good)
+    assert min(phrase @ good, phrase @ film) > good @ film
+    assert not unknown.any()
