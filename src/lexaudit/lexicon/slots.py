@@ -8,7 +8,7 @@ from lexaudit.lexicon.inflection import forms
 from lexaudit.lexicon.parts_of_speech import usual_tag
 from lexaudit.lexicon.substitutes import Synonym
 
-_TOKEN = re.compile(r"n['’]t|['’]\w+|\w+(?:-\w+)*(?=n['’]t)|\w+(?:-\w+)*|\S")
+_TOKEN = re.compile(r"n't|'\w+|\w+(?:-\w+)*(?=n't)|\w+(?:-\w+)*|\S")
 _REACH = 80
 
 
@@ -62,10 +62,9 @@ class Slot:
     def precedes_noun(self) -> bool:
         """Directly, or across more adjectives: `dull, slow and lifeless film`."""
         for at, token in enumerate(self.after):
-            tag = tag_of(token)
-            if tag.startswith("NN"):
+            if tag_of(token).startswith("NN"):
                 return at == 0 or self.after[at - 1] not in (",", "and", "but", "or", "yet")
-            if not (tag.startswith(("JJ", "RB", "CC", "VBG", "VBN")) or token == ","):
+            if not _continues_adjectives(token):
                 break
         return False
 
@@ -77,7 +76,7 @@ class Slot:
         for token in self.before:
             if token in _LINKING:
                 return True
-            if not (tag_of(token).startswith(("JJ", "RB", "CC", "VBG", "VBN")) or token == ","):
+            if not _continues_adjectives(token):
                 break
         return False
 
@@ -109,6 +108,10 @@ def has_degree(phrase: str) -> bool:
 
 def tag_of(token: str) -> str:
     return usual_tag(token) if token[0].isalnum() else "."
+
+
+def _continues_adjectives(token: str) -> bool:
+    return tag_of(token).startswith(("JJ", "RB", "CC", "VBG", "VBN")) or token == ","
 
 
 def _has_two_pasts(synonym: Synonym) -> bool:

@@ -2,12 +2,9 @@
 
 import json
 import lzma
-from collections.abc import Iterable
 from functools import cache
 from importlib.resources import files
 from typing import Any
-
-from lexaudit.lexicon.parts_of_speech import PartOfSpeech
 
 
 @cache
@@ -15,22 +12,20 @@ def _table() -> dict[str, Any]:
     return dict(json.loads(lzma.decompress((files(__name__) / "table.json.xz").read_bytes())))
 
 
-def _parts(part: PartOfSpeech | None) -> Iterable[dict[str, Any]]:
-    return [_table()[part]] if part else _table().values()
-
-
-def synonyms(word: str, part: PartOfSpeech | None = None) -> list[str]:
+def synonyms(word: str) -> list[str]:
     """The words that share a sense with this dictionary form, commonest sense first."""
     lemma = word.lower()
     found = (
         other
-        for table in _parts(part)
+        for table in _table().values()
         for synset in table["senses"].get(lemma, ())
         for other in table["synsets"][synset].split()
     )
     return [other for other in dict.fromkeys(found) if other != lemma]
 
 
-def antonyms(word: str, part: PartOfSpeech | None = None) -> list[str]:
-    found = (other for table in _parts(part) for other in table["antonyms"].get(word.lower(), ()))
+def antonyms(word: str) -> list[str]:
+    found = (
+        other for table in _table().values() for other in table["antonyms"].get(word.lower(), ())
+    )
     return list(dict.fromkeys(found))
