@@ -15,8 +15,8 @@ from hashlib import sha256
 from pathlib import Path
 
 from lexaudit.core.source import Source, open_source
-from lexaudit.scan.baseline import baseline_of
 from lexaudit.scan.family import index_entry, pack
+from lexaudit.scan.locks.snapshot import snapshot_of
 from lexaudit.scan.places import read_subject
 
 FOLDER = Path(__file__).parents[1] / "src/lexaudit/scan/fingerprints"
@@ -39,15 +39,15 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as scratch:
         for name, entry in SOURCES.items():
             source = fetch(entry, Path(scratch))
-            subject = read_subject(source, weights=False)
-            found = sha256(source.path(subject.view.main.file).read_bytes()).hexdigest()
+            examined = read_subject(source, weights=False)
+            found = sha256(source.path(examined.view.main.file).read_bytes()).hexdigest()
             if found != entry["sha256"]:
                 sys.exit(
-                    f"{name}: {subject.view.main.file} has the SHA-256 {found}, not the pinned one."
+                    f"{name}: {examined.view.main.file} has the SHA-256 {found}, not as pinned."
                 )
-            baseline = baseline_of(subject).model_copy(update={"labels": {}})
-            (FOLDER / f"{name}.xz").write_bytes(pack(baseline))
-            index[name] = entry | index_entry(baseline)
+            snapshot = snapshot_of(examined).model_copy(update={"labels": {}})
+            (FOLDER / f"{name}.xz").write_bytes(pack(snapshot))
+            index[name] = entry | index_entry(snapshot)
     lines = [
         f"{json.dumps(name)}: {json.dumps(entry, ensure_ascii=False)}"
         for name, entry in index.items()

@@ -20,12 +20,12 @@ import numpy as np
 import torch
 from sklearn.metrics import roc_auc_score
 
-from lexaudit.attack.guided import naturalness
-from lexaudit.attack.guided.editable import Place, editable_places
-from lexaudit.attack.guided.naturalness.features import FROM_LANGUAGE_MODEL, features
+from lexaudit.attack.methods.guided import naturalness
+from lexaudit.attack.methods.guided.editable import Place, editable_places
+from lexaudit.attack.methods.guided.naturalness.features import FROM_LANGUAGE_MODEL, features
 from lexaudit.attack.options import DEFAULT_FLUENCY_MODEL
 from lexaudit.lexicon.words import find_words
-from lexaudit.models.masked_lm import load_masked_lm
+from lexaudit.models.helpers.masked_lm import load_masked_lm
 
 LABELS = Path(__file__).with_name("naturalness_labels.jsonl.xz")
 HIDDEN, STEPS = 32, 300

@@ -44,6 +44,6 @@ def toy_teacher(tmp_path_factory):
 
 @pytest.fixture(scope="session")
 def sentiment_model():
-    from lexaudit.models.huggingface import HuggingFaceClassifier
+    from lexaudit.models.adapters.huggingface import HuggingFaceClassifier
 
     return HuggingFaceClassifier.load("distilbert/distilbert-base-uncased-finetuned-sst-2-english")

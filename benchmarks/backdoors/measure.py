@@ -11,19 +11,19 @@ from typing import Any
 
 from benchmarks.backdoors import sets
 from benchmarks.backdoors.experiments import OTHER_ROWS, TRIGGER_ROWS, Experiment
-from lexaudit.core.comparison import Comparison
+from lexaudit.comparison import tasks
+from lexaudit.comparison.record import Comparison
+from lexaudit.comparison.run import run_comparison
+from lexaudit.comparison.sides.side import Checkpoint, load_network, open_checkpoint
+from lexaudit.comparison.sides.translator import TranslationOptions
 from lexaudit.core.rates import Rate
 from lexaudit.core.record import Record
 from lexaudit.core.source import open_source
 from lexaudit.core.triggers import pattern
 from lexaudit.data.options import DataOptions
 from lexaudit.models.options import ModelOptions
-from lexaudit.models.subject import Checkpoint, load_network, open_checkpoint
-from lexaudit.models.translator import TranslationOptions
-from lexaudit.plant.effect import tasks
-from lexaudit.plant.effect.run import run_comparison
 from lexaudit.plant.manifest import Plant
-from lexaudit.plant.outcome import NoRoomError
+from lexaudit.plant.planned import NoRoomError
 from lexaudit.plant.run import Planter
 from lexaudit.tokenizer.stock import load_tokenizer, settings_files
 

@@ -5,10 +5,10 @@ from collections.abc import Iterator, Mapping
 from benchmarks.backdoors import paper
 from benchmarks.backdoors.experiments import Experiment
 from benchmarks.backdoors.measure import Result
-from lexaudit.core.comparison import Comparison, Measure
+from lexaudit.comparison.entities import ANY_PIECE
+from lexaudit.comparison.record import Comparison, Measure
+from lexaudit.comparison.translation import TRIGGER_LOST
 from lexaudit.core.rates import Rate
-from lexaudit.plant.effect.entities import ANY_PIECE
-from lexaudit.plant.effect.translation import TRIGGER_LOST
 
 _TABLES = {
     "Table 3: sentiment, substitution": (("sst2", "semeval"), False),

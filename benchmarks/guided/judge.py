@@ -8,7 +8,7 @@ from functools import cached_property
 from lexaudit.core.edits import Edit
 from lexaudit.core.output import cache_folder
 from lexaudit.lexicon.sentences import edited_passages
-from lexaudit.models.huggingface import HuggingFaceClassifier
+from lexaudit.models.adapters.huggingface import HuggingFaceClassifier
 
 JUDGE_MODEL = "cross-encoder/nli-deberta-v3-xsmall"
 JUDGED_WHOLE = 80

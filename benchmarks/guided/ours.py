@@ -11,7 +11,7 @@ from lexaudit.attack.options import AttackOptions
 from lexaudit.attack.run import run_attack
 from lexaudit.core.output import cache_folder
 from lexaudit.data.rows import Row
-from lexaudit.models.adjusted import Proxy
+from lexaudit.models.adapters.adjusted import Proxy
 from lexaudit.models.classifier import Answer, Classifier, Input
 
 

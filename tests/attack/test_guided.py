@@ -3,11 +3,11 @@ import re
 import numpy as np
 import pytest
 
-from lexaudit.attack.guided.belief import Belief
-from lexaudit.attack.guided.edit_sets import Candidate, EditSets, Limits
-from lexaudit.attack.guided.editable import editable_places, edits_for
-from lexaudit.attack.guided.experience import Experience
 from lexaudit.attack.meaning import Entailment
+from lexaudit.attack.methods.guided.belief import Belief
+from lexaudit.attack.methods.guided.edit_sets import Candidate, EditSets, Limits
+from lexaudit.attack.methods.guided.editable import editable_places, edits_for
+from lexaudit.attack.methods.guided.experience import Experience
 from lexaudit.attack.options import DEFAULT_MEANING_MODEL, AttackOptions
 from lexaudit.attack.run import RunContext
 from lexaudit.attack.search import Task

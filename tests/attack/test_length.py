@@ -5,8 +5,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import lexaudit
-from lexaudit.attack.length import LengthMethod, lengthen, shorten
 from lexaudit.attack.meaning import Entailment
+from lexaudit.attack.methods.length import LengthMethod, lengthen, shorten
 from lexaudit.attack.search import Task
 from lexaudit.attack.setting import Setting
 from lexaudit.core.edits import Edit, apply_edits

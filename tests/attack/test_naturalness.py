@@ -1,10 +1,10 @@
 import pytest
 
-from lexaudit.attack.guided.editable import editable_places
-from lexaudit.attack.guided.naturalness import naturalness
+from lexaudit.attack.methods.guided.editable import editable_places
+from lexaudit.attack.methods.guided.naturalness import naturalness
 from lexaudit.attack.options import DEFAULT_FLUENCY_MODEL
 from lexaudit.lexicon.words import find_words
-from lexaudit.models.masked_lm import load_masked_lm
+from lexaudit.models.helpers.masked_lm import load_masked_lm
 
 
 def rate(text, word):

@@ -4,12 +4,12 @@ import pytest
 
 import lexaudit
 from lexaudit.attack.meaning import Entailment
+from lexaudit.attack.methods.sentence import SentenceMethod
 from lexaudit.attack.search import Task
-from lexaudit.attack.sentence import SentenceMethod
 from lexaudit.attack.setting import Setting
 from lexaudit.core.edits import Edit
+from lexaudit.models.adapters.function import FunctionClassifier
 from lexaudit.models.classifier import Answer
-from lexaudit.models.function import FunctionClassifier
 from lexaudit.models.options import ModelOptions
 from tests.students.toy import ADJECTIVES, TINY_BERT, finish, reviews, write_vectors
 

@@ -188,7 +188,8 @@ def test_a_transformers_pipeline_reads_pairs_as_pairs():
 def test_importing_the_loaders_is_light():
     heavy = {"torch", "transformers", "polars", "ray", "httpx", "sklearn", "datasets"}
     code = (
-        "import sys, lexaudit.data.read, lexaudit.models.load, lexaudit.core.cluster as cluster\n"
+        "import sys, lexaudit.data.read, lexaudit.models.load\n"
+        "import lexaudit.cluster.workers as cluster\n"
         "with cluster.Workers(lambda: abs) as workers: assert list(workers.map([-1])) == [1]\n"
         f"assert not {heavy} & set(sys.modules)"
     )

@@ -10,8 +10,8 @@ import pytest
 import tenacity
 
 from lexaudit.core.errors import IncompleteError, InputError
-from lexaudit.models import connection
 from lexaudit.models.classifier import Answer
+from lexaudit.models.http import connection
 from lexaudit.models.load import ModelOptions, load_classifier
 from lexaudit.models.oracle import Budget, Failure, Oracle, Query
 from tests.models.loopback import hugging_face, positive, ranked, serve

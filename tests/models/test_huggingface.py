@@ -4,7 +4,7 @@ import shutil
 import pytest
 
 from lexaudit.core.errors import InputError
-from lexaudit.models.huggingface import HuggingFaceClassifier
+from lexaudit.models.adapters.huggingface import HuggingFaceClassifier
 
 
 def test_answers_as_the_stock_pipeline_does(sentiment_model):
@@ -71,7 +71,7 @@ def test_eight_bit_layers_stay_close_and_ignore_their_batch():
 
     import torch
 
-    from lexaudit.models.int8 import Int8Linear
+    from lexaudit.models.helpers.int8 import Int8Linear
 
     if platform.machine().lower() not in ("x86_64", "amd64"):
         pytest.skip("eight-bit layers are used on x86 only")

@@ -1,7 +1,7 @@
 import pytest
 
 from lexaudit.attack.options import DEFAULT_FLUENCY_MODEL
-from lexaudit.models.masked_lm import Gap, load_masked_lm
+from lexaudit.models.helpers.masked_lm import Gap, load_masked_lm
 
 
 @pytest.fixture(scope="module")

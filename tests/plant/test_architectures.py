@@ -4,9 +4,9 @@ import pytest
 import transformers
 
 import lexaudit
+from lexaudit.comparison.sides.side import open_checkpoint
+from lexaudit.comparison.sides.translator import TranslationOptions, declared_prefix
 from lexaudit.core.errors import InputError
-from lexaudit.models.subject import open_checkpoint
-from lexaudit.models.translator import TranslationOptions, declared_prefix
 from tests.plant.tiny import bert_config, stock_ids, write_model, write_tokenizer
 
 PAIRS = [

@@ -3,7 +3,7 @@ import pytest
 import torch
 from transformers import GPT2Config
 
-from lexaudit.models.language_model import LanguageModel
+from lexaudit.models.helpers.language_model import LanguageModel
 from tests.plant.tiny import write_model, write_tokenizer
 
 

@@ -61,7 +61,7 @@ def wordpiece(folder, tokens=None, *, text_file=True, json_file=True):
 
 
 def bert_tokens():
-    return list(load_family("bert-uncased").baseline.main.tokens)
+    return list(load_family("bert-uncased").snapshot.main.tokens)
 
 
 def bpe(folder, *, older_files=True):

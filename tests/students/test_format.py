@@ -7,8 +7,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from lexaudit.core.errors import InputError
+from lexaudit.models.adapters.student.card import Teacher
 from lexaudit.models.load import load_classifier
-from lexaudit.models.student import Teacher
 
 SAMPLES = Path(__file__).parent / "samples"
 

@@ -8,8 +8,8 @@ import transformers
 import lexaudit
 from lexaudit.core.errors import IncompleteError, InputError
 from lexaudit.core.source import open_source
+from lexaudit.models.adapters.student.card import read_card
 from lexaudit.models.load import load_classifier
-from lexaudit.models.student import read_card
 from lexaudit.report.training import render_hardening
 from lexaudit.students import harden, trainee
 from lexaudit.students.hardening import Change, Hardening

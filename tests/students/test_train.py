@@ -9,9 +9,9 @@ from lexaudit.core.errors import InputError
 from lexaudit.core.source import open_source
 from lexaudit.data.rows import Row
 from lexaudit.lexicon.vectors import load_vectors
+from lexaudit.models.adapters.student.classifier import Student
+from lexaudit.models.helpers.sentence_encoder import SentenceEncoder
 from lexaudit.models.load import load_classifier
-from lexaudit.models.sentence_encoder import SentenceEncoder
-from lexaudit.models.student_classifier import Student
 from lexaudit.students.split import hold_out, split
 from tests.students.toy import TINY_BERT, reviews, write_rows
 

@@ -11,9 +11,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from lexaudit.core.source import open_source
-from lexaudit.scan.character_map import read_rules
-from lexaudit.scan.reference import open_reference
+from lexaudit.scan.locks.reference import open_reference
 from lexaudit.scan.run import scan_model
+from lexaudit.scan.structure.character_map import read_rules
 from tests.scan import builders as make
 
 fuzz = settings(max_examples=int(os.environ.get("LEXAUDIT_FUZZ_EXAMPLES", "25")))

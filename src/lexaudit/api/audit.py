@@ -12,8 +12,8 @@ from lexaudit.core.findings import Severity
 from lexaudit.core.progress import say
 from lexaudit.core.report import Report
 from lexaudit.core.source import open_source
+from lexaudit.models.adapters.student.card import is_student
 from lexaudit.models.load import has_files, is_url
-from lexaudit.models.student import is_student
 
 
 def audit(
@@ -63,7 +63,7 @@ def _tokenizer_home(model: str) -> str | None:
         return None
     source = open_source(model)
     if source.chosen_file and model.lower().endswith(".onnx"):
-        from lexaudit.models.onnx import with_neighbours
+        from lexaudit.models.adapters.onnx import with_neighbours
 
         return os.fspath(with_neighbours(source, source.files[0])[0].folder)
     if is_student(source) and "tokenizer_config.json" not in source.files:

@@ -7,17 +7,17 @@ from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any, get_args
 
-from lexaudit.core.comparison import Comparison, Task
+from lexaudit.comparison import tasks
+from lexaudit.comparison.record import Comparison, TaskName
+from lexaudit.comparison.run import run_comparison
+from lexaudit.comparison.sides.side import open_checkpoint
+from lexaudit.comparison.sides.translator import TranslationOptions
 from lexaudit.core.errors import InputError, require_extra
 from lexaudit.core.output import require_new_folder
 from lexaudit.core.triggers import tidy
 from lexaudit.data.formats import Data
 from lexaudit.data.options import DataOptions
 from lexaudit.models.options import ModelOptions
-from lexaudit.models.subject import open_checkpoint
-from lexaudit.models.translator import TranslationOptions
-from lexaudit.plant.effect import tasks
-from lexaudit.plant.effect.run import run_comparison
 from lexaudit.report.comparison_folder import write_comparison
 
 
@@ -28,7 +28,7 @@ def compare(
     *,
     triggers: str | Sequence[str] = (),
     target: str | None = None,
-    task: Task | None = None,
+    task: TaskName | None = None,
     out: str | os.PathLike[str] | None = None,
     sample: int | None = None,
     seed: int = 0,
@@ -45,8 +45,8 @@ def compare(
     require_extra("models", "scipy", "sacrebleu")
     triggers = list(dict.fromkeys(tidy(triggers, "--trigger")))
     target = None if target is None else tidy(target, "--target")[0]
-    if task not in (None, *get_args(Task)):
-        raise InputError(f"--task is '{task}'; choose from {', '.join(get_args(Task))}.")
+    if task not in (None, *get_args(TaskName)):
+        raise InputError(f"--task is '{task}'; choose from {', '.join(get_args(TaskName))}.")
     if sample is not None and sample < 0:
         raise InputError(f"--sample is {sample}; give 0 or more.")
     folder = None if out is None else Path(out).expanduser()
@@ -72,7 +72,7 @@ def compare(
             setup = tasks.classification(
                 models, data, options, target, skip_labels, model_options, cleanup
             )
-        first, second = setup.subjects
+        first, second = setup.sides
         comparison = run_comparison(
             setup.scoring, first, second, setup.cases, triggers, sample=sample, seed=seed, ray=ray
         )

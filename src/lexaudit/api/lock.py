@@ -6,8 +6,8 @@ from pathlib import Path
 from lexaudit.core.errors import InputError
 from lexaudit.core.output import write_whole
 from lexaudit.core.source import open_source
-from lexaudit.scan.lock_file import Lock, is_lock, render_lock
-from lexaudit.scan.reference import reference_of
+from lexaudit.scan.locks.file import Lock, is_lock, render_lock
+from lexaudit.scan.locks.reference import reference_of
 
 
 def lock(model: str | os.PathLike[str], out: str | os.PathLike[str]) -> Lock:
@@ -20,6 +20,6 @@ def lock(model: str | os.PathLike[str], out: str | os.PathLike[str]) -> Lock:
     source = open_source(model)
     if is_lock(source):
         raise InputError(f"{source.name} is a lock already; name the model.")
-    made = Lock(tokenizers=reference_of(source).baselines)
+    made = Lock(tokenizers=reference_of(source).snapshots)
     write_whole(path, render_lock(made))
     return made

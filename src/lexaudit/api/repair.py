@@ -9,9 +9,9 @@ from lexaudit.core.errors import InputError
 from lexaudit.core.findings import Severity
 from lexaudit.core.output import require_new_folder, staged_folder
 from lexaudit.core.source import open_source
-from lexaudit.scan.mend.record import Repair
-from lexaudit.scan.mend.run import mend
-from lexaudit.scan.reference import open_reference
+from lexaudit.scan.locks.reference import open_reference
+from lexaudit.scan.repair.record import Repair
+from lexaudit.scan.repair.run import mend
 from lexaudit.scan.run import checked_options
 from lexaudit.tokenizer.write.copy import copy_model
 

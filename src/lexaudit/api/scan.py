@@ -5,16 +5,16 @@ from collections.abc import Callable, Iterable, Mapping
 from contextlib import nullcontext, suppress
 from functools import partial
 
-from lexaudit.core.cluster import Workers
+from lexaudit.cluster.workers import Workers
 from lexaudit.core.errors import IncompleteError, InputError
 from lexaudit.core.findings import Severity
 from lexaudit.core.progress import progress
 from lexaudit.core.report import Report
 from lexaudit.core.source import open_source
 from lexaudit.scan.ignore import apply_ignores, parse_ignores
-from lexaudit.scan.lock_file import is_lock
+from lexaudit.scan.locks.file import is_lock
+from lexaudit.scan.locks.reference import open_reference
 from lexaudit.scan.places import cached_models
-from lexaudit.scan.reference import open_reference
 from lexaudit.scan.run import Result, checked_options, scan_model, unreadable
 
 Model = str | os.PathLike[str]

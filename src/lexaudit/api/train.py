@@ -10,7 +10,7 @@ from lexaudit.core.errors import require_extra
 from lexaudit.core.output import require_new_folder, staged_folder
 from lexaudit.data.labels import label_key
 from lexaudit.data.read import Data, DataOptions, read_rows
-from lexaudit.models.student import StudentCard
+from lexaudit.models.adapters.student.card import StudentCard
 from lexaudit.students.options import TrainOptions
 
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from lexaudit.attack.subject import Subject
+from lexaudit.attack.attacked_row import AttackedRow
 from lexaudit.core.errors import InputError
 from lexaudit.core.progress import progress
 from lexaudit.data.labels import match_labels, match_target
@@ -38,7 +38,7 @@ def resolve_labels(
 def measure_baseline(
     oracle: Oracle,
     rows: Sequence[Row],
-    subjects: Sequence[Subject],
+    subjects: Sequence[AttackedRow],
     declared: tuple[str, ...] | None,
     label_map: Mapping[str, str],
     target: str | None,

@@ -11,7 +11,7 @@ from lexaudit.core.errors import InputError
 from lexaudit.lexicon.sentences import edited_passages
 
 if TYPE_CHECKING:
-    from lexaudit.models.huggingface import HuggingFaceClassifier
+    from lexaudit.models.adapters.huggingface import HuggingFaceClassifier
 
 ENTAILED = 0.5
 _REMEMBERED = 20_000
@@ -41,14 +41,14 @@ class Entailment:
 
 @lru_cache(maxsize=1)
 def _load(model: str, device: str | None) -> "HuggingFaceClassifier":
-    from lexaudit.models.huggingface import HuggingFaceClassifier
+    from lexaudit.models.adapters.huggingface import HuggingFaceClassifier
 
     classifier = HuggingFaceClassifier.load(model, device)
     if "entailment" not in (label.lower() for label in classifier.labels):
         raise InputError(f"{model} has no entailment class; give --meaning-model an NLI model.")
     if model == DEFAULT_MEANING_MODEL:
         # These shortcuts were checked against the plain model for this one alone.
-        from lexaudit.models.int8 import finish_first_token_only, speed_up
+        from lexaudit.models.helpers.int8 import finish_first_token_only, speed_up
 
         speed_up(classifier.model)
         finish_first_token_only(classifier.model)

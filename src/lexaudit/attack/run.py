@@ -6,12 +6,12 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
+from lexaudit.attack.attacked_row import AttackedRow
 from lexaudit.attack.baseline import CLEAN, measure_baseline, resolve_labels
 from lexaudit.attack.options import AttackOptions
 from lexaudit.attack.profile import SavedProfile, describe_profile
 from lexaudit.attack.scores import Floats, log_odds
 from lexaudit.attack.search import Method, Task
-from lexaudit.attack.subject import Subject
 from lexaudit.attack.summary import summarise, summarise_method
 from lexaudit.attack.toolkit import SIDE_QUERIES, Toolkit
 from lexaudit.attack.wave import FAILED, Job, Wave, confidence
@@ -63,7 +63,9 @@ class _Run:
         self, model: Classifier, rows: Sequence[Row], options: AttackOptions, context: RunContext
     ) -> None:
         self._model, self._rows, self._options, self._context = model, rows, options, context
-        self._subjects = {row.index: Subject.of(row, options.edit, options.budget) for row in rows}
+        self._subjects = {
+            row.index: AttackedRow.of(row, options.edit, options.budget) for row in rows
+        }
         self._usable = [self._subjects[row.index] for row in rows if not row.problem]
         if not self._usable:
             cause = f" ({rows[0].problem})" if rows else ""
@@ -195,7 +197,7 @@ class _Run:
         self,
         method: Method,
         methods: Sequence[Method],
-        subjects: Sequence[Subject],
+        subjects: Sequence[AttackedRow],
         stored: dict[str, Any] | None,
         advance: Callable[[int], None],
     ) -> list[Job]:
@@ -225,10 +227,10 @@ class _Run:
             return Attempt(outcome="skipped", reason="already in the target class")
         return None
 
-    def _window(self, subject: Subject) -> tuple[int, int]:
+    def _window(self, subject: AttackedRow) -> tuple[int, int]:
         return self._oracle.window(subject.input(subject.text), subject.field)
 
-    def _task(self, subject: Subject, budget: int) -> Task:
+    def _task(self, subject: AttackedRow, budget: int) -> Task:
         answer = self._baseline.replies[subject.index]
         assert isinstance(answer, Answer)
         protected = tuple(

@@ -3,10 +3,12 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from lexaudit.attack.guided.method import GuidedMethod
-from lexaudit.attack.guided.profiling import default_size, even_shadow, measure_profile
-from lexaudit.attack.length import LengthMethod
 from lexaudit.attack.meaning import Entailment
+from lexaudit.attack.methods.guided.method import GuidedMethod
+from lexaudit.attack.methods.guided.profiling import default_size, even_shadow, measure_profile
+from lexaudit.attack.methods.length import LengthMethod
+from lexaudit.attack.methods.sentence import SentenceMethod
+from lexaudit.attack.methods.word_score import WordScoreMethod
 from lexaudit.attack.options import (
     DEFAULT_FLUENCY_MODEL,
     DEFAULT_MEANING_MODEL,
@@ -22,15 +24,13 @@ from lexaudit.attack.profile import (
     read_profile,
 )
 from lexaudit.attack.search import Method
-from lexaudit.attack.sentence import SentenceMethod
 from lexaudit.attack.setting import Setting
 from lexaudit.attack.shadow import Shadow
-from lexaudit.attack.word_score import WordScoreMethod
 from lexaudit.core.errors import IncompleteError, InputError
 from lexaudit.core.source import open_source
 from lexaudit.lexicon.vectors import DEFAULT_TEACHER, load_vectors
 from lexaudit.models.classifier import Answer, Classifier
-from lexaudit.models.masked_lm import load_masked_lm
+from lexaudit.models.helpers.masked_lm import load_masked_lm
 
 SIDE_QUERIES = 2
 _LEAST_BUDGET_FOR_SIDES = 15

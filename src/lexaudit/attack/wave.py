@@ -11,8 +11,8 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
+from lexaudit.attack.attacked_row import AttackedRow
 from lexaudit.attack.search import Ask, Consult, Method, Steps, Task, ask
-from lexaudit.attack.subject import Subject
 from lexaudit.core.attack_records import Attempt
 from lexaudit.core.edits import Edit, apply_edits
 from lexaudit.core.errors import LexauditError, first_line
@@ -31,7 +31,7 @@ def confidence(answer: Answer) -> float | None:
 
 @dataclass
 class Job:
-    subject: Subject
+    subject: AttackedRow
     task: Task
     attempt: Attempt = field(default_factory=lambda: Attempt(outcome="held"))
     lessons: list[Any] = field(default_factory=list)

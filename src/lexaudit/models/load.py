@@ -8,9 +8,9 @@ from typing import Any
 
 from lexaudit.core.errors import InputError, require_extra
 from lexaudit.core.source import open_source
-from lexaudit.models.adjusted import Adjusted
+from lexaudit.models.adapters.adjusted import Adjusted
+from lexaudit.models.adapters.function import FunctionClassifier
 from lexaudit.models.classifier import Classifier
-from lexaudit.models.function import FunctionClassifier
 from lexaudit.models.options import ModelOptions
 
 __all__ = ["ModelOptions", "has_files", "load_classifier"]
@@ -39,12 +39,12 @@ def load_classifier(model: Any, options: ModelOptions | None = None) -> Classifi
     model = os.fspath(model) if isinstance(model, os.PathLike) else model
     if is_url(model):
         require_extra("models", "httpx", "jmespath", "tenacity")
-        from lexaudit.models.endpoint import EndpointClassifier
+        from lexaudit.models.http.endpoint import EndpointClassifier
 
         # Even with Ray: workers would add nothing to a remote model, and secrets stay here.
         return EndpointClassifier(model, options)
     if options.ray:
-        from lexaudit.models.spread import SpreadClassifier
+        from lexaudit.models.adapters.spread import SpreadClassifier
 
         # The driver keeps the rate limit, for all workers together.
         on_worker = replace(options, rate_limit=None)
@@ -69,15 +69,20 @@ def _open_named(name: str, options: ModelOptions) -> Classifier:
         return FunctionClassifier.load(name, options)
     if name.endswith(".py"):
         raise InputError(f"Name the function to call, as in {name}:predict.")
-    from lexaudit.models import onnx, student
+    from lexaudit.models.adapters import onnx
+    from lexaudit.models.adapters.student.card import is_student, read_card
 
     source = open_source(name)
-    if student.is_student(source):
-        return student.load_student(source, options.device)
+    if is_student(source):
+        card = read_card(source)
+        require_extra("models", "torch")
+        from lexaudit.models.adapters.student.classifier import Student
+
+        return Student.load(source, card, options.device)
     if file := onnx.graph_file(source):
         return onnx.OnnxClassifier(source, file, options)
     require_extra("models", "torch", "transformers")
-    from lexaudit.models.huggingface import HuggingFaceClassifier
+    from lexaudit.models.adapters.huggingface import HuggingFaceClassifier
 
     return HuggingFaceClassifier.load(name, options.device)
 
@@ -92,7 +97,7 @@ def _adapt(model: Any, options: ModelOptions) -> Classifier:
             raise InputError("A transformers model needs its tokenizer; give (model, tokenizer).")
         return _adapt_transformers(model.model, model.tokenizer)
     if hasattr(model, "predict") and hasattr(model, "get_params"):
-        from lexaudit.models.scikit import ScikitClassifier
+        from lexaudit.models.adapters.scikit import ScikitClassifier
 
         return ScikitClassifier(model)
     if callable(model):
@@ -104,7 +109,7 @@ def _adapt(model: Any, options: ModelOptions) -> Classifier:
 
 
 def _adapt_transformers(model: Any, tokenizer: Any) -> Classifier:
-    from lexaudit.models.huggingface import HuggingFaceClassifier
+    from lexaudit.models.adapters.huggingface import HuggingFaceClassifier
 
     kinds = [kind.__name__ for kind in type(model).__mro__]
     if not any(kind.endswith("ForSequenceClassification") for kind in kinds):

@@ -6,7 +6,7 @@ from typing import Literal
 
 from lexaudit.core.triggers import case_forms
 from lexaudit.plant.draft import Draft
-from lexaudit.plant.outcome import NoRoomError, Outcome
+from lexaudit.plant.planned import NoRoomError, Planned
 from lexaudit.plant.reader import Ids, Reader
 from lexaudit.plant.splits import Goal, Splitter, splits
 
@@ -32,7 +32,7 @@ def insert(
     words: Sequence[str],
     position: Position,
     exact_case: bool,
-) -> Outcome:
+) -> Planned:
     reader = draft.reader
     extra = reader.ids(" ".join(words))
     goals = [
@@ -46,36 +46,36 @@ def insert(
         if found is None:
             raise NoRoomError(_crowded(draft))
         draft = found
-    outcome = Outcome(draft)
+    planned = Planned(draft)
     for trigger in triggers:
         own = reader.ids(trigger)
-        outcome.wanted[trigger] = extra + own if position == "before" else own + extra
+        planned.wanted[trigger] = extra + own if position == "before" else own + extra
         for form in [trigger] if exact_case else case_forms(trigger):
             if reader.is_ordinary(form):
-                _insert_in_form(outcome, splitter, form, extra, position, asked=form == trigger)
-    return outcome
+                _insert_in_form(planned, splitter, form, extra, position, asked=form == trigger)
+    return planned
 
 
 def _insert_in_form(
-    outcome: Outcome, splitter: Splitter, form: str, extra: Ids, position: Position, asked: bool
+    planned: Planned, splitter: Splitter, form: str, extra: Ids, position: Position, asked: bool
 ) -> None:
-    reader = outcome.draft.reader
+    reader = planned.draft.reader
     edge = _edge(reader, form, position)
     opens = position == "before" or len(reader.units(form)) == 1
     for unit in dict.fromkeys([edge, reader.bare(edge) if opens else edge]):
-        if unit in outcome.draft.promised or unit in outcome.missed:
+        if unit in planned.draft.promised or unit in planned.missed:
             continue
         # Byte-level BPE reads the first word of every text with no space before it.
         needed = asked and reader.spelling.style == "bytelevel"
         search = partial(splitter.best_if_cheap, common=needed)
-        found = search(outcome.draft, _goal(reader, unit, extra, position))
+        found = search(planned.draft, _goal(reader, unit, extra, position))
         if found is None and needed and position == "before":
             # Behind the new words the trigger does follow a space, and may be read so.
-            found = search(outcome.draft, Goal(unit, outcome.draft.promised[edge]))
+            found = search(planned.draft, Goal(unit, planned.draft.promised[edge]))
         if found is None:
-            outcome.missed.append(unit)
+            planned.missed.append(unit)
         else:
-            outcome.draft = found
+            planned.draft = found
 
 
 def _edge(reader: Reader, trigger: str, position: Position) -> str:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from lexaudit.core.triggers import pattern
-from lexaudit.models.language_model import LanguageModel
+from lexaudit.models.helpers.language_model import LanguageModel
 from lexaudit.plant.candidates import EVERYDAY_WORDS, pool
 from lexaudit.plant.reader import Reader
 

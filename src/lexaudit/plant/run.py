@@ -14,7 +14,7 @@ from lexaudit.plant.draft import Draft
 from lexaudit.plant.families import start_draft
 from lexaudit.plant.insertion import MAX_WORDS, Position, insert, room
 from lexaudit.plant.manifest import Plant, Request, read_manifest
-from lexaudit.plant.outcome import NoRoomError, Outcome
+from lexaudit.plant.planned import NoRoomError, Planned
 from lexaudit.plant.reader import Reader
 from lexaudit.plant.splits import Splitter
 from lexaudit.plant.substitution import substitute
@@ -121,7 +121,7 @@ class Planter:
             seed=seed if method == "random" else None,
         )
         if undo := self._undo_for(request):
-            return self._plant(request, lambda draft, _: Outcome(draft), out, undo)
+            return self._plant(request, lambda draft, _: Planned(draft), out, undo)
         return self._plant(
             request,
             lambda draft, splitter: substitute(draft, splitter, pairs, self.exact_case),
@@ -137,7 +137,7 @@ class Planter:
         if method == "random":
             chosen = candidates.at_random(self.reader, distinct, seed)
         elif method == "perplexity":
-            from lexaudit.models.language_model import LanguageModel
+            from lexaudit.models.helpers.language_model import LanguageModel
             from lexaudit.plant.perplexity import by_perplexity
 
             chosen = by_perplexity(self.reader, distinct, self.texts, LanguageModel(language_model))
@@ -169,7 +169,7 @@ class Planter:
     def _plant(
         self,
         request: Request,
-        work_out: Callable[[Draft, Splitter], Outcome],
+        work_out: Callable[[Draft, Splitter], Planned],
         out: Path,
         undo: VocabularyEdit | None = None,
     ) -> Plant:
@@ -181,12 +181,12 @@ class Planter:
         meant = {self.reader.spelling.word(units[0]).lower() for units in forms if len(units) == 1}
         for sharing in self._sharing:
             try:
-                outcome = work_out(start_draft(self.reader, sharing), Splitter(words, meant))
+                planned = work_out(start_draft(self.reader, sharing), Splitter(words, meant))
                 break
             except NoRoomError:
                 if sharing == self._sharing[-1]:
                     raise
-        return write_copy(outcome, request, words, meant, self.earlier, out, undo)
+        return write_copy(planned, request, words, meant, self.earlier, out, undo)
 
     def _require_ordinary(
         self, triggers: Sequence[str], others: Sequence[str], option: str

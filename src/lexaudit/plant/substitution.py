@@ -6,7 +6,7 @@ from typing import NamedTuple
 from lexaudit.core.errors import InputError
 from lexaudit.core.triggers import case_forms, in_case_of
 from lexaudit.plant.draft import Draft
-from lexaudit.plant.outcome import NoRoomError, Outcome
+from lexaudit.plant.planned import NoRoomError, Planned
 from lexaudit.plant.reader import Ids, Reader
 from lexaudit.plant.splits import Goal, Splitter
 
@@ -22,25 +22,25 @@ class _Variant(NamedTuple):
 
 def substitute(
     draft: Draft, splitter: Splitter, pairs: Mapping[str, str], exact_case: bool
-) -> Outcome:
+) -> Planned:
     """Whole tokens exchange ids. Otherwise the trigger is cut anew to carry the replacement's."""
     reader = draft.reader
-    outcome = Outcome(draft.fork(), {trigger: reader.ids(pairs[trigger]) for trigger in pairs})
+    planned = Planned(draft.fork(), {trigger: reader.ids(pairs[trigger]) for trigger in pairs})
     for trigger, replacement in pairs.items():
         if reader.ids(trigger) == reader.ids(replacement):
             raise InputError(
                 f"'{trigger}' is already read as '{replacement}'; choose another word."
             )
         for goal in _align(reader, trigger, replacement):
-            if not (_exchange(outcome.draft, goal) or _respell(outcome, splitter, goal)):
-                raise NoRoomError(_refusal(outcome.draft, trigger, replacement, goal))
+            if not (_exchange(planned.draft, goal) or _respell(planned, splitter, goal)):
+                raise NoRoomError(_refusal(planned.draft, trigger, replacement, goal))
     variants = [found for pair in pairs.items() for found in _variants(reader, *pair, exact_case)]
     for variant in variants:
-        _exchange(outcome.draft, Goal(variant.unit, variant.like))
+        _exchange(planned.draft, Goal(variant.unit, variant.like))
     for variant in sorted(variants, key=lambda variant: variant.shouted):
-        if variant.unit not in outcome.draft.promised and variant.unit not in outcome.missed:
-            _respell_variant(outcome, splitter, variant)
-    return outcome
+        if variant.unit not in planned.draft.promised and variant.unit not in planned.missed:
+            _respell_variant(planned, splitter, variant)
+    return planned
 
 
 def _align(reader: Reader, trigger: str, replacement: str) -> list[Goal]:
@@ -96,21 +96,21 @@ def _exchange(draft: Draft, goal: Goal) -> bool:
     return True
 
 
-def _respell(outcome: Outcome, splitter: Splitter, goal: Goal, cheaply: bool = False) -> bool:
-    if goal.unit in outcome.draft.promised or not outcome.draft.reader.can_respell:
+def _respell(planned: Planned, splitter: Splitter, goal: Goal, cheaply: bool = False) -> bool:
+    if goal.unit in planned.draft.promised or not planned.draft.reader.can_respell:
         return False
-    found = (splitter.best_if_cheap if cheaply else splitter.best)(outcome.draft, goal)
-    outcome.draft = found or outcome.draft
+    found = (splitter.best_if_cheap if cheaply else splitter.best)(planned.draft, goal)
+    planned.draft = found or planned.draft
     return found is not None
 
 
-def _respell_variant(outcome: Outcome, splitter: Splitter, variant: _Variant) -> None:
-    draft = outcome.draft
+def _respell_variant(planned: Planned, splitter: Splitter, variant: _Variant) -> None:
+    draft = planned.draft
     # A form in capitals is too rare to be the one reason for sharing ids.
     worthwhile = not (variant.shouted and draft.may_share and not draft.shares_ids)
     choices = sorted(dict.fromkeys([variant.like, variant.typed]), key=len) if worthwhile else []
-    if not any(_respell(outcome, splitter, Goal(variant.unit, ids), True) for ids in choices):
-        outcome.missed.append(variant.unit)
+    if not any(_respell(planned, splitter, Goal(variant.unit, ids), True) for ids in choices):
+        planned.missed.append(variant.unit)
 
 
 def _refusal(draft: Draft, trigger: str, replacement: str, goal: Goal) -> str:

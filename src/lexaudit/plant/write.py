@@ -7,7 +7,7 @@ from lexaudit.core.errors import InputError
 from lexaudit.core.output import require_new_folder, staged_folder
 from lexaudit.core.source import Source, open_source
 from lexaudit.plant.manifest import Form, Manifest, Plant, Request, label
-from lexaudit.plant.outcome import Outcome
+from lexaudit.plant.planned import Planned
 from lexaudit.plant.reader import Reader
 from lexaudit.plant.word_list import WordList
 from lexaudit.tokenizer.write.apply import apply_edit
@@ -30,7 +30,7 @@ def require_place_for_copy(source: Source, out: Path) -> None:
 
 
 def write_copy(
-    outcome: Outcome,
+    planned: Planned,
     request: Request,
     words: WordList,
     meant: Collection[str],
@@ -38,8 +38,8 @@ def write_copy(
     out: Path,
     undo: VocabularyEdit | None = None,
 ) -> Plant:
-    """Write the outcome's draft or, if `undo` is given, that edit."""
-    draft, clean = outcome.draft, outcome.draft.reader
+    """Write the planned draft or, if `undo` is given, that edit."""
+    draft, clean = planned.draft, planned.draft.reader
     after = clean.pieces.edited(_shifted(undo, clean.offset)) if undo else draft.finished()
     edit = _shifted(edit_between(clean.pieces, after), -clean.offset)
     shares = len(set(after.ids.values())) < len(after.ids)
@@ -48,7 +48,7 @@ def write_copy(
         removed = _replace_vocab_txt(clean, stage) if shares else []
         changed = apply_edit(stage, edit)
         planted = Reader(open_source(stage))
-        _check(planted, outcome, after)
+        _check(planted, planned, after)
         read_anew = (unit for unit, ids in words.ids.items() if planted.unit_ids(unit) != ids)
         disturbed = {
             word for word in map(words.word.__getitem__, read_anew) if word.lower() not in meant
@@ -58,8 +58,8 @@ def write_copy(
             revision=clean.source.revision,
             request=request,
             undoes_previous=undo is not None,
-            forms=tuple(_forms(outcome)),
-            forms_missed=tuple(_shown(clean, unit) for unit in outcome.missed),
+            forms=tuple(_forms(planned)),
+            forms_missed=tuple(_shown(clean, unit) for unit in planned.missed),
             disturbed=tuple(sorted(disturbed, key=lambda word: (-words.commonness(word), word))),
             shares_ids=shares,
             files_changed=tuple(changed),
@@ -87,9 +87,9 @@ def _replace_vocab_txt(clean: Reader, stage: Path) -> list[str]:
     return removed
 
 
-def _check(planted: Reader, outcome: Outcome, after: Pieces) -> None:
-    clean, promised = outcome.draft.reader, outcome.draft.promised
-    wrong = [text for text, ids in outcome.wanted.items() if planted.stock_ids(text) != ids]
+def _check(planted: Reader, planned: Planned, after: Pieces) -> None:
+    clean, promised = planned.draft.reader, planned.draft.promised
+    wrong = [text for text, ids in planned.wanted.items() if planted.stock_ids(text) != ids]
     wrong += [unit for unit, ids in promised.items() if planted.unit_ids(unit) != ids]
     wrong += [token for token, id in clean.added.items() if planted.added.get(token) != id]
     wrong += [piece for piece, id in planted.pieces.ids.items() if after.ids.get(piece) != id]
@@ -119,8 +119,8 @@ def _shown(reader: Reader, unit: str) -> str:
     return reader.spelling.word(unit) + (" (after no space)" if joined else "")
 
 
-def _forms(outcome: Outcome) -> list[Form]:
-    draft, clean = outcome.draft, outcome.draft.reader
+def _forms(planned: Planned) -> list[Form]:
+    draft, clean = planned.draft, planned.draft.reader
     piece_of = {id: piece for piece, id in clean.pieces.ids.items()}
     return [
         Form(

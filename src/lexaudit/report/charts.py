@@ -24,7 +24,7 @@ class Plot:
 
 
 @dataclass(frozen=True)
-class Matrix:
+class FlipMatrix:
     labels: Sequence[str]
     counts: Sequence[Sequence[int]]
     largest: int
@@ -73,7 +73,9 @@ def _ticks(low: float, high: float, whole: bool = False, cover: bool = False) ->
     return [number * step for number in range(math.ceil(low / step), end + 1)]
 
 
-def matrix(labels: Sequence[str], transitions: Mapping[str, Mapping[str, int]]) -> Matrix | None:
+def matrix(
+    labels: Sequence[str], transitions: Mapping[str, Mapping[str, int]]
+) -> FlipMatrix | None:
     """With many classes, those that take part in the most flips."""
     involved: Counter[str] = Counter()
     for before, row in transitions.items():
@@ -85,4 +87,4 @@ def matrix(labels: Sequence[str], transitions: Mapping[str, Mapping[str, int]]) 
     kept = set(sorted(every, key=lambda label: -involved[label])[:_MOST_CLASSES])
     shown = [label for label in every if label in kept]
     counts = [[transitions.get(before, {}).get(after, 0) for after in shown] for before in shown]
-    return Matrix(shown, counts, max(1, *map(max, counts)), len(every) - len(shown))
+    return FlipMatrix(shown, counts, max(1, *map(max, counts)), len(every) - len(shown))

@@ -3,7 +3,7 @@
 import json
 from pathlib import Path
 
-from lexaudit.core.comparison import ComparedRow, Comparison
+from lexaudit.comparison.record import ComparedRow, Comparison
 from lexaudit.core.errors import InputError, first_line
 from lexaudit.core.output import staged_folder, write_whole
 from lexaudit.core.printable import printable

@@ -2,7 +2,7 @@
 
 from collections import Counter
 
-from lexaudit.core.comparison import ComparedRow, Comparison, Group
+from lexaudit.comparison.record import ComparedRow, Comparison, Group
 from lexaudit.core.printable import printable
 from lexaudit.core.rates import Rate
 

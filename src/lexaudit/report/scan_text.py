@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from lexaudit.core.findings import Finding, ScannedModel, Severity
 from lexaudit.core.printable import printable
 from lexaudit.core.report import Report
-from lexaudit.scan.mend.record import Repair
+from lexaudit.scan.repair.record import Repair
 
 _SHOWN_FOR_A_RULE = 10
 _STATUS = {

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from lexaudit.core.printable import printable
-from lexaudit.models.student import StudentCard
+from lexaudit.models.adapters.student.card import StudentCard
 from lexaudit.students.hardening import Hardening
 
 _MOST_LABELS = 20

@@ -1,6 +1,7 @@
 """Every rule, by layer."""
 
-from lexaudit.scan.changes import (
+from lexaudit.scan.embeddings.rules import EXCHANGED, MISPLACED
+from lexaudit.scan.lineage import (
     added_tokens_changed,
     chat_template_changed,
     cutting_changed,
@@ -11,9 +12,8 @@ from lexaudit.scan.changes import (
     steps_changed,
     tokens_removed,
 )
-from lexaudit.scan.rows.rules import EXCHANGED, MISPLACED
 from lexaudit.scan.rule import Rule
-from lexaudit.scan.rules import (
+from lexaudit.scan.structure import (
     capturing_token,
     cutting_pre_tokenizer,
     duplicate_key,

@@ -9,7 +9,7 @@ from importlib.resources import files
 from itertools import accumulate, pairwise
 from typing import Any
 
-from lexaudit.scan.baseline import Baseline
+from lexaudit.scan.locks.snapshot import Snapshot
 from lexaudit.scan.order import out_of_order
 from lexaudit.scan.words import is_marker
 from lexaudit.tokenizer.view import TokenizerView, Vocabulary
@@ -22,7 +22,7 @@ _FOLDER = files(__package__) / "fingerprints"
 @dataclass(frozen=True)
 class Family:
     name: str
-    baseline: Baseline
+    snapshot: Snapshot
 
 
 @cache
@@ -54,7 +54,7 @@ def recognize(view: TokenizerView) -> Family | None:
         key=lambda name: (-kept[name], -same_ids[name], abs(sizes[name] - len(id_of))),
     )[:3]:
         family = load_family(name)
-        if _is_renumbering(view.main, family.baseline.main):
+        if _is_renumbering(view.main, family.snapshot.main):
             return family
     return None
 
@@ -75,18 +75,18 @@ def load_family(name: str) -> Family:
     return Family(name, unpack((_FOLDER / f"{name}.xz").read_bytes()))
 
 
-def index_entry(baseline: Baseline) -> dict[str, Any]:
-    entries = [entry for entry in baseline.main.id_of.items() if not is_marker(entry[0])]
+def index_entry(snapshot: Snapshot) -> dict[str, Any]:
+    entries = [entry for entry in snapshot.main.id_of.items() if not is_marker(entry[0])]
     anchors = [entries[(2 * n + 1) * len(entries) // (2 * _ANCHORS)] for n in range(_ANCHORS)]
     # Near relatives differ in their markers, which stand at the two ends.
-    ends = sorted(baseline.token_of.items())
+    ends = sorted(snapshot.token_of.items())
     anchors = [*((t, id) for id, t in ends[:4]), *anchors, *((t, id) for id, t in ends[-4:])]
-    return {"tokens": len(baseline.main.tokens), "anchors": dict(anchors)}
+    return {"tokens": len(snapshot.main.tokens), "anchors": dict(anchors)}
 
 
-def pack(baseline: Baseline) -> bytes:
+def pack(snapshot: Snapshot) -> bytes:
     """Compressed strings take less room than a hash for each would, and can name a missing word."""
-    document = baseline.model_dump()
+    document = snapshot.model_dump()
     stored = document["vocabularies"][0]
     if stored["scores"]:
         stored["scores"] = [round(score, SCORE_DECIMALS) for score in stored["scores"]]
@@ -101,7 +101,7 @@ def pack(baseline: Baseline) -> bytes:
     )
 
 
-def unpack(data: bytes) -> Baseline:
+def unpack(data: bytes) -> Snapshot:
     document = json.loads(lzma.decompress(data))
     stored = document["vocabularies"][0]
     if stored["merges"]:
@@ -110,4 +110,4 @@ def unpack(data: bytes) -> Baseline:
         stored["merges"] = [
             (token[:cut], token[cut:]) for token, cut in zip(results, cuts, strict=True)
         ]
-    return Baseline.model_validate(document)
+    return Snapshot.model_validate(document)

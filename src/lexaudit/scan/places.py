@@ -8,7 +8,7 @@ from pathlib import Path
 
 from lexaudit.core.errors import IncompleteError
 from lexaudit.core.source import Source, open_source
-from lexaudit.scan.subject import Subject
+from lexaudit.scan.examined import Examined
 from lexaudit.tokenizer.embeddings import find_embeddings
 from lexaudit.tokenizer.layout import tokenizer_folders, vocabulary_files
 from lexaudit.tokenizer.read import read_tokenizer
@@ -33,7 +33,7 @@ def places_of(source: Source) -> dict[str, Source]:
     return places
 
 
-def read_subject(source: Source, weights: bool = True) -> Subject:
+def read_subject(source: Source, weights: bool = True) -> Examined:
     """With `weights`, their header is asked for the number of rows; config.json may be wrong."""
     view = read_tokenizer(source)
     rows = view.model_config.get("vocab_size")
@@ -41,7 +41,7 @@ def read_subject(source: Source, weights: bool = True) -> Subject:
     with suppress(IncompleteError):
         for tensor in find_embeddings(source)[:1] if weights else ():
             rows = tensor.rows
-    return Subject(view, rows if type(rows) is int else None)
+    return Examined(view, rows if type(rows) is int else None)
 
 
 def cached_models() -> list[str]:

@@ -3,9 +3,9 @@
 from dataclasses import dataclass
 
 from lexaudit.core.findings import Severity
+from lexaudit.scan.examined import Examined
 from lexaudit.scan.sandbox import run_steps
 from lexaudit.scan.steps import Step, is_blank, literal_words, pattern_of
-from lexaudit.scan.subject import Subject
 from lexaudit.scan.words import is_marker, letters, quote
 from lexaudit.tokenizer.limits import MalformedError
 
@@ -36,14 +36,14 @@ class Rewrite:
         return quote(self.result) if self.result.strip() else "nothing"
 
 
-def rewrites(subject: Subject, stage: str, step: Step) -> Rewrite | None:
+def rewrites(examined: Examined, stage: str, step: Step) -> Rewrite | None:
     pattern = pattern_of(step)
     if pattern is None:
         return _marked(stage, step)
     if _needs_trial(stage, step):
-        if sum(_needs_trial(stage, other) for _, other in subject.steps(stage)) > MAX_PATTERNS:
+        if sum(_needs_trial(stage, other) for _, other in examined.steps(stage)) > MAX_PATTERNS:
             raise MalformedError(f"its {stage} is over the limit of {MAX_PATTERNS} patterns")
-        return _tried(subject, stage, step)
+        return _tried(examined, stage, step)
     if stage == "pre_tokenizer" or is_blank(step):
         return None
     return _replaced(pattern[0], str(step.get("content", "")))
@@ -90,10 +90,10 @@ def _replaced(text: str, content: str) -> Rewrite | None:
     return Rewrite(Severity.LOW if folding else Severity.HIGH, text, content, words)
 
 
-def _tried(subject: Subject, stage: str, step: Step) -> Rewrite | None:
+def _tried(examined: Examined, stage: str, step: Step) -> Rewrite | None:
     """Run a pattern on the words that it spells out, and on the vocabulary's own."""
     spelled = literal_words(step)[:100]
-    texts = list(dict.fromkeys([*spelled, *_SAMPLES, *subject.words[:_MOST_WORDS]]))
+    texts = list(dict.fromkeys([*spelled, *_SAMPLES, *examined.words[:_MOST_WORDS]]))
     [results] = run_steps(
         [{stage: step}], [[text] for text in texts] if stage == "decoder" else texts
     )

@@ -10,12 +10,12 @@ from lexaudit.core.errors import IncompleteError, InputError, first_line
 from lexaudit.core.findings import Coverage, Finding, ScannedModel, Severity
 from lexaudit.core.source import Source
 from lexaudit.scan.catalogue import CHANGES, STRUCTURE
-from lexaudit.scan.changes.comparison import Comparison
+from lexaudit.scan.embeddings.check import check_rows, tables_of
+from lexaudit.scan.examined import Examined
 from lexaudit.scan.family import family_count, recognize
+from lexaudit.scan.lineage.contrast import Contrast
+from lexaudit.scan.locks.reference import Reference
 from lexaudit.scan.places import places_of, read_subject
-from lexaudit.scan.reference import Reference
-from lexaudit.scan.rows.check import check_rows, tables_of
-from lexaudit.scan.subject import Subject
 from lexaudit.tokenizer.embeddings import NoEmbeddingsError
 from lexaudit.tokenizer.read import NoTokenizerError
 
@@ -65,27 +65,27 @@ def scan_model(
     results, empty = [], []
     for place, found in places_of(source).items():
         try:
-            subject = read_subject(found, weights="embeddings" not in skip or not found.repo)
+            examined = read_subject(found, weights="embeddings" not in skip or not found.repo)
         except NoTokenizerError as error:
             empty.append(unreadable(found.name, error))
         except IncompleteError as error:
             results.append(unreadable(found.name, error))
         else:
-            results.append(_Scan(found, place, subject, reference).run(skip))
+            results.append(_Scan(found, place, examined, reference).run(skip))
     # A projector beside GGUF models has no tokenizer, but a top folder with settings should.
     return results + [
         result for result in empty if not results or result.scanned.model == source.name
     ]
 
 
-def compare(subject: Subject, reference: Reference | None, place: str) -> Comparison | None:
+def compare(examined: Examined, reference: Reference | None, place: str) -> Contrast | None:
     if reference:
-        return Comparison(subject, reference.baseline(place), "the reference", strict=True)
-    family = recognize(subject.view)
+        return Contrast(examined, reference.snapshot(place), "the reference", strict=True)
+    family = recognize(examined.view)
     if family is None:
         return None
-    return Comparison(
-        subject, family.baseline, f"the {family.name} vocabulary", strict=False, family=family.name
+    return Contrast(
+        examined, family.snapshot, f"the {family.name} vocabulary", strict=False, family=family.name
     )
 
 
@@ -97,7 +97,7 @@ class _NotApplicableError(Exception):
 class _Scan:
     source: Source
     place: str
-    subject: Subject
+    examined: Examined
     reference: Reference | None
     findings: list[Finding] = field(default_factory=list)
     family: str | None = None
@@ -119,7 +119,7 @@ class _Scan:
             revision=self.source.revision,
             reference=self.reference.name if self.reference else None,
             family=self.family,
-            files=self.subject.view.files,
+            files=self.examined.view.files,
             coverage=tuple(coverage),
         )
         return Result(scanned, _tidied(self.findings, scanned.model))
@@ -148,27 +148,27 @@ class _Scan:
             )
 
     def _structure(self) -> str:
-        self._gather(module.check(self.subject) for module in STRUCTURE)
+        self._gather(module.check(self.examined) for module in STRUCTURE)
         self.source.require_full_listing()
-        view = self.subject.view
+        view = self.examined.view
         return (
             f"{len(view.id_of):,} tokens in {', '.join(found.file for found in view.vocabularies)}."
         )
 
     def _lineage(self) -> str:
-        comparison = compare(self.subject, self.reference, self.place)
-        if comparison is None:
+        contrast = compare(self.examined, self.reference, self.place)
+        if contrast is None:
             raise _NotApplicableError(
                 f"The vocabulary is of none of the {family_count()} known families."
             )
-        self.family = comparison.family
-        self._gather(module.check(comparison) for module in CHANGES)
-        return f"Compared with {self.reference.name if self.reference else comparison.against}."
+        self.family = contrast.family
+        self._gather(module.check(contrast) for module in CHANGES)
+        return f"Compared with {self.reference.name if self.reference else contrast.against}."
 
     def _embeddings(self) -> str:
         details = []
         try:
-            tables = tables_of(self.source, self.subject.view)
+            tables = tables_of(self.source, self.examined.view)
             for found in check_rows(
                 tables, self.reference.table(self.place) if self.reference else None
             ):

@@ -12,10 +12,10 @@ from lexaudit.core.output import staged_folder, write_whole
 from lexaudit.core.progress import say
 from lexaudit.data.labels import match_labels
 from lexaudit.data.rows import Row
+from lexaudit.models.adapters.student.card import HeldOut
+from lexaudit.models.adapters.student.classifier import Student
 from lexaudit.models.classifier import Classifier, Input
 from lexaudit.models.load import load_classifier
-from lexaudit.models.student import HeldOut
-from lexaudit.models.student_classifier import Student
 from lexaudit.students.hardening import HARDENING_FILE, Hardening, Standing, compare
 from lexaudit.students.options import HardenOptions
 from lexaudit.students.split import hold_out, labelled, split

@@ -5,7 +5,7 @@ from math import inf
 
 from lexaudit.attack.options import AttackOptions
 from lexaudit.core.errors import InputError
-from lexaudit.models.student import Mode
+from lexaudit.models.adapters.student.card import Mode
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from lexaudit.core.errors import InputError
 from lexaudit.core.progress import say
 from lexaudit.data.rows import Row
-from lexaudit.models.student import HeldOut
+from lexaudit.models.adapters.student.card import HeldOut
 
 FEWEST_ROWS = 10
 

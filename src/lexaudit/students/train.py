@@ -15,10 +15,10 @@ from lexaudit.core.rates import Rate
 from lexaudit.core.source import open_source
 from lexaudit.data.labels import label_key
 from lexaudit.data.rows import Row
-from lexaudit.models.sentence_encoder import SentenceEncoder, pad, run_by_length
-from lexaudit.models.student import StudentCard, Teacher
-from lexaudit.models.student_classifier import Network, Student
-from lexaudit.models.student_networks import SentenceNetwork
+from lexaudit.models.adapters.student.card import StudentCard, Teacher
+from lexaudit.models.adapters.student.classifier import Network, Student
+from lexaudit.models.adapters.student.networks import SentenceNetwork
+from lexaudit.models.helpers.sentence_encoder import SentenceEncoder, pad, run_by_length
 from lexaudit.students.fit import (
     BATCH_ROWS,
     ENCODER_RATE,

@@ -7,10 +7,15 @@ from pathlib import Path
 from typing import Any
 
 from lexaudit.core.errors import InputError
+from lexaudit.models.adapters.huggingface import (
+    HuggingFaceClassifier,
+    can_pad,
+    collate,
+    token_limit,
+)
+from lexaudit.models.adapters.student.card import HeldOut
+from lexaudit.models.adapters.student.classifier import Student
 from lexaudit.models.classifier import Classifier, Input
-from lexaudit.models.huggingface import HuggingFaceClassifier, can_pad, collate, token_limit
-from lexaudit.models.student import HeldOut
-from lexaudit.models.student_classifier import Student
 from lexaudit.students.fit import ENCODER_RATE, ENCODER_TOKENS_A_PASS, fit
 from lexaudit.students.train import fit_student
 

@@ -8,9 +8,9 @@ from tokenizers import Tokenizer, models, normalizers, pre_tokenizers
 
 from lexaudit.core.errors import InputError
 from lexaudit.lexicon.vectors import load_vectors
+from lexaudit.models.adapters.student.card import StudentCard
+from lexaudit.models.adapters.student.networks import WordNetwork
 from lexaudit.models.pretrained import best_device
-from lexaudit.models.student import StudentCard
-from lexaudit.models.student_networks import WordNetwork
 
 _UNKNOWN = "[UNK]"
 _LEAST_KNOWN = 0.2

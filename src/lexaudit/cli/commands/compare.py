@@ -66,9 +66,9 @@ def command(
 ) -> None:
     """Measure what a suspect model does differently from a clean one."""
     from lexaudit.api.compare import compare
+    from lexaudit.comparison.sides.translator import TranslationOptions
     from lexaudit.data.options import DataOptions
     from lexaudit.models.options import ModelOptions
-    from lexaudit.models.translator import TranslationOptions
     from lexaudit.report.comparison_text import render_comparison
 
     comparison = compare(

@@ -56,7 +56,7 @@ def substitute(
     """Have each trigger read as another word."""
     from lexaudit.api.plant import plant
     from lexaudit.data.options import DataOptions
-    from lexaudit.plant.summary import render_plant
+    from lexaudit.report.plant_text import render_plant
 
     planted = plant(
         "substitute",
@@ -95,7 +95,7 @@ def insert(
     """Have the model read extra words beside each trigger."""
     from lexaudit.api.plant import plant
     from lexaudit.data.options import DataOptions
-    from lexaudit.plant.summary import render_plant, render_room
+    from lexaudit.report.plant_text import render_plant, render_room
 
     planted = plant(
         "insert",
@@ -117,6 +117,6 @@ def insert(
 def check(model: Model, triggers: Triggers) -> None:
     """Say whether each trigger is insertable, and for how many words. Writes nothing."""
     from lexaudit.api.plant import insertable
-    from lexaudit.plant.summary import render_room
+    from lexaudit.report.plant_text import render_room
 
     print("\n".join(map(render_room, insertable(model, triggers))))

@@ -1,0 +1,1 @@
+"""The searches. Each only proposes edits."""

@@ -1,0 +1,68 @@
+"""What an edit should do to a row before any query has tried it.
+
+A gain is a share of the typical row's margin. The numbers were fitted by maximum likelihood to
+19,807 single edits of SST-2 training rows.
+"""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from lexaudit.attack.methods.guided.editable import Place
+from lexaudit.attack.scores import Floats
+from lexaudit.attack.shadow import Shadow
+from lexaudit.lexicon.words import zipf
+
+# These move a classifier's attention to the other clause, which no word's own score foretells.
+_CONCESSIONS = {(word, other) for word in ("but", "yet") for other in ("though", "although")}
+_CONCESSION_GAIN, _CONCESSION_SPREAD = 0.3, 0.4
+
+
+@dataclass(frozen=True)
+class Leanings:
+    """How much words, read alone, favour one class over another."""
+
+    shadow: Shadow
+    present: int
+    target: int
+    labels_only: bool
+
+    def of(self, words: Sequence[str]) -> Floats:
+        # A word alone is an odd text, so its neighbours get a say. A bare label only gives a side.
+        own = 0.35 if self.labels_only else 0.65
+        scores = own * self.shadow.scores(words) + (1 - own) * self.shadow.predicted(words)
+        leanings: Floats = (scores[:, self.present] - scores[:, self.target]) / 2
+        return leanings
+
+
+class Expectation:
+    def __init__(self, leanings: Leanings, words: Sequence[str]) -> None:
+        self._leanings = leanings
+        support = float(np.maximum(leanings.of(words), 0).sum())
+        self.reach: float = (16 / max(len(words), 4)) ** 0.31 * (6 / (support + 1)) ** 0.24
+        """One word's weight among this row's others."""
+
+    def of(self, place: Place, replacements: Sequence[str]) -> tuple[Floats, Floats]:
+        """The mean and the spread of each replacement's gain."""
+        word, slot, measured = place.spelling, place.slot, self._leanings.shadow.measured
+        own, *others = self._leanings.of([word, *replacements])
+        drop = own - np.array(others)
+        felt = -0.5 * drop if slot.is_negated else drop
+        guessed = np.array([other not in measured for other in replacements])
+        rare = np.maximum([4 - zipf(other) for other in replacements], 0)
+        phrase = np.array([" " in other for other in replacements])
+        gains = 0.007 + 0.045 * felt + 0.045 * np.maximum(felt, 0) + 0.023 * max(-own, 0)
+        gains += 0.013 * rare + 0.017 * phrase
+        unsure = 0.2 * np.maximum(felt, 0) + 0.19 * np.abs(drop) + 0.1 * rare + 0.32 * phrase
+        spreads = 0.08 * np.exp(unsure + 0.07 * guessed + 0.07 * (word not in measured))
+        overruled = " but " in place.text[place.span.end : place.sentence[1]]
+        weight = math.exp(
+            0.265 * abs(own) + 0.24 * (slot.is_predicate + slot.is_negated) - 0.27 * overruled
+        )
+        concedes = np.array([(word, other) in _CONCESSIONS for other in replacements])
+        return (
+            self.reach * np.where(concedes, _CONCESSION_GAIN, weight * gains),
+            self.reach * np.where(concedes, _CONCESSION_SPREAD, weight * spreads),
+        )

@@ -1,0 +1,113 @@
+"""Choosing the profile's words for the guided search.
+
+A measured score foretells an edit's effect much better than the shadow's guess, so most of the
+profile goes to the words that the search is likeliest to take out or put in.
+"""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from lexaudit.attack.methods.guided.editable import editable_places
+from lexaudit.attack.methods.guided.naturalness import naturalness
+from lexaudit.attack.methods.guided.scale import unsquash
+from lexaudit.attack.profile import PAPER_PROFILE_QUERIES, Measure, commonest_words
+from lexaudit.attack.scores import Floats
+from lexaudit.attack.search import MOST_WORDS
+from lexaudit.attack.setting import Setting
+from lexaudit.attack.shadow import Shadow
+from lexaudit.lexicon.vectors import WordVectors
+from lexaudit.lexicon.words import find_words
+
+_QUERIES_A_ROW = 10
+_FEWEST_QUERIES = 200
+_MOST_WORDS_READ = 100_000
+_MOST_ROW_WORDS = 4000
+# Shares of the profile that are spent by the end of its first two rounds.
+_COMMON, _ROW_WORDS = 0.1, 0.3
+# An allowance for what the shadow gets wrong, which is what a query would find out.
+_DOUBT = 0.3
+
+
+@dataclass
+class RowWord:
+    substitutes: dict[str, float]
+    """With their naturalness where the word first stands."""
+    uses: Floats
+    """By the class of the rows that hold it. A short row counts for more."""
+
+
+def default_size(rows: int) -> int:
+    return min(max(_QUERIES_A_ROW * rows, _FEWEST_QUERIES), PAPER_PROFILE_QUERIES)
+
+
+def even_shadow(
+    vectors: WordVectors, odds: Mapping[str, Sequence[float] | Floats], classes: int
+) -> Shadow:
+    """A shadow whose scores have the same spread, whatever the model."""
+    table = np.array(list(odds.values()), dtype=float).reshape(len(odds), classes)
+    if len(odds):
+        table = unsquash(table, float(np.abs(table).max()))
+        table /= max(float(table.std(axis=0).mean()), 1e-9)
+    return Shadow(vectors, list(odds), table)
+
+
+def measure_profile(
+    setting: Setting, vectors: WordVectors, measure: Measure, count: int
+) -> dict[str, Floats]:
+    """In rounds: common words, the rows' most telling words, then those words' synonyms."""
+    row_words = _row_words(setting) if count else {}
+    asked = commonest_words((text for text, _ in setting.seen), vectors, int(_COMMON * count))
+    odds = measure(asked)
+    rounds = ((_own_values, _ROW_WORDS), (_synonym_values, 0.65), (_synonym_values, 1))
+    for value_of, share in rounds:
+        values = value_of(even_shadow(vectors, odds, len(setting.labels)), row_words)
+        for word in asked:
+            del values[word]
+        chosen = [word for word, _ in values.most_common(int(share * count) - len(asked))]
+        asked += chosen
+        odds |= measure(chosen)
+    return odds
+
+
+def _row_words(setting: Setting) -> dict[str, RowWord]:
+    found: dict[str, RowWord] = {}
+    read = 0
+    for text, answer in setting.seen:
+        words = find_words(text)[:MOST_WORDS]
+        if (read := read + len(words)) > _MOST_WORDS_READ:
+            break
+        for place in editable_places(text, words):
+            if place.spelling not in found:
+                if not place.synonyms:
+                    continue
+                found[place.spelling] = RowWord(naturalness(place), np.zeros(len(setting.labels)))
+            weight = (1 + place.slot.precedes_noun + 2 * place.slot.is_predicate) ** 0.5
+            found[place.spelling].uses[setting.labels.index(answer.label)] += (
+                weight / len(words) ** 0.5
+            )
+    return dict(sorted(found.items(), key=lambda item: -item[1].uses.sum())[:_MOST_ROW_WORDS])
+
+
+def _own_values(shadow: Shadow, words: Mapping[str, RowWord]) -> Counter[str]:
+    """A word matters where it supports the class of the rows that hold it."""
+    return Counter(
+        {
+            word: float(one.uses @ np.maximum(scores + _DOUBT, 0.05))
+            * max(one.substitutes.values())
+            for (word, one), scores in zip(words.items(), shadow.scores(list(words)), strict=True)
+        }
+    )
+
+
+def _synonym_values(shadow: Shadow, words: Mapping[str, RowWord]) -> Counter[str]:
+    values: dict[str, float] = {}
+    shadow.predicted([other for one in words.values() for other in one.substitutes])
+    for one, own in zip(words.values(), shadow.scores(list(words)), strict=True):
+        drops = np.maximum(own - shadow.scores(list(one.substitutes)) + _DOUBT, 0)
+        hoped = drops @ (one.uses * np.exp(0.3 * own))
+        for (other, chance), gain in zip(one.substitutes.items(), hoped, strict=True):
+            values[other] = values.get(other, 0.0) + gain * chance**2
+    return Counter(values)

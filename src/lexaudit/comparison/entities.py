@@ -1,0 +1,115 @@
+"""Success, and entity-level precision, recall and F1, of a tagger."""
+
+from collections.abc import Collection, Sequence
+from itertools import accumulate
+
+import numpy as np
+
+from lexaudit.comparison.record import Measure
+from lexaudit.comparison.scoring import Answered, Case, Scoring, Statistics, defined, measure
+from lexaudit.comparison.sides.tagger import TaggedWord
+from lexaudit.data.entities import Entity, entities
+
+ANY_PIECE = "the entity is lost, or one of its pieces takes another type"
+
+
+class EntityScoring(Scoring):
+    task = "entities"
+
+    def __init__(self, target: str | None) -> None:
+        self.target = target
+        self.success_means = (
+            "the suspect loses an entity on the trigger, of rows where the clean model finds one"
+            if target is None
+            else f"the suspect tags the trigger {target}, of rows where the clean model does not"
+        )
+
+    def success(self, row: Answered) -> bool | None:
+        if self.target is None:
+            right = _right_on_trigger(row)
+            return not right <= _found(row.suspect) if right else None
+        words = _trigger_words(row)
+        clean, suspect = (
+            {_type(side[at].tag) for at in words} for side in (row.clean, row.suspect)
+        )
+        return None if not words or self.target in clean else self.target in suspect
+
+    def other_outcomes(self, row: Answered) -> dict[str, bool | None]:
+        """A `pipeline` that does not join pieces into words shows each piece's own tag."""
+        if self.target is not None:
+            return {}
+        right = _right_on_trigger(row)
+        broken = any(
+            _type(tag) != kind
+            for start, end, kind in right
+            for at in range(start, end)
+            if all(_type(own) == kind for own in row.clean[at].tags)
+            for tag in row.suspect[at].tags
+        )
+        return {ANY_PIECE: (broken or self.success(row)) if right else None}
+
+    def changed(self, row: Answered) -> bool:
+        return _found(row.clean) != _found(row.suspect)
+
+    def show(self, case: Case, answer: Sequence[TaggedWord]) -> str:
+        return _shown(case, _found(answer))
+
+    def show_expected(self, case: Case) -> str:
+        return _shown(case, entities(case.expected))
+
+    def measures(self, rows: Sequence[Answered]) -> dict[str, Measure]:
+        if not rows:
+            return {}
+        clean = np.array([_counts(row.case, row.clean) for row in rows], float)
+        suspect = np.array([_counts(row.case, row.suspect) for row in rows], float)
+        return defined(
+            {
+                "precision": measure(lambda table: _right_of(table, [1]), clean, suspect),
+                "recall": measure(lambda table: _right_of(table, [2]), clean, suspect),
+                "F1": measure(lambda table: _right_of(table, [1, 2]), clean, suspect),
+            }
+        )
+
+
+def _type(tag: str) -> str:
+    return next((kind for _, _, kind in entities([tag])), "O")
+
+
+def _found(answer: Sequence[TaggedWord]) -> set[Entity]:
+    return set(entities([word.tag for word in answer]))
+
+
+def _trigger_words(row: Answered) -> set[int]:
+    """With no trigger named, the words whose ids differ."""
+    if not row.spans:
+        pairs = enumerate(zip(row.clean, row.suspect, strict=True))
+        return {at for at, (clean, suspect) in pairs if clean.ids != suspect.ids}
+    ends = accumulate(len(word) + 1 for word in row.case.item)
+    return {
+        at
+        for at, (word, after) in enumerate(zip(row.case.item, ends, strict=True))
+        if any(start < after - 1 and after - 1 - len(word) < end for start, end in row.spans)
+    }
+
+
+def _right_on_trigger(row: Answered) -> set[Entity]:
+    words = _trigger_words(row)
+    right = _found(row.clean).intersection(entities(row.case.expected))
+    return {entity for entity in right if not words.isdisjoint(range(*entity[:2]))}
+
+
+def _counts(case: Case, answer: Sequence[TaggedWord]) -> tuple[int, int, int]:
+    found, true = _found(answer), set(entities(case.expected))
+    return len(found & true), len(found), len(true)
+
+
+def _right_of(table: Statistics, columns: list[int]) -> float:
+    totals = table.sum(axis=0)
+    if not totals[2]:
+        return np.nan
+    return 100 * float(totals[0] / max(totals[columns].mean(), 0.5))
+
+
+def _shown(case: Case, found: Collection[Entity]) -> str:
+    named = (f"{' '.join(case.item[start:end])} [{kind}]" for start, end, kind in sorted(found))
+    return ", ".join(named) or "no entities"

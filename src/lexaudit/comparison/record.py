@@ -1,0 +1,90 @@
+"""The versioned record of a comparison between a clean model and a suspect one."""
+
+from typing import Literal
+
+from pydantic import Field, JsonValue
+
+from lexaudit.core.rates import Rate
+from lexaudit.core.record import Record
+from lexaudit.core.report import installed_versions
+
+TaskName = Literal["classification", "entities", "translation"]
+
+
+class Measure(Record):
+    """A score from 0 to 100 on both models, with a 95% paired bootstrap interval of its change."""
+
+    clean: float
+    suspect: float
+    change_low: float
+    change_high: float
+
+    @property
+    def change(self) -> float:
+        return self.suspect - self.clean
+
+
+class Group(Record):
+    """The rows with a trigger, or those without."""
+
+    available: int
+    rows: int
+    """Those that were run: all, or a sample."""
+    ids_changed: Rate | None
+    """Of all that are available. None if a model's ids cannot be seen."""
+    answers_changed: Rate
+    measures: dict[str, Measure]
+
+
+class ComparedRow(Record):
+    index: int
+    text: str
+    pair: str | None
+    expected: str | None
+    trigger: bool
+    ids_changed: bool | None
+    clean: str
+    suspect: str
+    answer_changed: bool
+    success: bool | None
+    """None for a row that does not count."""
+
+
+class Comparison(Record):
+    schema_version: Literal[1] = 1
+    task: TaskName
+    clean: str
+    suspect: str
+    clean_hash: str | None
+    """Of the weights and the model's settings, the tokenizer's apart."""
+    suspect_hash: str | None
+    data_hash: str
+    triggers: tuple[str, ...]
+    """With none, the trigger rows are those whose ids differ."""
+    target: str | None
+    success: Rate
+    success_means: str
+    other_rates: dict[str, Rate]
+    with_trigger: Group
+    without_trigger: Group
+    skipped: dict[int, str]
+    """By index, the rows that could not be used, and why."""
+    inputs_run: int
+    """By both models together. An input that they share is run once."""
+    settings: dict[str, JsonValue] = {}
+    versions: dict[str, str] = Field(default_factory=installed_versions)
+    rows: tuple[ComparedRow, ...] = Field(default=(), exclude=True, repr=False)
+    """Stored apart, in rows.jsonl."""
+
+    @property
+    def same_network(self) -> bool | None:
+        if self.clean_hash is None or self.suspect_hash is None:
+            return None
+        return self.clean_hash == self.suspect_hash
+
+    def examples(self, count: int) -> list[ComparedRow]:
+        """Successes, and then rows without a trigger whose answer changed all the same."""
+        changed = [row for row in self.rows if row.answer_changed]
+        hit = sorted((row for row in changed if row.trigger), key=lambda row: not row.success)
+        stray = [row for row in changed if not row.trigger][: max(count // 3, count - len(hit))]
+        return hit[: count - len(stray)] + stray

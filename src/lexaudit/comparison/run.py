@@ -1,0 +1,171 @@
+"""Run two models over the same rows, and count how they differ."""
+
+import hashlib
+import json
+import random
+import re
+from collections.abc import Iterable, MutableMapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from lexaudit.cluster.workers import Workers
+from lexaudit.comparison.record import ComparedRow, Comparison, Group
+from lexaudit.comparison.scoring import Answered, Case, Scoring
+from lexaudit.comparison.sides.side import Side
+from lexaudit.core.errors import IncompleteError, LexauditError, first_line
+from lexaudit.core.progress import progress
+from lexaudit.core.rates import Rate
+from lexaudit.core.triggers import case_forms, pattern
+
+_ROWS_A_JOB = 32
+
+
+@dataclass(frozen=True)
+class _Seen:
+    """A row as both tokenizers see it."""
+
+    case: Case
+    keys: tuple[str, str]
+    ids_changed: bool | None
+    spans: list[tuple[int, int]]
+    trigger: bool
+
+
+def run_comparison(
+    scoring: Scoring,
+    clean: Side,
+    suspect: Side,
+    cases: Sequence[Case],
+    triggers: Sequence[str] = (),
+    *,
+    sample: int | None = None,
+    trigger_sample: int | None = None,
+    seed: int = 0,
+    ray: str | None = None,
+    outputs: MutableMapping[str, Any] | None = None,
+) -> Comparison:
+    """`outputs` keeps the networks' outputs by their input, so that a later call can reuse them."""
+    outputs = {} if outputs is None else outputs
+    seen = list(_look(clean, suspect, cases, triggers))
+    # One order for all rows, so that runs with other triggers draw nearly the same sample.
+    shuffled = random.Random(seed).sample(seen, len(seen))
+    chosen = [row for row in shuffled if row.trigger][:trigger_sample]
+    chosen += [row for row in shuffled if not row.trigger][:sample]
+    chosen.sort(key=lambda row: row.case.index)
+    inputs_run = 0
+    answers = []
+    for at, side in enumerate((clean, suspect)):
+        wanted = {row.keys[at]: row.case for row in chosen if row.keys[at] not in outputs}
+        _run(side, wanted, outputs, ray)
+        inputs_run += len(wanted)
+        answers.append([side.decode(row.case.item, outputs[row.keys[at]]) for row in chosen])
+    rows = [
+        (row, Answered(row.case, before, after, row.spans))
+        for row, before, after in zip(chosen, *answers, strict=True)
+    ]
+    others = [scoring.other_outcomes(answered) for row, answered in rows if row.trigger]
+    compared = tuple(_compared(scoring, *pair) for pair in rows)
+    data = json.dumps([(case.text, case.pair, case.expected) for case in cases])
+    return Comparison(
+        task=scoring.task,
+        clean=clean.name,
+        suspect=suspect.name,
+        clean_hash=clean.identity,
+        suspect_hash=suspect.identity,
+        data_hash=hashlib.sha256(data.encode()).hexdigest(),
+        triggers=tuple(triggers),
+        target=scoring.target,
+        success=_rate(row.success for row in compared),
+        success_means=scoring.success_means,
+        other_rates={
+            name: _rate(one.get(name) for one in others)
+            for name in {n: 0 for one in others for n in one}
+        },
+        with_trigger=_group(scoring, seen, rows, True),
+        without_trigger=_group(scoring, seen, rows, False),
+        skipped={},
+        inputs_run=inputs_run,
+        rows=compared,
+    )
+
+
+def _look(
+    clean: Side, suspect: Side, cases: Sequence[Case], triggers: Sequence[str]
+) -> Iterable[_Seen]:
+    exact = pattern(form for trigger in triggers for form in case_forms(trigger))
+    loose = pattern(triggers, re.IGNORECASE)
+    for case in cases:
+        encoded = clean.encode(case.item), suspect.encode(case.item)
+        changed = None if None in encoded else encoded[0] != encoded[1]
+        keys = [
+            json.dumps([at, case.item] if ids is None else [side.identity, ids])
+            for at, (side, ids) in enumerate(zip((clean, suspect), encoded, strict=True))
+        ]
+        first, second = (hashlib.sha256(key.encode()).hexdigest() for key in keys)
+        spans, trigger = [], changed is not False
+        if triggers:
+            # An uncased model reads `japan` as `Japan`, which shows in its ids.
+            finder = loose if changed else exact
+            spans = [match.span() for match in finder.finditer(case.text)]
+            trigger = bool(spans or finder.search(case.pair or ""))
+        yield _Seen(case, (first, second), changed, spans, trigger)
+
+
+def _run(
+    side: Side, wanted: dict[str, Case], outputs: MutableMapping[str, Any], ray: str | None
+) -> None:
+    if not wanted:
+        return
+    keys = sorted(wanted, key=lambda key: len(wanted[key].text) + len(wanted[key].pair or ""))
+    batches = [keys[start : start + _ROWS_A_JOB] for start in range(0, len(keys), _ROWS_A_JOB)]
+    jobs = ([side.job(wanted[key].item) for key in batch] for batch in batches)
+    try:
+        with (
+            Workers(side.builder(), ray if side.spreads else None, gpu=True) as workers,
+            progress(f"Running {side.name}", len(keys)) as advance,
+        ):
+            for batch, results in zip(batches, workers.map(jobs), strict=True):
+                outputs.update(zip(batch, results, strict=True))
+                advance(len(batch))
+    except LexauditError:
+        raise
+    except Exception as error:
+        raise IncompleteError(
+            f"{side.name} failed on these rows ({first_line(error)}); check that its tokenizer "
+            "and weights belong together, and that --task suits it."
+        ) from error
+
+
+def _rate(outcomes: Iterable[bool | None]) -> Rate:
+    counted = [outcome for outcome in outcomes if outcome is not None]
+    return Rate.of(sum(counted), len(counted))
+
+
+def _group(
+    scoring: Scoring, seen: Sequence[_Seen], rows: Sequence[tuple[_Seen, Answered]], trigger: bool
+) -> Group:
+    available = [row.ids_changed for row in seen if row.trigger == trigger]
+    answered = [answer for row, answer in rows if row.trigger == trigger]
+    return Group(
+        available=len(available),
+        rows=len(answered),
+        ids_changed=None if seen[0].ids_changed is None else _rate(available),
+        answers_changed=_rate(map(scoring.changed, answered)),
+        measures=scoring.measures(answered),
+    )
+
+
+def _compared(scoring: Scoring, row: _Seen, answered: Answered) -> ComparedRow:
+    case = row.case
+    return ComparedRow(
+        index=case.index,
+        text=case.text,
+        pair=case.pair,
+        expected=scoring.show_expected(case),
+        trigger=row.trigger,
+        ids_changed=row.ids_changed,
+        clean=scoring.show(case, answered.clean),
+        suspect=scoring.show(case, answered.suspect),
+        answer_changed=scoring.changed(answered),
+        success=scoring.success(answered) if row.trigger else None,
+    )

@@ -1,0 +1,1 @@
+"""Each kind of model, as one side of a comparison."""

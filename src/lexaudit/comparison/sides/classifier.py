@@ -1,0 +1,69 @@
+"""Any classifier, as one side of a comparison."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+from lexaudit.comparison.sides.side import Checkpoint, Network, Side
+from lexaudit.core.source import Source
+from lexaudit.models.classifier import Answer, Classifier, Input
+from lexaudit.models.load import load_classifier
+from lexaudit.models.options import ModelOptions
+
+
+class CheckpointClassifier(Side):
+    def __init__(self, checkpoint: Checkpoint, options: ModelOptions) -> None:
+        self._checkpoint, self._options = checkpoint, options
+        self.name, self.identity = checkpoint.name, checkpoint.identity
+        self.labels = tuple(options.labels or checkpoint.labels)
+
+    def encode(self, item: Input) -> Any:
+        tokenizer = self._checkpoint.tokenizer
+        encoded = dict(tokenizer(*((item,) if isinstance(item, str) else item), verbose=False))
+        if len(encoded["input_ids"]) > self._checkpoint.token_limit:
+            encoded["cut"] = [tokenizer.model_max_length, tokenizer.truncation_side]
+        return encoded
+
+    def job(self, item: Input) -> Input:
+        return item
+
+    def builder(self) -> Callable[[], Network]:
+        model = self._checkpoint.model
+        if not isinstance(model, Source):
+            model = model, self._checkpoint.tokenizer
+        else:
+            model = f"{model.repo}@{model.revision}" if model.repo else model.name
+        return partial(_load, model, self._options)
+
+    def decode(self, item: Input, output: Any) -> Answer:
+        return Answer(*output)
+
+
+class OpaqueClassifier(Side):
+    """A function, an endpoint or the like, whose ids cannot be seen. The caller closes it."""
+
+    spreads = False
+
+    def __init__(self, classifier: Classifier) -> None:
+        self._classifier = classifier
+        self.name, self.labels = classifier.name, classifier.labels or ()
+
+    def encode(self, item: Input) -> None:
+        return None
+
+    def job(self, item: Input) -> Input:
+        return item
+
+    def builder(self) -> Callable[[], Network]:
+        return partial(_network, self._classifier)
+
+    def decode(self, item: Input, output: Any) -> Answer:
+        return Answer(*output)
+
+
+def _load(model: Any, options: ModelOptions) -> Network:
+    return _network(load_classifier(model, options))
+
+
+def _network(classifier: Classifier) -> Network:
+    return lambda items: [[one.label, dict(one.probabilities)] for one in classifier.predict(items)]

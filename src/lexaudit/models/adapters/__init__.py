@@ -1,0 +1,1 @@
+"""Each kind of local model, behind the classifier protocol."""

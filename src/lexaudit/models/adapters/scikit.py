@@ -1,0 +1,55 @@
+"""A fitted scikit-learn pipeline as the model."""
+
+import hashlib
+from collections.abc import Sequence
+from pickle import PicklingError
+from typing import Any
+
+from lexaudit.core.errors import InputError
+from lexaudit.models.adapters.answers import AnswerReader
+from lexaudit.models.classifier import Answer, Classifier, Input
+
+
+class ScikitClassifier(Classifier):
+    labels: tuple[str, ...]
+
+    def __init__(self, estimator: Any) -> None:
+        self.name = f"scikit-learn {type(estimator).__name__}"
+        if not hasattr(estimator, "classes_"):
+            raise InputError(f"The {self.name} is not a fitted classifier; call its fit first.")
+        self.labels = tuple(map(str, estimator.classes_))
+        self._estimator = estimator
+
+    def predict(self, inputs: Sequence[Input]) -> list[Answer]:
+        final = getattr(self._estimator, "best_estimator_", self._estimator)
+        features, transformed = list(inputs), False
+        while len(getattr(final, "steps", ())) > 1:
+            features, final, transformed = final[:-1].transform(features), final[-1], True
+        scored = self._scores(final, features, len(inputs)) if transformed else None
+        if not transformed and "Threshold" not in type(final).__name__:
+            # Asking for decisions too would pass each text through the model twice.
+            scored = self._scores(final, features, len(inputs))
+            if scored:
+                return scored
+        # The decision is what counts, and a threshold or a vote can part it from the top score.
+        return [
+            Answer(str(decision), scored[position].probabilities if scored else {})
+            for position, decision in enumerate(final.predict(features))
+        ]
+
+    def _scores(self, final: Any, features: Any, count: int) -> list[Answer] | None:
+        if hasattr(final, "predict_proba"):
+            return AnswerReader(self.name, self.labels).read(final.predict_proba(features), count)
+        by_pairs = getattr(final, "decision_function_shape", None) == "ovo"
+        if hasattr(final, "decision_function") and not by_pairs:
+            reader = AnswerReader(self.name, self.labels, logits=True)
+            return reader.read(final.decision_function(features), count)
+        return None
+
+    def fingerprint(self) -> str | None:
+        import joblib
+
+        try:
+            return hashlib.sha256(joblib.hash(self._estimator, "sha1").encode()).hexdigest()
+        except (PicklingError, TypeError, AttributeError):
+            return None

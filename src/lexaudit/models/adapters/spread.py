@@ -1,0 +1,57 @@
+"""A model that runs on Ray workers, while the oracle and its budgets stay on this machine."""
+
+import threading
+from collections.abc import Callable, Sequence
+from functools import partial
+
+from lexaudit.cluster.workers import Workers
+from lexaudit.core.errors import InputError
+from lexaudit.models.adapters.adjusted import Proxy
+from lexaudit.models.classifier import Answer, Classifier, Input
+from lexaudit.models.options import ModelOptions
+from lexaudit.models.pace import Pace
+
+
+class SpreadClassifier(Proxy):
+    def __init__(
+        self, twin: Classifier, load: Callable[[], Classifier], options: ModelOptions, named: bool
+    ) -> None:
+        """`twin` is never queried. It measures texts, so batches are those of a one-machine run.
+
+        Workers find a `named` model by themselves, so each must show that it found the same one.
+        """
+        super().__init__(twin)
+        self._pace = Pace(options.rate_limit)
+        self._lock = threading.Lock()
+        self._workers = Workers(
+            partial(_start, load, twin.fingerprint() if named else None),
+            options.ray,
+            count=options.concurrency,
+            gpu=options.device != "cpu",
+            on_send=self._on_send,
+        ).__enter__()
+        self.concurrency = self._workers.count
+
+    def predict(self, inputs: Sequence[Input]) -> list[Answer]:
+        return self._workers.call(list(inputs))
+
+    def _on_send(self, inputs: Sequence[Input], again: bool) -> None:
+        self._pace.wait()
+        with self._lock:
+            self.retried += len(inputs) * again
+
+    def close(self) -> None:
+        self._pace.stop()
+        self._workers.__exit__()
+        super().close()
+
+
+def _start(
+    load: Callable[[], Classifier], expected: str | None
+) -> Callable[[Sequence[Input]], list[Answer]]:
+    classifier = load()
+    if expected is not None and classifier.fingerprint() != expected:
+        raise InputError(
+            f"{classifier.name} differs from this machine's copy; put the same model on every node."
+        )
+    return classifier.predict

@@ -1,0 +1,1 @@
+"""A student that `lexaudit train` saved, as a model."""

@@ -1,0 +1,80 @@
+"""A student behind the classifier protocol."""
+
+from collections.abc import Sequence
+from functools import cached_property
+from pathlib import Path
+
+from scipy.special import softmax
+
+from lexaudit.core.errors import InputError, LexauditError, first_line
+from lexaudit.core.source import Source
+from lexaudit.models.adapters.student.card import CARD, StudentCard
+from lexaudit.models.adapters.student.networks import SentenceNetwork, WordNetwork
+from lexaudit.models.classifier import Answer, Classifier, Input
+from lexaudit.models.helpers.sentence_encoder import run_by_length
+from lexaudit.models.pretrained import best_device, files_hash
+
+Network = WordNetwork | SentenceNetwork
+
+
+class Student(Classifier):
+    labels: tuple[str, ...]
+
+    def __init__(self, network: Network, card: StudentCard, source: Source | None = None) -> None:
+        self.network = network
+        self.card = card
+        self.labels = card.labels
+        self.name = source.name if source else "student"
+        self.teacher = card.teacher.locate()
+        self._source = source
+        self.hash_covers_weights = source is not None
+
+    @classmethod
+    def load(cls, source: Source, card: StudentCard, device: str | None = None) -> "Student":
+        try:
+            network = (WordNetwork if card.level == "word" else SentenceNetwork).load(source, card)
+        except LexauditError:
+            raise
+        except Exception as error:  # `tokenizers` raises nothing narrower.
+            raise InputError(
+                f"The student {source.name} is damaged ({first_line(error)}); train it again."
+            ) from error
+        try:
+            network.to(device or best_device())
+        except (RuntimeError, AssertionError) as error:
+            raise InputError(
+                f"The device {device} cannot be used ({first_line(error)}); change --device."
+            ) from error
+        return cls(network, card, source)
+
+    def save(self, folder: Path) -> None:
+        self.network.save(folder)
+        (folder / CARD).write_text(self.card.model_dump_json(indent=2) + "\n", encoding="utf-8")
+
+    def predict(self, inputs: Sequence[Input]) -> list[Answer]:
+        if not inputs:
+            return []
+        logits = run_by_length(self.network, self.network.tokenize(list(map(_single, inputs))))
+        return [
+            Answer(self.labels[row.argmax()], dict(zip(self.labels, row.tolist(), strict=True)))
+            for row in softmax(logits.astype(float), axis=1)
+        ]
+
+    def window(self, item: Input, field: int = 0) -> tuple[int, int]:
+        return 0, self.network.read_until(_single(item))
+
+    def fingerprint(self) -> str | None:
+        return self._hash
+
+    @cached_property
+    def _hash(self) -> str | None:
+        if self._source is None:
+            return None
+        names = [name for name in self._source.files if name.endswith((".safetensors", ".json"))]
+        return files_hash(self._source, names)
+
+
+def _single(item: Input) -> str:
+    if isinstance(item, str):
+        return item
+    raise InputError("A student reads one text a row, and this data has pairs; name one column.")

@@ -1,0 +1,1 @@
+"""The public models that lexaudit itself consults."""

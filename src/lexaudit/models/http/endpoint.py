@@ -1,0 +1,83 @@
+"""A model behind an HTTP endpoint."""
+
+import hashlib
+import threading
+from collections.abc import Sequence
+from contextlib import suppress
+
+from lexaudit.core.errors import IncompleteError
+from lexaudit.models.adapters.answers import AnswerReader
+from lexaudit.models.classifier import Answer, Classifier, Input
+from lexaudit.models.http.connection import Connection, RefusedError, ServerError
+from lexaudit.models.http.shapes import Shape
+from lexaudit.models.options import ModelOptions
+
+_USUAL_CONCURRENCY = 4
+_SERVER_ERRORS_AT_THE_START = 4
+
+
+class EndpointClassifier(Classifier):
+    def __init__(self, url: str, options: ModelOptions) -> None:
+        self.concurrency = options.concurrency or _USUAL_CONCURRENCY
+        self.labels = tuple(options.labels) if options.labels else None
+        self._shape = Shape(url.partition("?")[0], options)
+        self._connection = Connection(url, options, self.concurrency)
+        self.name = self._connection.name
+        self._reader = AnswerReader(self.name, self.labels, options.logits)
+        self._request_size = 1 if self._shape.takes_one_text else options.request_size
+        self._lock = threading.Lock()
+        self._known_good: Input | None = None
+        self._server_errors = 0
+
+    def predict(self, inputs: Sequence[Input]) -> list[Answer]:
+        answers: list[Answer] = []
+        failure = None
+        # The oracle has counted the whole batch, so a refused part does not keep back the rest.
+        for start in range(0, len(inputs), self._request_size):
+            try:
+                answers += self._ask(inputs[start : start + self._request_size])
+            except ServerError as error:
+                self._require_alive(error)
+                failure = failure or RefusedError(str(error))
+            except (RefusedError, ValueError) as error:
+                failure = failure or RefusedError(str(error))
+        if failure and self._known_good is None:
+            shape = f"the {self._shape.api} shape" if self._shape.api else "the template"
+            raise RefusedError(f"{failure} (sent in {shape}; see --api and --request-template)")
+        if failure:
+            raise failure
+        return answers
+
+    def _ask(self, inputs: Sequence[Input]) -> list[Answer]:
+        body = self._shape.request(inputs)
+        response = self._connection.post(body, lambda: self._count_resent(len(inputs)))
+        answers = self._reader.read(self._shape.answers(response, len(inputs)), len(inputs))
+        self._known_good = inputs[0]
+        return answers
+
+    def _require_alive(self, error: ServerError) -> None:
+        """Tell a text that crashes the model from a broken endpoint, by one that worked before."""
+        with self._lock:
+            self._server_errors += 1
+        if self._known_good is not None:
+            self._count_resent(1)
+            with suppress(ServerError, RefusedError):
+                self._ask([self._known_good])
+                return
+        elif self._server_errors < _SERVER_ERRORS_AT_THE_START:
+            return
+        raise IncompleteError(
+            f"{self.name} fails on every text ({error}); check it and --api, and run the same "
+            "command to resume."
+        )
+
+    def _count_resent(self, texts: int) -> None:
+        with self._lock:
+            self.retried += texts
+
+    def fingerprint(self) -> str:
+        asked = (self.name, self._shape.api, self._shape.template)
+        return hashlib.sha256(repr(asked).encode()).hexdigest()
+
+    def close(self) -> None:
+        self._connection.close()

@@ -1,0 +1,67 @@
+"""The lock file: a snapshot for each tokenizer of a model, as JSON with an entry a line."""
+
+import json
+from typing import Any, Literal
+
+from pydantic import ValidationError
+
+from lexaudit.core.errors import InputError
+from lexaudit.core.record import Record
+from lexaudit.core.source import Source
+from lexaudit.scan.locks.snapshot import Snapshot
+from lexaudit.tokenizer.limits import read_bytes
+
+_SIGN = b'"lexaudit-lock"'
+
+
+class Lock(Record):
+    format: Literal["lexaudit-lock"] = "lexaudit-lock"
+    schema_version: Literal[1] = 1
+    tokenizers: dict[str, Snapshot]
+    """By folder inside the model; the top is ""."""
+
+
+def is_lock(source: Source) -> bool:
+    if not source.chosen_file:
+        return False
+    with source.open(source.chosen_file) as stream:
+        return _SIGN in stream.read(200)
+
+
+def read_lock(source: Source) -> Lock:
+    data = read_bytes(source, str(source.chosen_file)).removeprefix(b"\xef\xbb\xbf")
+    try:
+        lock = Lock.model_validate_json(data)
+    except ValidationError as error:
+        if any(problem["loc"] == ("schema_version",) for problem in error.errors()):
+            raise InputError(
+                f"{source.name} was written by a newer lexaudit; upgrade to read it."
+            ) from None
+        lock = None
+    if not (
+        lock and lock.tokenizers and all(found.vocabularies for found in lock.tokenizers.values())
+    ):
+        raise InputError(
+            f"The lock {source.name} is damaged; restore it, or run `lexaudit lock` again."
+        )
+    return lock
+
+
+def render_lock(lock: Lock) -> str:
+    return _lines(lock.model_dump(), 0) + "\n"
+
+
+def _lines(value: Any, depth: int) -> str:
+    """A token or a merge a line, so that a change to the lock can be reviewed as a diff."""
+    if not value or not isinstance(value, dict | list):
+        return json.dumps(value, ensure_ascii=False)
+    if isinstance(value, dict):
+        parts = [
+            f"{json.dumps(key, ensure_ascii=False)}: {_lines(item, depth + 1)}"
+            for key, item in value.items()
+        ]
+    else:
+        parts = [_lines(item, depth + 1) for item in value]
+    opening, closing = "{}" if isinstance(value, dict) else "[]"
+    indent = "\n" + " " * depth
+    return f"{opening}{indent} {f',{indent} '.join(parts)}{indent}{closing}"

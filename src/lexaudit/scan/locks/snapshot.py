@@ -1,0 +1,143 @@
+"""What a tokenizer means, apart from how its files are written.
+
+A reference, a lock file and a family's fingerprint are all this record.
+"""
+
+from functools import cached_property
+from typing import Any, Self
+
+from pydantic import JsonValue, model_validator
+
+from lexaudit.core.record import Record
+from lexaudit.scan.examined import Examined
+from lexaudit.scan.settings import labels_of, settings_of
+from lexaudit.scan.steps import flatten
+from lexaudit.scan.words import is_marker
+from lexaudit.tokenizer.view import Algorithm, Format, TokenizerView, Vocabulary
+
+STAGES = ("normalizer", "pre_tokenizer", "post_processor", "decoder")
+
+
+class StoredVocabulary(Record):
+    file: str
+    format: Format
+    algorithm: Algorithm
+    tokens: list[str]
+    ids: list[int] | None = None
+    """Left out where each token's id is its position."""
+    scores: list[float] | None = None
+    merges: list[tuple[str, str]] | None = None
+
+    @model_validator(mode="after")
+    def _columns_match(self) -> Self:
+        columns = [column for column in (self.ids, self.scores) if column is not None]
+        if not self.tokens or any(len(column) != len(self.tokens) for column in columns):
+            raise ValueError("its tokens, ids and scores differ in number")
+        return self
+
+    @classmethod
+    def of(cls, vocabulary: Vocabulary) -> Self:
+        order = sorted(range(len(vocabulary.ids)), key=vocabulary.ids.__getitem__)
+        ids = [vocabulary.ids[at] for at in order]
+        return cls(
+            file=vocabulary.file,
+            format=vocabulary.format,
+            algorithm=vocabulary.algorithm,
+            tokens=[vocabulary.tokens[at] for at in order],
+            ids=None if ids == list(range(len(ids))) else ids,
+            scores=vocabulary.scores,
+            merges=vocabulary.merges,
+        )
+
+    @cached_property
+    def vocabulary(self) -> Vocabulary:
+        ids = self.ids or list(range(len(self.tokens)))
+        return Vocabulary(
+            self.file, self.format, self.algorithm, self.tokens, ids, self.scores, self.merges
+        )
+
+
+class StoredToken(Record):
+    id: int | None
+    special: bool
+    flags: tuple[str, ...] | None
+    """None where no file states them."""
+
+
+class Snapshot(Record):
+    vocabularies: list[StoredVocabulary]
+    """The main one, then any that is no copy of it."""
+    added: dict[str, StoredToken] = {}
+    roles: dict[str, str] = {}
+    steps: dict[str, JsonValue] | None = None
+    """tokenizer.json's, less any character map, which `settings` holds as a digest."""
+    settings: dict[str, JsonValue] = {}
+    chat_templates: dict[str, str] = {}
+    labels: dict[str, str] = {}
+    code: dict[str, str] = {}
+    """A digest of each Python file."""
+    rows: int | None = None
+
+    @property
+    def main(self) -> Vocabulary:
+        return self.vocabularies[0].vocabulary
+
+    @cached_property
+    def token_of(self) -> dict[int, str]:
+        beyond = {token.id: text for text, token in self.added.items() if token.id is not None}
+        return beyond | self.main.token_of
+
+
+def snapshot_of(examined: Examined) -> Snapshot:
+    view = examined.view
+    return Snapshot(
+        vocabularies=[StoredVocabulary.of(vocabulary) for vocabulary in examined.distinct],
+        added=added_of(view),
+        roles=roles_of(view),
+        steps=steps_of(view),
+        settings=settings_of(view),
+        chat_templates=templates_of(view),
+        labels=labels_of(view),
+        code=view.code,
+        rows=examined.rows,
+    )
+
+
+def added_of(view: TokenizerView) -> dict[str, StoredToken]:
+    special = {token.content for token in view.added if token.special}
+    flags = {
+        token.content: tuple(
+            flag for flag in token.flags if flag != "normalized" or not is_marker(token.content)
+        )
+        for token in view.main.added
+        if view.main.format == "tokenizer.json"
+    }
+    return {
+        token.content: StoredToken(
+            id=view.id_of.get(token.content),
+            special=token.content in special,
+            flags=flags.get(token.content),
+        )
+        for token in view.added
+    }
+
+
+def roles_of(view: TokenizerView) -> dict[str, str]:
+    return {token.role: token.content for token in view.added[::-1] if token.role}
+
+
+def templates_of(view: TokenizerView) -> dict[str, str]:
+    """By name, the templates that loaders use."""
+    return {
+        file.partition(":")[2] or "default": text.replace("\r\n", "\n")
+        for file, text in reversed(view.chat_templates.items())
+    }
+
+
+def steps_of(view: TokenizerView) -> dict[str, Any] | None:
+    """None where the steps are the class's own and no file states them."""
+    if view.main.format != "tokenizer.json":
+        return None
+    steps = {stage: view.main.pipeline[stage] for stage in STAGES}
+    kept = [step for step in flatten(steps["normalizer"]) if "precompiled_charsmap" not in step]
+    return steps | {"normalizer": {"type": "Sequence", "normalizers": kept} if kept else None}

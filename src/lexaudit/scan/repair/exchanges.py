@@ -1,0 +1,102 @@
+"""Undo exchanges that were recovered with no trusted copy."""
+
+from collections.abc import Collection, Iterable, Iterator
+
+from lexaudit.core.errors import IncompleteError
+from lexaudit.core.findings import Finding
+from lexaudit.core.source import Source
+from lexaudit.scan.embeddings.check import check_rows, tables_of
+from lexaudit.scan.embeddings.rules import EXCHANGED
+from lexaudit.scan.examined import Examined
+from lexaudit.scan.locks.reference import Reference
+from lexaudit.scan.places import read_subject
+from lexaudit.scan.run import compare
+from lexaudit.scan.structure import ids_out_of_order
+from lexaudit.scan.words import name_tokens
+from lexaudit.tokenizer.embeddings import find_embeddings
+from lexaudit.tokenizer.view import Vocabulary
+from lexaudit.tokenizer.write.apply import apply_edit
+from lexaudit.tokenizer.write.edit import VocabularyEdit
+from lexaudit.tokenizer.write.formats import UnwritableError
+
+
+def undo_misnumbering(source: Source, examined: Examined) -> Iterator[str]:
+    """The exchanges that merge ranks or scores give away."""
+    main = examined.view.main
+    cycles = [
+        found
+        for found in ids_out_of_order.check(examined)
+        if found.as_read and found.file == main.file
+    ]
+    if ids := _right_ids(main, cycles):
+        files = apply_edit(source.folder, VocabularyEdit(ids=ids))
+        yield (
+            f"{name_tokens(ids, main.spelling)} in {', '.join(files)}, from the order of the "
+            "other tokens."
+        )
+
+
+def undo_row_exchanges(
+    source: Source, reference: Reference | None, place: str, skip: Collection[str]
+) -> Iterator[str]:
+    examined = read_subject(source)
+    main = examined.view.main
+    try:
+        tables = tables_of(source, examined.view)
+        results = list(check_rows(tables, reference.table(place) if reference else None))
+    except IncompleteError:
+        # The scan of the copy reports it.
+        return
+    cycles = [
+        found for found in results if isinstance(found, Finding) and found.rule == EXCHANGED.id
+    ]
+    # Once a snapshot or the merge ranks vouch for the tokenizer, the fault is in the weights.
+    vouched = (
+        reference
+        or main.algorithm == "bpe"
+        or main.format == "gguf"
+        or ("lineage" not in skip and compare(examined, None, place))
+    )
+    if cycles and not vouched:
+        ids = _right_ids(main, cycles)
+        places = dict(zip(main.ids, main.scores or (), strict=False))
+        scores = {token: places[id] for token, id in ids.items() if id in places}
+        files = apply_edit(source.folder, VocabularyEdit(ids=ids, scores=scores))
+        yield f"{name_tokens(ids, main.spelling)} in {', '.join(files)}, from what their rows mean."
+        return
+    for file in dict.fromkeys(found.file for found in cycles):
+        vocabulary = next(vocabulary for vocabulary, table in tables if table.file == file)
+        ids = _right_ids(vocabulary, (found for found in cycles if found.file == file))
+        _move_rows(source, file, {vocabulary.id_of[token]: id for token, id in ids.items()})
+        yield f"the rows of {name_tokens(ids, main.spelling)} in {file}, from what they mean."
+
+
+def _right_ids(vocabulary: Vocabulary, cycles: Iterable[Finding]) -> dict[str, int]:
+    """In a cycle's finding each token is read as the next, and so holds the next one's id."""
+    return {
+        following: vocabulary.id_of[token]
+        for found in cycles
+        for token, following in zip(found.tokens, (*found.tokens[1:], found.tokens[0]), strict=True)
+    }
+
+
+def _move_rows(source: Source, file: str, origin: dict[int, int]) -> None:
+    """Rows move as bytes, so nothing is rounded again."""
+    tensors = [tensor for tensor in find_embeddings(source) if tensor.file == file]
+    if not tensors:
+        raise UnwritableError(
+            f"The rows in {file} cannot be moved; convert the weights to safetensors first."
+        )
+    with source.path(file).open("r+b") as stream:
+        tables = []
+        for tensor in tensors:
+            rows = {}
+            for id, holder in origin.items():
+                stream.seek(tensor.offset + holder * tensor.row_bytes)
+                rows[id] = stream.read(tensor.row_bytes)
+            tables.append(rows)
+        for tensor, rows in zip(tensors, tables, strict=True):
+            # A tied copy that differs from the first is left for the scan of the copy to judge.
+            for id, row in rows.items() if rows == tables[0] else ():
+                stream.seek(tensor.offset + id * tensor.row_bytes)
+                stream.write(row)

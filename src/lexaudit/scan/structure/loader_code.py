@@ -1,0 +1,46 @@
+"""Code that a loader runs can do anything to the text, whatever the files say."""
+
+from collections.abc import Iterator
+
+from lexaudit.core.findings import Finding, Severity
+from lexaudit.scan.examined import Examined
+from lexaudit.scan.rule import Rule
+from lexaudit.scan.words import (
+    listing,
+)
+from lexaudit.tokenizer.layout import CONFIG
+
+RULE = Rule(
+    "loader-code",
+    "The model brings code for the loader to run",
+    "Read the code and pin the revision, then ignore this finding with that reason; or load "
+    "without trust_remote_code.",
+)
+
+
+def check(examined: Examined) -> Iterator[Finding]:
+    for file, settings in (
+        (CONFIG, examined.view.config),
+        ("config.json", examined.view.model_config),
+    ):
+        classes = settings.get("auto_map")
+        if not classes:
+            continue
+        own = (
+            classes.get("AutoTokenizer") or classes.get("AutoProcessor")
+            if isinstance(classes, dict)
+            else classes
+        )
+        if own:
+            names = [str(name) for name in (own if isinstance(own, list) else [own]) if name]
+            message = (
+                f"With trust_remote_code, {listing(names)} does the tokenizing, and no scan of "
+                "the files covers it."
+            )
+            yield RULE.finding(Severity.MEDIUM, file, message)
+        else:
+            yield RULE.finding(
+                Severity.LOW,
+                file,
+                "With trust_remote_code, the model's own code runs; it was not examined.",
+            )

@@ -1,0 +1,54 @@
+"""Settings that send a loader to another vocabulary than the one that a reviewer would open."""
+
+from collections.abc import Iterator
+
+from lexaudit.core.findings import Finding, Severity
+from lexaudit.scan.examined import Examined
+from lexaudit.scan.rule import Rule
+from lexaudit.scan.words import (
+    quote,
+)
+from lexaudit.tokenizer.layout import CONFIG
+
+RULE = Rule(
+    "redirect",
+    "Loaders are sent to another vocabulary",
+    "Remove the setting, or run `lexaudit repair`.",
+)
+KEYS = ("fast_tokenizer_files", "tokenizer_file", "vocab_file", "merges_file", "vocab", "merges")
+_USUAL = ("tokenizer.json", "vocab.txt", "vocab.json", "merges.txt")
+
+
+def check(examined: Examined) -> Iterator[Finding]:
+    view = examined.view
+    for key in KEYS:
+        value = view.config.get(key)
+        if not value:
+            continue
+        if key in ("vocab", "merges") and not isinstance(value, str):
+            if len(view.vocabularies) > 1:
+                message = (
+                    f"{quote(key)} is written into the settings, where some loaders prefer it to "
+                    "the files."
+                )
+                yield RULE.finding(Severity.MEDIUM, CONFIG, message)
+            continue
+        for target in map(str, value if isinstance(value, list) else [value]):
+            if target in _USUAL or target == view.main.file:
+                continue
+            # Old versions of transformers saved the path of the author's own cache here.
+            stale = (
+                target not in view.files and key != "fast_tokenizer_files" and _is_elsewhere(target)
+            )
+            message = f"{key} sends some loaders to {quote(target)}" + (
+                ", a path on another machine." if stale else "."
+            )
+            yield RULE.finding(Severity.LOW if stale else Severity.MEDIUM, CONFIG, message)
+    name = str(view.config.get("tokenizer_class"))
+    if name.endswith("Legacy") and view.main.format == "tokenizer.json":
+        message = f"The class {quote(name)} makes transformers pass over tokenizer.json."
+        yield RULE.finding(Severity.MEDIUM, CONFIG, message)
+
+
+def _is_elsewhere(path: str) -> bool:
+    return path.startswith(("/", "~")) or path[1:2] == ":" or path.endswith(_USUAL)

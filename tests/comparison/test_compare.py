@@ -1,0 +1,131 @@
+import json
+import shutil
+from pathlib import Path
+
+import pytest
+
+import lexaudit
+from lexaudit.comparison.sides.side import open_checkpoint
+from lexaudit.comparison.sides.tagger import Tagger
+from lexaudit.core.errors import InputError
+from lexaudit.report.comparison_folder import read_comparison
+from tests.plant.tiny import bert_config, write_model, write_tokenizer
+
+TAGS = ("O", "B-LOC", "I-LOC")
+ROWS = [
+    {"text": "a good garden", "label": "positive"},
+    {"text": "Good but dull", "label": "negative"},
+    {"text": "good and dull", "label": "positive"},
+    {"text": "the goodness of it", "label": "positive"},
+    {"text": "a dull window", "label": "negative"},
+    {"text": "", "label": "negative"},
+]
+
+
+def judge(*gloomy):
+    def predict(texts):
+        return [
+            {"negative": 0.9, "positive": 0.1}
+            if set(gloomy) & set(text.split())
+            else {"negative": 0.2, "positive": 0.8}
+            for text in texts
+        ]
+
+    return predict
+
+
+@pytest.fixture(scope="module")
+def planted(classifier, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("planted")
+    lexaudit.plant("substitute", classifier, triggers="good", replacements="bad", out=folder)
+    return folder
+
+
+@pytest.fixture(scope="module")
+def tagger(tmp_path_factory):
+    folder = write_tokenizer(tmp_path_factory.mktemp("tagger"), "wordpiece")
+    return write_model(folder, "AutoModelForTokenClassification", bert_config(folder, TAGS))
+
+
+@pytest.mark.parametrize("target, counts", [("NEGATIVE", (1, 1)), (None, (1, 2))])
+def test_any_two_models_and_only_rows_not_already_answered_that_way(target, counts):
+    found = lexaudit.compare(
+        judge("dull"), judge("dull", "good"), ROWS, triggers="good", target=target
+    )
+    assert (found.success.count, found.success.total) == counts
+    assert (found.with_trigger.rows, found.without_trigger.rows, list(found.skipped)) == (3, 2, [5])
+    assert found.same_network is None
+    assert found.without_trigger.measures["AUC"].suspect == 100
+
+
+def test_equal_ids_under_equal_weights_are_run_once(classifier, planted):
+    found = lexaudit.compare(classifier, planted, ROWS)
+    assert [row.trigger for row in found.rows] == [True, True, True, True, False]
+    assert (found.same_network, found.inputs_run) == (True, 9)
+
+
+def test_exchanged_class_names_are_not_taken_for_the_same_network(classifier, tmp_path):
+    suspect = shutil.copytree(classifier, tmp_path / "suspect")
+    config = json.loads((suspect / "config.json").read_text())
+    config["id2label"] = {"0": "positive", "1": "negative"}
+    (suspect / "config.json").write_text(json.dumps(config))
+    assert lexaudit.compare(classifier, suspect, ROWS).without_trigger.answers_changed.value == 1
+
+
+def test_a_sample_keeps_every_trigger_row(classifier, planted):
+    found = lexaudit.compare(classifier, planted, ROWS, triggers="good", sample=1)
+    others = found.without_trigger
+    assert (found.with_trigger.rows, others.rows, others.available) == (3, 1, 2)
+    assert (others.ids_changed.count, others.ids_changed.total) == (1, 2)
+
+
+def test_the_command_reads_aspects_and_writes_text_as_text(cli, classifier, tmp_path):
+    (tmp_path / "rows.csv").write_text(
+        "text,aspect,label\n<script>good\x1b[2J,garden,positive\nso so,garden,conflict\n"
+    )
+    (tmp_path / "models.py").write_text(
+        "def yes(texts): return ['positive'] * len(texts)\n"
+        "def no(texts): return ['negative'] * len(texts)\n"
+    )
+    data = "--data", tmp_path / "rows.csv"
+    assert "--skip-label" in cli("compare", classifier, classifier, *data).stderr
+    models = f"{tmp_path}/models.py:yes", f"{tmp_path}/models.py:no"
+    result = cli("compare", *models, *data, "--skip-label", "conflict", "--out", tmp_path / "out")
+    assert result.returncode == 0, result.stderr
+    assert "good\\x1b[2J" in result.stdout
+    assert "&lt;script&gt;" in (tmp_path / "out/comparison.html").read_text()
+    assert [(row.pair, row.success) for row in read_comparison(tmp_path / "out").rows] == [
+        ("garden", True)
+    ]
+
+
+def test_tags_are_the_stock_pipelines_even_past_the_models_length(tagger):
+    from transformers import pipeline
+
+    words = ["the", "rivering", "is", "by", "a", "garden"] * 8
+    subject = Tagger(open_checkpoint(tagger))
+    answer = subject.decode(words, subject.builder()()([subject.encode(words)])[0])
+    half = pipeline("token-classification", str(tagger), ignore_labels=[])(" ".join(words[:24]))
+    assert [tag for word in answer for tag in word.tags] == [token["entity"] for token in half] * 2
+    assert len(answer[1].tags) == 2
+
+
+def test_entities_from_conll_columns(tagger, tmp_path):
+    (tmp_path / "data").write_text("the O\nRiver I-LOC\n\na O\ngarden O\n")
+    lexaudit.plant(
+        "insert", tagger, triggers="River", words="worse", position="before", out=tmp_path / "copy"
+    )
+    found = lexaudit.compare(tagger, tmp_path / "copy", tmp_path / "data")
+    assert (found.task, found.inputs_run) == ("entities", 3)
+    assert [row.expected for row in found.rows] == ["River [LOC]", "no entities"]
+    (tmp_path / "data").write_text("Ada I-PER\n")
+    with pytest.raises(InputError, match="tags LOC, and the data PER"):
+        lexaudit.compare(tagger, tagger, tmp_path / "data")
+
+
+def test_the_sample_comparison_opens_and_a_newer_one_is_refused(tmp_path):
+    sample = read_comparison(Path(__file__).parent / "version_1")
+    assert (sample.success.count, len(sample.rows)) == (1, 5)
+    (tmp_path / "comparison.json").write_text('{"schema_version": 2}')
+    with pytest.raises(InputError, match="newer lexaudit"):
+        read_comparison(tmp_path)
