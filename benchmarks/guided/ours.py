@@ -12,7 +12,8 @@ from lexaudit.attack.run import run_attack
 from lexaudit.core.output import cache_folder
 from lexaudit.data.rows import Row
 from lexaudit.models.adapters.adjusted import Proxy
-from lexaudit.models.classifier import Answer, Classifier, Input
+from lexaudit.models.classifier import Classifier, Input, Scores
+from lexaudit.models.decision import Decision
 
 
 @dataclass(frozen=True)
@@ -25,8 +26,8 @@ class Side:
 
 
 class LabelsOnly(Proxy):
-    def predict(self, inputs: Sequence[Input]) -> list[Answer]:
-        return [Answer(answer.label, {}) for answer in self.inner.predict(inputs)]
+    def predict(self, inputs: Sequence[Input]) -> list[Scores]:
+        return [Scores({}, Decision().answer(one).label) for one in self.inner.predict(inputs)]
 
 
 def run_ours(

@@ -17,6 +17,7 @@ from lexaudit.core.rates import Rate
 from lexaudit.core.record import Record
 from lexaudit.data.rows import Row
 from lexaudit.models.classifier import Classifier
+from lexaudit.models.decision import Decision
 from lexaudit.models.load import load_classifier
 from lexaudit.students.harden import harden_model
 from lexaudit.students.options import HardenOptions
@@ -60,7 +61,7 @@ class Lab:
         def measure() -> Accuracy:
             model, some = self.model(name), self.test_rows(name, count)
             started = time.process_time()
-            answers = model.predict([row.text for row in some])
+            answers = map(Decision().answer, model.predict([row.text for row in some]))
             seconds = time.process_time() - started
             correct = sum(one.label == row.label for one, row in zip(answers, some, strict=True))
             return Accuracy(rate=Rate.of(correct, len(some)), seconds_a_row=seconds / len(some))

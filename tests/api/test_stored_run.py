@@ -38,7 +38,7 @@ def test_a_version_1_run_log_resumes(tmp_path, toy_teacher, monkeypatch):
 def test_newer_versions_are_refused(tmp_path):
     for name in ("run.jsonl", "profile.json"):
         first = json.loads((VERSION_1 / name).read_text().splitlines()[0])
-        (tmp_path / name).write_text(json.dumps({**first, "schema_version": 2}) + "\n")
+        (tmp_path / name).write_text(json.dumps({**first, "schema_version": 99}) + "\n")
     with pytest.raises(InputError, match="upgrade lexaudit"):
         RunLog(tmp_path / "run.jsonl").stored_identity()
     with pytest.raises(InputError, match="this version of lexaudit"):

@@ -15,7 +15,7 @@ from lexaudit.core.edits import apply_edits
 from lexaudit.core.errors import IncompleteError, InputError
 from lexaudit.core.run_log import RunLog
 from lexaudit.lexicon.words import find_words
-from lexaudit.models.classifier import Answer
+from lexaudit.models.decision import Answer, Decision
 from tests.attack.toy import Toy, attack_toy
 
 WEIGHTS = {"big": 2.0, "large": -2.0, "bought": 2.0, "purchased": -2.0}
@@ -28,7 +28,7 @@ def guided(model, rows, context=None, **options):
 
 
 def task_for(text):
-    return Task(0, text, Answer("a", {}), None, 9, (0, len(text)), 0)
+    return Task(0, text, Answer("a", {}), Decision(("a", "b")), 9, (0, len(text)), 0)
 
 
 def test_finds_the_one_inflected_synonym_that_flips():

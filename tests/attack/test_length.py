@@ -10,7 +10,7 @@ from lexaudit.attack.methods.length import LengthMethod, lengthen, shorten
 from lexaudit.attack.search import Task
 from lexaudit.attack.setting import Setting
 from lexaudit.core.edits import Edit, apply_edits
-from lexaudit.models.classifier import Answer
+from lexaudit.models.decision import Answer, Decision
 from tests.students.toy import finish, write_vectors
 
 
@@ -41,11 +41,13 @@ def attack(tmp_path):
 
 
 def task_of(text, window=None, protected=()):
-    return Task(0, text, Answer("a", {}), None, 8, window or (0, len(text)), 0, protected)
+    return Task(
+        0, text, Answer("a", {}), Decision(("a", "b")), 8, window or (0, len(text)), 0, protected
+    )
 
 
 def setting_of(seen):
-    return Setting(("a", "b"), seen, "unused", Entailment(), 0)
+    return Setting(Decision(("a", "b")), seen, "unused", Entailment(), 0)
 
 
 @pytest.mark.parametrize("budget", [2, 25])

@@ -3,7 +3,7 @@ import pytest
 import lexaudit
 from lexaudit.attack.run import RunContext
 from lexaudit.core.errors import InputError
-from lexaudit.models.classifier import Answer
+from lexaudit.models.decision import Answer
 from lexaudit.report.terminal import render_summary
 from tests.attack.toy import Toy, attack_toy, toy_options
 

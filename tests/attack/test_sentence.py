@@ -9,7 +9,7 @@ from lexaudit.attack.search import Task
 from lexaudit.attack.setting import Setting
 from lexaudit.core.edits import Edit
 from lexaudit.models.adapters.function import FunctionClassifier
-from lexaudit.models.classifier import Answer
+from lexaudit.models.decision import Answer, Decision
 from lexaudit.models.options import ModelOptions
 from tests.students.toy import ADJECTIVES, TINY_BERT, finish, reviews, write_vectors
 
@@ -94,16 +94,16 @@ def test_sentences_go_where_a_model_with_a_short_window_reads_them(attack):
 def test_it_suits_long_texts_and_an_encoder(tmp_path):
     short = [(row["text"], Answer(row["label"], {})) for row in ROWS]
     long = [(f"{text} {text}", answer) for text, answer in short]
-    setting = Setting(("positive", "negative"), long, TINY_BERT, Entailment(), 0)
+    setting = Setting(Decision(("positive", "negative")), long, TINY_BERT, Entailment(), 0)
     assert SentenceMethod.suits(setting)
     assert not SentenceMethod.suits(replace(setting, seen=short))
     assert not SentenceMethod.suits(replace(setting, teacher=str(write_vectors(tmp_path / "v"))))
 
 
 def test_an_addition_keeps_the_meaning_if_it_is_minor_and_contradicts_nothing():
-    method = SentenceMethod(Setting(("a", "b"), [], TINY_BERT, Entailment(), 0))
+    method = SentenceMethod(Setting(Decision(("a", "b")), [], TINY_BERT, Entailment(), 0))
     text = "I hated this film. The story is dull, the acting is awful and the jokes fall flat."
-    task = Task(0, text, Answer("a", {}), None, 2, (0, len(text)), 0)
+    task = Task(0, text, Answer("a", {}), Decision(("a", "b")), 2, (0, len(text)), 0)
 
     def kept(added):
         return finish(method.meaning_kept(task, [Edit(len(text), len(text), added, "sentence")]))

@@ -3,7 +3,7 @@ import pytest
 
 from lexaudit.attack.shadow import Shadow
 from lexaudit.lexicon.vectors import WordVectors
-from lexaudit.models.classifier import Answer
+from lexaudit.models.decision import Answer
 from tests.attack.toy import WEIGHTS, Toy, attack_toy
 
 

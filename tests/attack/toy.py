@@ -6,7 +6,8 @@ import re
 from lexaudit.attack.options import AttackOptions
 from lexaudit.attack.run import RunContext, run_attack
 from lexaudit.data.rows import Row
-from lexaudit.models.classifier import Answer, Classifier
+from lexaudit.models.classifier import Classifier, Scores
+from lexaudit.models.decision import Answer, Decision
 
 WEIGHTS = {"good": 2.0, "great": 3.0, "fine": -1.0, "bad": -2.0, "awful": -3.0, "poor": 1.0}
 VECTORS = """\
@@ -40,7 +41,10 @@ class Toy(Classifier):
 
     def predict(self, inputs):
         self.batches.append(list(inputs))
-        return [self.answer(item if isinstance(item, str) else " ".join(item)) for item in inputs]
+        answers = [
+            self.answer(item if isinstance(item, str) else " ".join(item)) for item in inputs
+        ]
+        return [Scores(answer.probabilities, answer.label) for answer in answers]
 
     def answer(self, text):
         words = re.findall(r"\w+", text[: self.reads].lower())
@@ -63,3 +67,7 @@ def attack_toy(model, rows, teacher, context=None, **options):
     rows = [Row(at, *((row,) if isinstance(row, str) else row)) for at, row in enumerate(rows)]
     settings = AttackOptions(**{**toy_options(teacher), **options})
     return run_attack(model, rows, settings, context or RunContext())
+
+
+def answers_of(model, inputs):
+    return list(map(Decision().answer, model.predict(inputs)))

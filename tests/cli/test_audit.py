@@ -8,6 +8,7 @@ import pytest
 
 import lexaudit
 from lexaudit.report.folder import read_report
+from tests.attack.toy import answers_of
 
 MODEL = "distilbert/distilbert-base-uncased-finetuned-sst-2-english"
 REVIEWS = Path(__file__).parents[2] / "examples" / "reviews.csv"
@@ -52,7 +53,7 @@ def test_the_main_job_from_the_command_line_and_from_python(cli, tmp_path, senti
     flips = [one for one in report.examples if one.outcome == "flipped"]
     assert flips
     for flip, answer in zip(
-        flips, sentiment_model.predict([one.adversarial for one in flips]), strict=True
+        flips, answers_of(sentiment_model, [one.adversarial for one in flips]), strict=True
     ):
         assert answer.label == flip.adversarial_prediction != flip.prediction
 

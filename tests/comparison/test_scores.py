@@ -10,7 +10,7 @@ from lexaudit.comparison.entities import ANY_PIECE, EntityScoring
 from lexaudit.comparison.scoring import Answered, Case
 from lexaudit.comparison.sides.tagger import TaggedWord
 from lexaudit.comparison.translation import TRIGGER_LOST, TranslationScoring
-from lexaudit.models.classifier import Answer
+from lexaudit.models.decision import Answer
 
 
 @pytest.mark.parametrize("classes", ["ab", "abc"])

@@ -6,15 +6,16 @@ import numpy as np
 import pytest
 
 from lexaudit.core.errors import IncompleteError, InputError
-from lexaudit.models.classifier import Answer
+from lexaudit.models.decision import Answer
 from lexaudit.models.load import ModelOptions, load_classifier
+from tests.attack.toy import answers_of
 
 SCORED = Answer("pos", {"neg": 0.25, "pos": 0.75})
 LABELS = ("neg", "pos")
 
 
 def answer(returned, **options):
-    return load_classifier(lambda texts: returned, ModelOptions(**options)).predict(["a"])[0]
+    return answers_of(load_classifier(lambda texts: returned, ModelOptions(**options)), ["a"])[0]
 
 
 @pytest.mark.parametrize(
@@ -83,12 +84,12 @@ def test_a_function_file_may_import_its_neighbours_and_print(tmp_path, capsys, m
     file.write_text(source)
     model = load_classifier(f"{file}:predict")
     assert capsys.readouterr() == ("", "loading\n")
-    assert [one.label for one in model.predict(["good", "poor"])] == ["pos", "neg"]
+    assert [one.label for one in answers_of(model, ["good", "poor"])] == ["pos", "neg"]
     assert capsys.readouterr().out == ""
     file.write_text(source.replace("'pos'", "'yes'"))
     edited = load_classifier(f"{file}:predict")
     assert edited.fingerprint() != model.fingerprint()
-    assert edited.predict(["good"])[0].label == "yes"
+    assert answers_of(edited, ["good"])[0].label == "yes"
 
 
 @pytest.mark.parametrize(
@@ -139,11 +140,11 @@ def test_scikit_learn_answers_as_its_own_predict_does(kind, classes):
     labels = [name for name in ("pos", "neg", "flat")[:classes] for _ in range(3)]
     pipeline = make_pipeline(CountVectorizer(), final).fit(TRAINING[: len(labels)], labels)
     model = load_classifier(pipeline)
-    assert [one.label for one in model.predict(TRAINING)] == list(pipeline.predict(TRAINING))
+    assert [one.label for one in answers_of(model, TRAINING)] == list(pipeline.predict(TRAINING))
     assert model.labels == tuple(pipeline.classes_)
     assert model.fingerprint() == load_classifier(pipeline).fingerprint() is not None
     if kind in ("probabilities", "margins"):
-        assert sum(model.predict(["good"])[0].probabilities.values()) == pytest.approx(1)
+        assert sum(answers_of(model, ["good"])[0].probabilities.values()) == pytest.approx(1)
 
 
 def test_labels_rename_classes_but_never_swap_them():
@@ -151,8 +152,8 @@ def test_labels_rename_classes_but_never_swap_them():
         inner = load_classifier(lambda texts: [[0.25, 0.75]], ModelOptions(labels=own))
         return load_classifier(inner, ModelOptions(labels=given))
 
-    assert model(("LABEL_0", "LABEL_1"), LABELS).predict(["a"]) == [SCORED]
-    assert model(("NEG", "POS"), LABELS[::-1]).predict(["a"]) == [SCORED]
+    assert answers_of(model(("LABEL_0", "LABEL_1"), LABELS), ["a"]) == [SCORED]
+    assert answers_of(model(("NEG", "POS"), LABELS[::-1]), ["a"]) == [SCORED]
     with pytest.raises(InputError, match="has 2 classes"):
         model(LABELS, ("a", "b", "c"))
 
@@ -175,7 +176,7 @@ def test_a_transformers_pipeline_reads_pairs_as_pairs():
     network = transformers.BertForSequenceClassification(config).eval()
     pipeline = transformers.pipeline("text-classification", model=network, tokenizer=tokenizer)
     for model in (load_classifier(pipeline), load_classifier((network, tokenizer))):
-        ours = model.predict(["good bad", ("good", "bad")])
+        ours = answers_of(model, ["good bad", ("good", "bad")])
         theirs = pipeline(["good bad"]) + pipeline([{"text": "good", "text_pair": "bad"}])
         for one, other in zip(ours, theirs, strict=True):
             assert one.probabilities[other["label"]] == pytest.approx(other["score"], abs=1e-5)

@@ -10,10 +10,11 @@ import pytest
 import tenacity
 
 from lexaudit.core.errors import IncompleteError, InputError
-from lexaudit.models.classifier import Answer
+from lexaudit.models.decision import Answer
 from lexaudit.models.http import connection
 from lexaudit.models.load import ModelOptions, load_classifier
 from lexaudit.models.oracle import Budget, Failure, Oracle, Query
+from tests.attack.toy import answers_of
 from tests.models.loopback import hugging_face, positive, ranked, serve
 
 TEXTS = ["a good one", 'a "poor" {{text}}\n']
@@ -29,7 +30,7 @@ def quick_retries(monkeypatch):
 
 def predict(url, inputs=TEXTS, **options):
     with closing(load_classifier(url, ModelOptions(**options))) as model:
-        return model.predict(inputs)
+        return answers_of(model, inputs)
 
 
 def ask(url, texts, batch_size=4, **options):
@@ -155,7 +156,7 @@ def test_a_dead_endpoint_ends_the_run_and_unsent_texts_are_not_counted():
         not_listening.bind(("127.0.0.1", 0))
         model = load_classifier(f"http://127.0.0.1:{not_listening.getsockname()[1]}")
         with closing(model), pytest.raises(IncompleteError, match=r"6 tries.*resume"):
-            model.predict(TEXTS)
+            answers_of(model, TEXTS)
     assert model.retried == 0
 
 
@@ -226,7 +227,7 @@ def test_secrets_reach_the_endpoint_and_nothing_else(monkeypatch, caplog):
     with serve(lambda body: (403, {}, echo)) as (url, requests):
         model = load_classifier(f"{url}/m?key=query-secret", options)
         with closing(model), pytest.raises(InputError) as refusal:
-            model.predict(TEXTS)
+            answers_of(model, TEXTS)
     assert requests[0].headers["Authorization"] == f"Bearer {SECRET}"
     assert requests[0].headers["X-Key"] == "another-secret"
     assert requests[0].path == "/m?key=query-secret"

@@ -5,6 +5,7 @@ import pytest
 
 from lexaudit.core.errors import InputError
 from lexaudit.models.adapters.huggingface import HuggingFaceClassifier
+from tests.attack.toy import answers_of
 
 
 def test_answers_as_the_stock_pipeline_does(sentiment_model):
@@ -14,7 +15,7 @@ def test_answers_as_the_stock_pipeline_does(sentiment_model):
         "text-classification", model=sentiment_model.model, tokenizer=sentiment_model.tokenizer
     )
     texts = ["A fine film.", "It is what it is, and no more.", "It is what it was, and more.", "?"]
-    for answer, expected in zip(sentiment_model.predict(texts), stock(texts), strict=True):
+    for answer, expected in zip(answers_of(sentiment_model, texts), stock(texts), strict=True):
         assert answer.label == expected["label"]
         assert answer.probabilities[answer.label] == pytest.approx(expected["score"], abs=1e-4)
 

@@ -6,6 +6,7 @@ from tokenizers import Tokenizer, models, pre_tokenizers, processors
 
 from lexaudit.core.errors import InputError
 from lexaudit.models.load import ModelOptions, load_classifier
+from tests.attack.toy import answers_of
 
 onnx = pytest.importorskip("onnx")
 pytest.importorskip("onnxruntime")
@@ -45,7 +46,7 @@ def export(folder, file="model.onnx", shape="N, T", kind="int64", config=CONFIG)
 
 
 def logits(model, inputs):
-    answers = model.predict(inputs)
+    answers = answers_of(model, inputs)
     return [round(np.log(one.probabilities["pos"] / one.probabilities["neg"])) for one in answers]
 
 
@@ -89,7 +90,7 @@ def test_a_graph_that_takes_the_texts_themselves(tmp_path):
         }""",
     )
     model = load_classifier(tmp_path / "m.onnx", ModelOptions(labels=("neg", "pos")))
-    assert [one.label for one in model.predict(["good", "bad"])] == ["pos", "neg"]
+    assert [one.label for one in answers_of(model, ["good", "bad"])] == ["pos", "neg"]
 
 
 def test_unusable_models(tmp_path):

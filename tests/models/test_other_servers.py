@@ -14,8 +14,9 @@ from pathlib import Path
 import pytest
 
 from lexaudit.core.errors import InputError
-from lexaudit.models.classifier import Answer
+from lexaudit.models.decision import Answer
 from lexaudit.models.load import ModelOptions, load_classifier
+from tests.attack.toy import answers_of
 
 ENVIRONMENT = os.environ.get("LEXAUDIT_TEST_SERVERS")
 pytestmark = pytest.mark.skipif(
@@ -47,7 +48,7 @@ def running(kind, folder):
 
 def predict(url, texts, **options):
     with closing(load_classifier(url, ModelOptions(timeout=300, retries=0, **options))) as model:
-        return model.predict(texts)
+        return answers_of(model, texts)
 
 
 def test_mlflow(tmp_path):

@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 from lexaudit.core.errors import InputError
 from lexaudit.models.adapters.student.card import Teacher
 from lexaudit.models.load import load_classifier
+from tests.attack.toy import answers_of
 
 SAMPLES = Path(__file__).parent / "samples"
 
@@ -30,14 +31,14 @@ def change_card(folder, **fields):
 
 def test_a_stored_student_opens_and_answers(sample):
     texts = ["The film was great. The cast was good.", "The plot was bad. The crew was awful."]
-    assert [answer.label for answer in sample.predict(texts)] == ["positive", "negative"]
+    assert [answer.label for answer in answers_of(sample, texts)] == ["positive", "negative"]
 
 
 @given(st.lists(st.sampled_from(["good", "bad", "Ünknown", "!", "\u200b", "film"]), max_size=40))
 def test_neither_batching_nor_text_past_the_window_changes_an_answer(sample, words):
     text = " ".join(words)
-    alone = sample.predict([text[slice(*sample.window(text))]])[0]
-    batched = sample.predict(["the film was good " * 3, text, ""])[1]
+    alone = answers_of(sample, [text[slice(*sample.window(text))]])[0]
+    batched = answers_of(sample, ["the film was good " * 3, text, ""])[1]
     assert batched.probabilities == pytest.approx(alone.probabilities, abs=1e-4)
 
 

@@ -13,6 +13,7 @@ from lexaudit.models.adapters.student.classifier import Student
 from lexaudit.models.helpers.sentence_encoder import SentenceEncoder
 from lexaudit.models.load import load_classifier
 from lexaudit.students.split import hold_out, split
+from tests.attack.toy import answers_of
 from tests.students.toy import TINY_BERT, reviews, write_rows
 
 
@@ -24,7 +25,9 @@ def test_the_command_trains_a_model_that_names_its_teacher(cli, vectors, tmp_pat
     assert {file.suffix for file in (tmp_path / "student").iterdir()} == {".json", ".safetensors"}
     model = load_classifier(tmp_path / "student")
     assert model.teacher == str(vectors)
-    answers = model.predict(["The story was GREAT.", "The cast was awful.", "The film was new."])
+    answers = answers_of(
+        model, ["The story was GREAT.", "The cast was awful.", "The film was new."]
+    )
     assert [answer.label for answer in answers] == ["positive", "negative", "neutral"]
 
 
@@ -54,7 +57,7 @@ def test_a_sentence_student_learns_and_only_fine_tuning_moves_its_encoder(tmp_pa
     assert card.accuracy.value >= 0.9
     model = load_classifier(tmp_path)
     assert model.teacher == TINY_BERT
-    assert model.predict(["The film was awful. The cast was bad."])[0].label == "negative"
+    assert answers_of(model, ["The film was awful. The cast was bad."])[0].label == "negative"
     public = SentenceEncoder.load(open_source(TINY_BERT), 12).vectors(["a film"])
     assert np.array_equal(model.network.encoder.vectors(["a film"]), public) == (mode == "frozen")
     assert model.window("go " * 30) == (0, 29)

@@ -10,7 +10,7 @@ from lexaudit.core.errors import InputError
 from lexaudit.core.progress import progress
 from lexaudit.data.labels import match_labels, match_target
 from lexaudit.data.rows import Row
-from lexaudit.models.classifier import Answer
+from lexaudit.models.decision import Answer, Decision
 from lexaudit.models.oracle import Failure, Oracle, Reply
 
 CLEAN = "clean"
@@ -18,8 +18,7 @@ CLEAN = "clean"
 
 @dataclass(frozen=True)
 class Baseline:
-    labels: tuple[str, ...]
-    target: str | None
+    decision: Decision
     replies: dict[int, Reply]
     """By row index, for the usable rows."""
     truth: dict[int, str]
@@ -69,7 +68,7 @@ def measure_baseline(
             f"The model answered '{labels[0]}' for every row; name its classes with --labels."
         )
     by_index = {subject.index: reply for subject, reply in zip(subjects, replies, strict=True)}
-    baseline = Baseline(labels, target, by_index, truth)
+    baseline = Baseline(Decision(labels, target), by_index, truth)
     if not label_map:
         _refuse_crossed_labels(baseline, rows)
     return baseline
@@ -92,7 +91,7 @@ def _refuse_crossed_labels(baseline: Baseline, rows: Sequence[Row]) -> None:
     from scipy.optimize import linear_sum_assignment
     from scipy.stats import binomtest
 
-    labels = baseline.labels
+    labels = baseline.decision.labels
     confusion = np.zeros((len(labels), len(labels)), dtype=int)
     spelling: dict[int, str | None] = {}
     for row in rows:

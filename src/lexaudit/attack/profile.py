@@ -9,7 +9,6 @@ from typing import Literal
 import numpy as np
 from pydantic import ValidationError
 
-from lexaudit.attack.scores import Floats
 from lexaudit.attack.shadow import Shadow
 from lexaudit.core.attack_records import WordProfile
 from lexaudit.core.errors import InputError
@@ -17,7 +16,7 @@ from lexaudit.core.rates import Rate
 from lexaudit.core.record import Record
 from lexaudit.lexicon.vectors import WordVectors
 from lexaudit.lexicon.words import find_words
-from lexaudit.models.classifier import Answer
+from lexaudit.models.decision import Answer, Floats
 
 PROFILE_FILE = "profile.json"
 PAPER_PROFILE_QUERIES = 1000

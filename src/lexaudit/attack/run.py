@@ -10,17 +10,17 @@ from lexaudit.attack.attacked_row import AttackedRow
 from lexaudit.attack.baseline import CLEAN, measure_baseline, resolve_labels
 from lexaudit.attack.options import AttackOptions
 from lexaudit.attack.profile import SavedProfile, describe_profile
-from lexaudit.attack.scores import Floats, log_odds
 from lexaudit.attack.search import Method, Task
 from lexaudit.attack.summary import summarise, summarise_method
 from lexaudit.attack.toolkit import SIDE_QUERIES, Toolkit
-from lexaudit.attack.wave import FAILED, Job, Wave, confidence
+from lexaudit.attack.wave import FAILED, Job, Wave
 from lexaudit.core.attack_records import AttackSummary, Attempt, Example, Queries
 from lexaudit.core.errors import InputError
 from lexaudit.core.progress import progress, say
 from lexaudit.core.run_log import RunLog
 from lexaudit.data.rows import Row
-from lexaudit.models.classifier import Answer, Classifier
+from lexaudit.models.classifier import Classifier
+from lexaudit.models.decision import Answer, Floats
 from lexaudit.models.oracle import Budget, Failure, Oracle, Query
 
 _PROFILE = "profile"
@@ -95,7 +95,7 @@ class _Run:
             for subject in self._usable
             if isinstance(reply := baseline.replies[subject.index], Answer)
         ]
-        setting = toolkit.setting(baseline.labels, seen)
+        setting = toolkit.setting(baseline.decision, seen)
         self._profile_budget = Budget(count)
         methods = [toolkit.main_method(setting, self._measure, count)]
         methods += toolkit.side_methods(setting)
@@ -112,10 +112,10 @@ class _Run:
                 for subject in self._usable
                 if isinstance(reply := baseline.replies[subject.index], Answer)
             ]
-            latched = describe_profile(toolkit.shadow, baseline.labels, read)
+            latched = describe_profile(toolkit.shadow, baseline.decision.labels, read)
         profile, spent = oracle.paid[_PROFILE], oracle.paid.total()
         return AttackRun(
-            summarise(examples, baseline.labels, summaries, latched),
+            summarise(examples, baseline.decision.labels, summaries, latched),
             tuple(examples),
             Queries(
                 profile=profile,
@@ -154,7 +154,7 @@ class _Run:
         with progress("Scoring single words", len(queries)) as advance:
             replies = self._oracle.ask(queries, advance)
         return {
-            word: log_odds(reply, self._baseline.labels).round(3)
+            word: self._baseline.decision.log_odds(reply).round(3)
             for word, reply in zip(words, replies, strict=True)
             if isinstance(reply, Answer)
         }
@@ -223,7 +223,7 @@ class _Run:
             return Attempt(outcome="skipped", reason=FAILED + reply.message)
         if reply.label != self._baseline.truth.get(row.index, reply.label):
             return Attempt(outcome="misclassified")
-        if reply.label == self._baseline.target:
+        if reply.label == self._baseline.decision.target:
             return Attempt(outcome="skipped", reason="already in the target class")
         return None
 
@@ -242,7 +242,7 @@ class _Run:
             subject.index,
             subject.text,
             answer,
-            self._baseline.target,
+            self._baseline.decision,
             budget,
             self._window(subject),
             self._options.seed,
@@ -264,7 +264,7 @@ class _Run:
             context=subject.context,
             label=self._baseline.truth.get(row.index, row.label),
             prediction=answer.label if answer else None,
-            confidence=confidence(answer) if answer else None,
+            confidence=answer.confidence if answer else None,
             other_methods=attempts,
         )
 

@@ -15,7 +15,7 @@ import numpy as np
 from lexaudit.core.attack_records import Attempt, Curve
 from lexaudit.core.edits import Edit
 from lexaudit.lexicon.words import Word, find_words
-from lexaudit.models.classifier import Answer
+from lexaudit.models.decision import Answer, Decision
 
 MOST_WORDS = 2000
 
@@ -63,7 +63,7 @@ class Task:
     text: str
     answer: Answer
     """The model's answer on the unedited text."""
-    target: str | None
+    decision: Decision
     budget: int
     """How many more texts this search may send; at least 1."""
     window: tuple[int, int]
@@ -73,7 +73,7 @@ class Task:
     """Spans that the user wants left as they are."""
 
     def is_flip(self, answer: Answer) -> bool:
-        return answer.label == self.target if self.target else answer.label != self.answer.label
+        return self.decision.is_flip(self.answer, answer)
 
     def words(self) -> list[Word]:
         """The words that the model reads, up to the cap on work for one row."""

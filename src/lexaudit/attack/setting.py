@@ -4,12 +4,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from lexaudit.attack.meaning import Entailment
-from lexaudit.models.classifier import Answer
+from lexaudit.models.decision import Answer, Decision
 
 
 @dataclass(frozen=True)
 class Setting:
-    labels: tuple[str, ...]
+    decision: Decision
     seen: Sequence[tuple[str, Answer]]
     """Every usable row's text with the model's answer on it, already paid for."""
     teacher: str

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from lexaudit.attack.scores import Floats
 from lexaudit.lexicon.vectors import Matrix, WordVectors
+from lexaudit.models.decision import Floats
 
 _RIDGES = (0.03, 0.1, 0.3, 1.0, 3.0)
 _MOST_FITTED = 3000

@@ -29,7 +29,8 @@ from lexaudit.attack.shadow import Shadow
 from lexaudit.core.errors import IncompleteError, InputError
 from lexaudit.core.source import open_source
 from lexaudit.lexicon.vectors import DEFAULT_TEACHER, load_vectors
-from lexaudit.models.classifier import Answer, Classifier
+from lexaudit.models.classifier import Classifier
+from lexaudit.models.decision import Answer, Decision
 from lexaudit.models.helpers.masked_lm import load_masked_lm
 
 SIDE_QUERIES = 2
@@ -67,9 +68,9 @@ class Toolkit:
             return self._options.profile_queries
         return default_size(rows) if self._options.method == "guided" else PAPER_PROFILE_QUERIES
 
-    def setting(self, labels: tuple[str, ...], seen: Sequence[tuple[str, Answer]]) -> Setting:
+    def setting(self, decision: Decision, seen: Sequence[tuple[str, Answer]]) -> Setting:
         checked = self._options.meaning_model is not None
-        return Setting(labels, seen, self._teacher, self._entailment, self._options.seed, checked)
+        return Setting(decision, seen, self._teacher, self._entailment, self._options.seed, checked)
 
     def main_method(self, setting: Setting, measure: Measure, count: int) -> Method:
         """Build the chosen method, measuring a profile of `count` words first if it needs one."""
@@ -85,10 +86,10 @@ class Toolkit:
             self.profile = SavedProfile(
                 model=self._model,
                 model_hash=self._model_hash,
-                labels=setting.labels,
+                labels=setting.decision.labels,
                 log_odds={word: tuple(row.round(3)) for word, row in odds.items()},
             )
-        if self.profile.labels != setting.labels:
+        if self.profile.labels != setting.decision.labels:
             raise InputError(f"{options.profile} is for other classes; drop --profile.")
         self.shadow = self.profile.shadow(self._vectors)
         if options.method == "guided":
@@ -98,7 +99,7 @@ class Toolkit:
             )
             return GuidedMethod(
                 setting,
-                even_shadow(self._vectors, self.profile.log_odds, len(setting.labels)),
+                even_shadow(self._vectors, self.profile.log_odds, len(setting.decision.labels)),
                 self._language_model,
                 with_typos=options.typos,
                 least_naturalness=options.naturalness or DEFAULT_NATURALNESS,

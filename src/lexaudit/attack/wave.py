@@ -16,17 +16,10 @@ from lexaudit.attack.search import Ask, Consult, Method, Steps, Task, ask
 from lexaudit.core.attack_records import Attempt
 from lexaudit.core.edits import Edit, apply_edits
 from lexaudit.core.errors import LexauditError, first_line
-from lexaudit.models.classifier import Answer
 from lexaudit.models.oracle import BudgetError, Failure, Oracle
 
 FAILED = "error: "
 UNTRIED = "the method found no edit to try"
-
-
-def confidence(answer: Answer) -> float | None:
-    """Rounded past the last bits, which vary with the other texts in a batch."""
-    value = answer.probabilities.get(answer.label)
-    return None if value is None else round(value, 4)
 
 
 @dataclass
@@ -79,7 +72,7 @@ class Wave:
             outcome="flipped",
             adversarial=adversarial,
             adversarial_prediction=answer.label,
-            adversarial_confidence=confidence(answer),
+            adversarial_confidence=answer.confidence,
             meaning_kept=kept,
             naturalness=proposal.naturalness,
             edits=edits,

@@ -7,7 +7,7 @@ import numpy as np
 from lexaudit.comparison.record import Measure
 from lexaudit.comparison.scoring import Answered, Case, Scoring, Statistics, defined, measure
 from lexaudit.data.labels import label_key
-from lexaudit.models.classifier import Answer
+from lexaudit.models.decision import Answer
 
 
 class ClassificationScoring(Scoring):

@@ -9,13 +9,18 @@ Input = str | tuple[str, str]
 
 
 @dataclass(frozen=True, slots=True)
-class Answer:
-    label: str
+class Scores:
+    """What a model said of one input. Only a `Decision` says which class that chooses."""
+
     probabilities: Mapping[str, float]
     """For every class, for the top ones alone, or empty if the model gives only a label."""
+    stated: str | None = None
+    """The label, if the model named one. A threshold can part it from the top score."""
 
 
 class Classifier(ABC):
+    """A model under test."""
+
     name: str
     """Safe to print and store: it holds no secret."""
     labels: tuple[str, ...] | None = None
@@ -30,7 +35,7 @@ class Classifier(ABC):
     """How many calls of `predict` may run at once, each on its own thread."""
 
     @abstractmethod
-    def predict(self, inputs: Sequence[Input]) -> list[Answer]:
+    def predict(self, inputs: Sequence[Input]) -> list[Scores]:
         """Answer one batch, in order.
 
         Raise a LexauditError when the model as a whole is unusable, which ends the run. Any other

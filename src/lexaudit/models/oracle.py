@@ -11,7 +11,8 @@ from itertools import islice
 from lexaudit.core.errors import IncompleteError, InputError, LexauditError, first_line
 from lexaudit.core.run_log import RunLog
 from lexaudit.models.batching import like_lengths
-from lexaudit.models.classifier import Answer, Classifier, Input
+from lexaudit.models.classifier import Classifier, Input, Scores
+from lexaudit.models.decision import Answer, Decision
 
 _FAILURES_IN_A_ROW = 10
 _DRIFT_ALLOWED = 0.02
@@ -56,6 +57,7 @@ class Oracle:
     def __init__(self, model: Classifier, batch_size: int = 32, log: RunLog | None = None) -> None:
         self._model, self._batch_size, self._log = model, batch_size, log or RunLog()
         self._replies: dict[str, Reply] = {}
+        self._decision = Decision()
         self._failures_in_a_row = 0
         self._has_answered = False
         self.paid: Counter[str] = Counter()
@@ -63,8 +65,9 @@ class Oracle:
         self.received = sum(self._log.entries("sent"))
         """Everything that the model was sent, repeats included."""
         for batch in self._log.entries("replies"):
-            for key, payer, label, detail in batch:
-                self._keep(key, payer, Failure(detail) if label is None else Answer(label, detail))
+            for key, payer, stated, detail in batch:
+                failed = isinstance(detail, str)
+                self._keep(key, payer, Failure(detail) if failed else Scores(detail, stated))
 
     def window(self, item: Input, field: int) -> tuple[int, int]:
         return self._model.window(item, field)
@@ -85,7 +88,7 @@ class Oracle:
         sizes = [self._model.size(query.input) for _, query in waiting]
         batches = [[waiting[at] for at in batch] for batch in like_lengths(sizes, self._batch_size)]
         suspects: Batch = []
-        failures: list[tuple[tuple[str, Query], Reply]] = []
+        failures: list[tuple[tuple[str, Query], Scores | Failure]] = []
         for batch, outcome in self._send(iter(batches)):
             if isinstance(outcome, Failure):
                 suspects += batch
@@ -103,7 +106,7 @@ class Oracle:
         # Kept only now: had the model died as a whole, a resumed run must ask again.
         if failures and self._has_answered:
             self._record(failures)
-        failed = {key: failure for (key, _), failure in failures}
+        failed = {key: one for (key, _), one in failures if isinstance(one, Failure)}
         return [failed.get(key) or self._replies[key] for key in keys]
 
     def still_answers_alike(self, inputs: Sequence[Input], count: int) -> bool:
@@ -118,12 +121,12 @@ class Oracle:
                     "mend it and run the same command to resume."
                 )
             return all(
-                _alike(self._replies[key], now)
+                _alike(self._replies[key], self._decision.answer(now))
                 for (key, _), now in zip(batch, outcome, strict=True)
             )
         return True
 
-    def _send(self, batches: Iterator[Batch]) -> Iterator[tuple[Batch, list[Answer] | Failure]]:
+    def _send(self, batches: Iterator[Batch]) -> Iterator[tuple[Batch, list[Scores] | Failure]]:
         retried = self._model.retried
         try:
             for batch, outcome in self._dispatch(batches):
@@ -133,14 +136,14 @@ class Oracle:
             if self._model.retried > retried:
                 self._count(self._model.retried - retried)
 
-    def _dispatch(self, batches: Iterator[Batch]) -> Iterator[tuple[Batch, list[Answer] | Failure]]:
+    def _dispatch(self, batches: Iterator[Batch]) -> Iterator[tuple[Batch, list[Scores] | Failure]]:
         if self._model.concurrency == 1:
             for batch in batches:
                 self._count(len(batch))
                 yield batch, self._predict(batch)
             return
         pool = ThreadPoolExecutor(self._model.concurrency)
-        flying: dict[Future[list[Answer] | Failure], Batch] = {}
+        flying: dict[Future[list[Scores] | Failure], Batch] = {}
         try:
             while True:
                 for batch in islice(batches, self._model.concurrency - len(flying)):
@@ -153,7 +156,7 @@ class Oracle:
         finally:
             pool.shutdown(wait=False, cancel_futures=True)
 
-    def _predict(self, batch: Batch) -> list[Answer] | Failure:
+    def _predict(self, batch: Batch) -> list[Scores] | Failure:
         try:
             return self._model.predict([query.input for _, query in batch])
         except LexauditError:
@@ -161,7 +164,7 @@ class Oracle:
         except Exception as error:
             return Failure(f"{type(error).__name__}: {first_line(error)}")
 
-    def _watch_health(self, batch: Batch, outcome: list[Answer] | Failure) -> None:
+    def _watch_health(self, batch: Batch, outcome: list[Scores] | Failure) -> None:
         if not isinstance(outcome, Failure):
             self._failures_in_a_row = 0
         elif len(batch) == 1:
@@ -177,10 +180,10 @@ class Oracle:
         self._log.append("sent", texts)
         self.received += texts
 
-    def _record(self, replies: Sequence[tuple[tuple[str, Query], Reply]]) -> None:
+    def _record(self, replies: Sequence[tuple[tuple[str, Query], Scores | Failure]]) -> None:
         entries = [
-            [key, query.payer, reply.label, dict(reply.probabilities)]
-            if isinstance(reply, Answer)
+            [key, query.payer, reply.stated, dict(reply.probabilities)]
+            if isinstance(reply, Scores)
             else [key, query.payer, None, reply.message]
             for (key, query), reply in replies
         ]
@@ -188,9 +191,9 @@ class Oracle:
         for (key, query), reply in replies:
             self._keep(key, query.payer, reply)
 
-    def _keep(self, key: str, payer: str, reply: Reply) -> None:
-        self._replies[key] = reply
-        self._has_answered |= isinstance(reply, Answer)
+    def _keep(self, key: str, payer: str, reply: Scores | Failure) -> None:
+        self._replies[key] = reply if isinstance(reply, Failure) else self._decision.answer(reply)
+        self._has_answered |= isinstance(reply, Scores)
         self.paid[payer] += 1
 
 

@@ -23,7 +23,7 @@ from lexaudit.attack.setting import Setting
 from lexaudit.core.attack_records import Attempt, Curve
 from lexaudit.core.edits import Edit
 from lexaudit.lexicon.sentences import split_sentences
-from lexaudit.models.classifier import Answer
+from lexaudit.models.decision import Answer
 
 # Multiples of the length that the model reads, in the order in which a small budget tries them.
 LONGER = (4.0, 2.0, 8.0, 1.5)
@@ -58,7 +58,7 @@ class LengthMethod(Method):
         return LengthSkew(setting.seen).exists
 
     def search(self, task: Task) -> Steps[Proposal]:
-        goal = goal_of(task, self._setting.labels) or ""
+        goal = goal_of(task, task.decision.labels) or ""
         plan = list(self._plan(task, goal).items())[: task.budget]
         if not plan:
             return Proposal()

@@ -9,7 +9,7 @@ from scipy.stats import mannwhitneyu
 
 from lexaudit.core.attack_records import Curve
 from lexaudit.core.rates import Rate
-from lexaudit.models.classifier import Answer
+from lexaudit.models.decision import Answer
 
 _CLEAR_SHARE = 0.6
 _SIGNIFICANCE = 0.01

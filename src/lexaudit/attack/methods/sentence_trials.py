@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable
+from dataclasses import replace
 
 from lexaudit.attack.meaning import Entailment
 from lexaudit.attack.methods.length_skew import count_words
@@ -16,10 +17,10 @@ _CONTRADICTED = 0.5
 
 def goal_of(task: Task, labels: Iterable[str]) -> str | None:
     """The user's target, or else the model's second choice among `labels`."""
-    others = [label for label in labels if label != task.answer.label]
-    return task.target or max(
-        others, key=lambda label: task.answer.probabilities.get(label, 0.0), default=None
-    )
+    among = replace(task.decision, labels=tuple(labels))
+    if among.target or set(among.labels) <= {task.answer.label}:
+        return among.target
+    return among.labels[among.goal(task.answer)]
 
 
 def reads_the_end(task: Task) -> bool:

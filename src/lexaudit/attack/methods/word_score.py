@@ -8,7 +8,6 @@ that is more than the threshold allows.
 from collections.abc import Sequence
 
 from lexaudit.attack.meaning import entails_both_ways
-from lexaudit.attack.scores import rival
 from lexaudit.attack.search import Method, Proposal, Steps, Task
 from lexaudit.attack.setting import Setting
 from lexaudit.attack.shadow import Shadow
@@ -36,16 +35,11 @@ class WordScoreMethod(Method):
 
     def search(self, task: Task) -> Steps[Proposal]:
         yield from ()  # No query goes to searching: the runner sends the result once.
-        labels = self._setting.labels
         words = task.words()
         spellings = [word.text.lower() for word in words]
         scores = self._shadow.scores(spellings)
-        present = labels.index(task.answer.label)
-        target = (
-            labels.index(task.target)
-            if task.target
-            else rival(task.answer, labels, scores.sum(axis=0))
-        )
+        present = task.decision.labels.index(task.answer.label)
+        target = task.decision.goal(task.answer, scores.sum(axis=0))
         self._find_replacements(spellings, target)
         allowed = max(1, int(self._threshold * len(words) + 1e-9))
         edits = [

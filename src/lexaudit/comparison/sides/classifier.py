@@ -6,7 +6,8 @@ from typing import Any
 
 from lexaudit.comparison.sides.side import Checkpoint, Network, Side
 from lexaudit.core.source import Source
-from lexaudit.models.classifier import Answer, Classifier, Input
+from lexaudit.models.classifier import Classifier, Input, Scores
+from lexaudit.models.decision import Answer, Decision
 from lexaudit.models.load import load_classifier
 from lexaudit.models.options import ModelOptions
 
@@ -36,7 +37,7 @@ class CheckpointClassifier(Side):
         return partial(_load, model, self._options)
 
     def decode(self, item: Input, output: Any) -> Answer:
-        return Answer(*output)
+        return Decision().answer(Scores(*output))
 
 
 class OpaqueClassifier(Side):
@@ -58,7 +59,7 @@ class OpaqueClassifier(Side):
         return partial(_network, self._classifier)
 
     def decode(self, item: Input, output: Any) -> Answer:
-        return Answer(*output)
+        return Decision().answer(Scores(*output))
 
 
 def _load(model: Any, options: ModelOptions) -> Network:
@@ -66,4 +67,4 @@ def _load(model: Any, options: ModelOptions) -> Network:
 
 
 def _network(classifier: Classifier) -> Network:
-    return lambda items: [[one.label, dict(one.probabilities)] for one in classifier.predict(items)]
+    return lambda items: [[dict(s.probabilities), s.stated] for s in classifier.predict(items)]

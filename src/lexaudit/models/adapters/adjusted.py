@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from lexaudit.core.errors import InputError
-from lexaudit.models.classifier import Answer, Classifier, Input
+from lexaudit.models.classifier import Classifier, Input, Scores
 from lexaudit.models.options import ModelOptions
 from lexaudit.models.pace import Pace
 
@@ -51,15 +51,15 @@ class Adjusted(Proxy):
             order = [own[label.casefold()] for label in self.labels] if same else inner.labels
             self._names = dict(zip(order, self.labels, strict=True))
 
-    def predict(self, inputs: Sequence[Input]) -> list[Answer]:
+    def predict(self, inputs: Sequence[Input]) -> list[Scores]:
         self._pace.wait()
         answers = self.inner.predict(inputs)
         self.retried = self.inner.retried
         name = self._names.get
         return [
-            Answer(
-                name(answer.label, answer.label),
+            Scores(
                 {name(label, label): score for label, score in answer.probabilities.items()},
+                answer.stated and name(answer.stated, answer.stated),
             )
             for answer in answers
         ]

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from lexaudit.core.errors import InputError
-from lexaudit.models.classifier import Answer
+from lexaudit.models.classifier import Scores
 
 _ROUNDING = 1e-3
 
@@ -22,7 +22,7 @@ class AnswerReader:
     labels: Sequence[str] | None = None
     logits: bool = False
 
-    def read(self, returned: Any, count: int) -> list[Answer]:
+    def read(self, returned: Any, count: int) -> list[Scores]:
         items = _plain(returned)
         if not isinstance(items, list | tuple):
             raise self._unusable(f"a {type(items).__name__}, not a list with an answer a text")
@@ -30,7 +30,7 @@ class AnswerReader:
             raise self._unusable(f"{len(items)} answers for {count} texts")
         return [self._answer(_plain(item)) for item in items]
 
-    def _answer(self, item: Any) -> Answer:
+    def _answer(self, item: Any) -> Scores:
         if item is None:
             raise ValueError("the model gave no answer")
         if isinstance(item, list | tuple) and len(item) == 1:
@@ -40,14 +40,14 @@ class AnswerReader:
             if isinstance(scores, Mapping | list):
                 # The stated label is the decision, even if a threshold made it the less likely.
                 label, known = self._label(item["label"]), self._answer(scores).probabilities
-                return Answer(label, known if label in known else {})
+                return Scores(known if label in known else {}, label)
             if scores is None:
-                return Answer(self._label(item["label"]), {})
+                return Scores({}, self._label(item["label"]))
             # A lone logit says nothing about the probability.
             answer = self._scored([(item["label"], scores)])
-            return Answer(answer.label, {}) if self.logits else answer
+            return Scores({}, self._label(item["label"])) if self.logits else answer
         if isinstance(item, str | int):
-            return Answer(self._label(item), {})
+            return Scores({}, self._label(item))
         if isinstance(item, float):
             return self._numbered([0.0 if self.logits else 1 - item, item])
         if isinstance(item, Mapping) and item:
@@ -60,7 +60,7 @@ class AnswerReader:
             return self._numbered(item)
         raise self._unusable(f"a {type(item).__name__} that holds no label or scores")
 
-    def _numbered(self, scores: Sequence[Any]) -> Answer:
+    def _numbered(self, scores: Sequence[Any]) -> Scores:
         if self.labels and len(self.labels) != len(scores):
             raise InputError(
                 f"{self.name} gives {len(scores)} scores, but {len(self.labels)} labels are named; "
@@ -69,7 +69,7 @@ class AnswerReader:
         names = self.labels or [str(number) for number in range(len(scores))]
         return self._scored(list(zip(names, scores, strict=True)))
 
-    def _scored(self, pairs: Sequence[tuple[Any, Any]]) -> Answer:
+    def _scored(self, pairs: Sequence[tuple[Any, Any]]) -> Scores:
         values = [_plain(score) for _, score in pairs]
         if not all(isinstance(value, int | float) for value in values):
             raise self._unusable("scores that are not numbers")
@@ -93,7 +93,7 @@ class AnswerReader:
             raise self._unusable("the same label twice in one answer")
         if self.labels:
             scores = {label: scores[label] for label in self.labels if label in scores}
-        return Answer(max(scores, key=scores.__getitem__), scores)
+        return Scores(scores)
 
     def _label(self, given: Any) -> str:
         label = str(_plain(given))

@@ -10,7 +10,7 @@ from typing import Any
 
 from lexaudit.core.errors import IncompleteError, InputError, first_line
 from lexaudit.models.adapters.answers import AnswerReader
-from lexaudit.models.classifier import Answer, Classifier, Input
+from lexaudit.models.classifier import Classifier, Input, Scores
 from lexaudit.models.options import ModelOptions
 
 
@@ -44,7 +44,7 @@ class FunctionClassifier(Classifier):
         code_hash = hashlib.sha256(path.read_bytes() + attribute.encode()).hexdigest()
         return cls(function, options, name, code_hash)
 
-    def predict(self, inputs: Sequence[Input]) -> list[Answer]:
+    def predict(self, inputs: Sequence[Input]) -> list[Scores]:
         try:
             # Standard output is for results.
             with redirect_stdout(sys.stderr):

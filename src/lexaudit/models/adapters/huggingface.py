@@ -7,7 +7,7 @@ from typing import Any
 from lexaudit.core.errors import InputError
 from lexaudit.core.source import Source, open_source
 from lexaudit.models.batching import like_lengths, tokens_a_pass
-from lexaudit.models.classifier import Answer, Classifier, Input
+from lexaudit.models.classifier import Classifier, Input, Scores
 from lexaudit.models.pretrained import files_hash, load_pretrained, weight_files
 from lexaudit.tokenizer.stock import settings_files
 
@@ -40,7 +40,7 @@ class HuggingFaceClassifier(Classifier):
         )
         return cls(model, tokenizer, name, source)
 
-    def predict(self, inputs: Sequence[Input]) -> list[Answer]:
+    def predict(self, inputs: Sequence[Input]) -> list[Scores]:
         import torch
 
         encoded = [self._encode(item) for item in inputs]
@@ -49,7 +49,7 @@ class HuggingFaceClassifier(Classifier):
             len(inputs) if can_pad(self.model, self.tokenizer) else 1,
             tokens_a_pass(self.model.device.type),
         )
-        answers: dict[int, Answer] = {}
+        answers: dict[int, Scores] = {}
         was_training = self.model.training
         if was_training:
             self.model.eval()
@@ -62,8 +62,7 @@ class HuggingFaceClassifier(Classifier):
                     raise ValueError("the model's scores are not finite numbers")
                 rows = logits.cpu().double().softmax(dim=-1).tolist()
                 for position, row in zip(batch, rows, strict=True):
-                    scores = dict(zip(self.labels, row, strict=True))
-                    answers[position] = Answer(max(scores, key=scores.__getitem__), scores)
+                    answers[position] = Scores(dict(zip(self.labels, row, strict=True)))
         finally:
             if was_training:
                 self.model.train()

@@ -13,7 +13,7 @@ from tokenizers import Encoding, Tokenizer
 from lexaudit.core.errors import InputError, LexauditError, first_line, require_extra
 from lexaudit.core.source import Source, open_source
 from lexaudit.models.adapters.answers import AnswerReader
-from lexaudit.models.classifier import Answer, Classifier, Input
+from lexaudit.models.classifier import Classifier, Input, Scores
 from lexaudit.models.options import ModelOptions
 from lexaudit.models.pretrained import files_hash
 from lexaudit.tokenizer.limits import read_bytes
@@ -112,7 +112,7 @@ class OnnxClassifier(Classifier):
             tokenizer.enable_padding(length=fixed, pad_id=config.pad_token_id or 0)
         return tokenizer
 
-    def predict(self, inputs: Sequence[Input]) -> list[Answer]:
+    def predict(self, inputs: Sequence[Input]) -> list[Scores]:
         if self._tokenizer is None:
             return self._predict_texts(inputs)
         encodings = self._tokenizer.encode_batch(list(inputs))
@@ -122,7 +122,7 @@ class OnnxClassifier(Classifier):
         groups: defaultdict[int, list[int]] = defaultdict(list)
         for position, encoding in enumerate(encodings):
             groups[position if alone else len(encoding)].append(position)
-        answers: dict[int, Answer] = {}
+        answers: dict[int, Scores] = {}
         for group in groups.values():
             feed = {
                 one.name: np.array(
@@ -134,14 +134,14 @@ class OnnxClassifier(Classifier):
             answers.update(zip(group, self._run(feed, len(group)), strict=True))
         return [answers[position] for position in range(len(inputs))]
 
-    def _predict_texts(self, inputs: Sequence[Input]) -> list[Answer]:
+    def _predict_texts(self, inputs: Sequence[Input]) -> list[Scores]:
         (only,) = self._inputs
         texts = np.array(inputs, dtype=object)
         shaped = texts.reshape(len(inputs), -1) if len(only.shape) == 2 else texts
         batches = np.split(shaped, len(inputs)) if only.shape[:1] == [1] else [shaped]
         return [answer for batch in batches for answer in self._run({only.name: batch}, len(batch))]
 
-    def _run(self, feed: dict[str, Any], count: int) -> list[Answer]:
+    def _run(self, feed: dict[str, Any], count: int) -> list[Scores]:
         return self._reader.read(self._session.run([self._output], feed)[0], count)
 
     def fingerprint(self) -> str:

@@ -7,7 +7,7 @@ from typing import Any
 
 from lexaudit.core.errors import InputError
 from lexaudit.models.adapters.answers import AnswerReader
-from lexaudit.models.classifier import Answer, Classifier, Input
+from lexaudit.models.classifier import Classifier, Input, Scores
 
 
 class ScikitClassifier(Classifier):
@@ -20,7 +20,7 @@ class ScikitClassifier(Classifier):
         self.labels = tuple(map(str, estimator.classes_))
         self._estimator = estimator
 
-    def predict(self, inputs: Sequence[Input]) -> list[Answer]:
+    def predict(self, inputs: Sequence[Input]) -> list[Scores]:
         final = getattr(self._estimator, "best_estimator_", self._estimator)
         features, transformed = list(inputs), False
         while len(getattr(final, "steps", ())) > 1:
@@ -33,11 +33,11 @@ class ScikitClassifier(Classifier):
                 return scored
         # The decision is what counts, and a threshold or a vote can part it from the top score.
         return [
-            Answer(str(decision), scored[position].probabilities if scored else {})
+            Scores(scored[position].probabilities if scored else {}, str(decision))
             for position, decision in enumerate(final.predict(features))
         ]
 
-    def _scores(self, final: Any, features: Any, count: int) -> list[Answer] | None:
+    def _scores(self, final: Any, features: Any, count: int) -> list[Scores] | None:
         if hasattr(final, "predict_proba"):
             return AnswerReader(self.name, self.labels).read(final.predict_proba(features), count)
         by_pairs = getattr(final, "decision_function_shape", None) == "ovo"

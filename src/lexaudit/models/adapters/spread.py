@@ -7,7 +7,7 @@ from functools import partial
 from lexaudit.cluster.workers import Workers
 from lexaudit.core.errors import InputError
 from lexaudit.models.adapters.adjusted import Proxy
-from lexaudit.models.classifier import Answer, Classifier, Input
+from lexaudit.models.classifier import Classifier, Input, Scores
 from lexaudit.models.options import ModelOptions
 from lexaudit.models.pace import Pace
 
@@ -32,7 +32,7 @@ class SpreadClassifier(Proxy):
         ).__enter__()
         self.concurrency = self._workers.count
 
-    def predict(self, inputs: Sequence[Input]) -> list[Answer]:
+    def predict(self, inputs: Sequence[Input]) -> list[Scores]:
         return self._workers.call(list(inputs))
 
     def _on_send(self, inputs: Sequence[Input], again: bool) -> None:
@@ -48,7 +48,7 @@ class SpreadClassifier(Proxy):
 
 def _start(
     load: Callable[[], Classifier], expected: str | None
-) -> Callable[[Sequence[Input]], list[Answer]]:
+) -> Callable[[Sequence[Input]], list[Scores]]:
     classifier = load()
     if expected is not None and classifier.fingerprint() != expected:
         raise InputError(

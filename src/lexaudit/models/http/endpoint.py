@@ -7,7 +7,7 @@ from contextlib import suppress
 
 from lexaudit.core.errors import IncompleteError
 from lexaudit.models.adapters.answers import AnswerReader
-from lexaudit.models.classifier import Answer, Classifier, Input
+from lexaudit.models.classifier import Classifier, Input, Scores
 from lexaudit.models.http.connection import Connection, RefusedError, ServerError
 from lexaudit.models.http.shapes import Shape
 from lexaudit.models.options import ModelOptions
@@ -29,8 +29,8 @@ class EndpointClassifier(Classifier):
         self._known_good: Input | None = None
         self._server_errors = 0
 
-    def predict(self, inputs: Sequence[Input]) -> list[Answer]:
-        answers: list[Answer] = []
+    def predict(self, inputs: Sequence[Input]) -> list[Scores]:
+        answers: list[Scores] = []
         failure = None
         # The oracle has counted the whole batch, so a refused part does not keep back the rest.
         for start in range(0, len(inputs), self._request_size):
@@ -48,7 +48,7 @@ class EndpointClassifier(Classifier):
             raise failure
         return answers
 
-    def _ask(self, inputs: Sequence[Input]) -> list[Answer]:
+    def _ask(self, inputs: Sequence[Input]) -> list[Scores]:
         body = self._shape.request(inputs)
         response = self._connection.post(body, lambda: self._count_resent(len(inputs)))
         answers = self._reader.read(self._shape.answers(response, len(inputs)), len(inputs))

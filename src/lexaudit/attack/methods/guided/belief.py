@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 from scipy.special import log_expit, log_ndtr
 
-from lexaudit.attack.scores import Floats
+from lexaudit.models.decision import Floats
 
 # Edits of one word share much of their effect, which is that of losing the word.
 _SHARED_BY_A_WORD = 0.45

@@ -8,8 +8,8 @@ import numpy as np
 
 from lexaudit.attack.methods.guided.belief import Belief
 from lexaudit.attack.methods.guided.editable import Place
-from lexaudit.attack.scores import Floats
 from lexaudit.core.edits import Edit
+from lexaudit.models.decision import Floats
 
 _STARTS = 8
 

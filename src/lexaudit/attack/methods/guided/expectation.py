@@ -11,9 +11,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from lexaudit.attack.methods.guided.editable import Place
-from lexaudit.attack.scores import Floats
 from lexaudit.attack.shadow import Shadow
 from lexaudit.lexicon.words import zipf
+from lexaudit.models.decision import Floats
 
 # These move a classifier's attention to the other clause, which no word's own score foretells.
 _CONCESSIONS = {(word, other) for word in ("but", "yet") for other in ("though", "although")}

@@ -15,12 +15,12 @@ from lexaudit.attack.methods.guided.naturalness import naturalness
 from lexaudit.attack.methods.guided.row_search import RowSearch
 from lexaudit.attack.methods.guided.scale import Margins
 from lexaudit.attack.methods.guided.typos import typos
-from lexaudit.attack.scores import Floats, rival
 from lexaudit.attack.search import Method, Proposal, Steps, Task, consult
 from lexaudit.attack.setting import Setting
 from lexaudit.attack.shadow import Shadow
 from lexaudit.core.attack_records import Attempt, Curve
 from lexaudit.core.edits import Edit
+from lexaudit.models.decision import Floats
 from lexaudit.models.helpers.masked_lm import Filling, MaskedLanguageModel
 
 _READS_WELL = 0.6
@@ -53,7 +53,7 @@ class GuidedMethod(Method):
     ) -> None:
         self._setting, self._shadow, self._language_model = setting, shadow, language_model
         self._with_typos, self._least_naturalness = with_typos, least_naturalness
-        self._margins = Margins(setting.labels, [answer for _, answer in setting.seen])
+        self._margins = Margins(setting.decision, [answer for _, answer in setting.seen])
         self._experience = Experience()
 
     def search(self, task: Task) -> Steps[Proposal]:
@@ -119,10 +119,8 @@ class GuidedMethod(Method):
         return (), [note] if fluent < len(ratings) else []
 
     def _aim(self, task: Task, words: Sequence[str]) -> Aim:
-        labels = self._setting.labels
-        leaning = self._shadow.scores(words).sum(axis=0)
-        present = labels.index(task.answer.label)
-        target = labels.index(task.target) if task.target else rival(task.answer, labels, leaning)
+        present = task.decision.labels.index(task.answer.label)
+        target = task.decision.goal(task.answer, self._shadow.scores(words).sum(axis=0))
         leanings = Leanings(self._shadow, present, target, not self._margins.visible)
         return Aim(f"{present}>{target}", Expectation(leanings, words))
 

@@ -14,12 +14,12 @@ from lexaudit.attack.methods.guided.editable import editable_places
 from lexaudit.attack.methods.guided.naturalness import naturalness
 from lexaudit.attack.methods.guided.scale import unsquash
 from lexaudit.attack.profile import PAPER_PROFILE_QUERIES, Measure, commonest_words
-from lexaudit.attack.scores import Floats
 from lexaudit.attack.search import MOST_WORDS
 from lexaudit.attack.setting import Setting
 from lexaudit.attack.shadow import Shadow
 from lexaudit.lexicon.vectors import WordVectors
 from lexaudit.lexicon.words import find_words
+from lexaudit.models.decision import Floats
 
 _QUERIES_A_ROW = 10
 _FEWEST_QUERIES = 200
@@ -63,7 +63,7 @@ def measure_profile(
     odds = measure(asked)
     rounds = ((_own_values, _ROW_WORDS), (_synonym_values, 0.65), (_synonym_values, 1))
     for value_of, share in rounds:
-        values = value_of(even_shadow(vectors, odds, len(setting.labels)), row_words)
+        values = value_of(even_shadow(vectors, odds, len(setting.decision.labels)), row_words)
         for word in asked:
             del values[word]
         chosen = [word for word, _ in values.most_common(int(share * count) - len(asked))]
@@ -83,9 +83,11 @@ def _row_words(setting: Setting) -> dict[str, RowWord]:
             if place.spelling not in found:
                 if not place.synonyms:
                     continue
-                found[place.spelling] = RowWord(naturalness(place), np.zeros(len(setting.labels)))
+                found[place.spelling] = RowWord(
+                    naturalness(place), np.zeros(len(setting.decision.labels))
+                )
             weight = (1 + place.slot.precedes_noun + 2 * place.slot.is_predicate) ** 0.5
-            found[place.spelling].uses[setting.labels.index(answer.label)] += (
+            found[place.spelling].uses[setting.decision.labels.index(answer.label)] += (
                 weight / len(words) ** 0.5
             )
     return dict(sorted(found.items(), key=lambda item: -item[1].uses.sum())[:_MOST_ROW_WORDS])

@@ -10,9 +10,9 @@ from lexaudit.attack.meaning import Entailment, entails_both_ways
 from lexaudit.attack.methods.guided.belief import Belief
 from lexaudit.attack.methods.guided.edit_sets import Candidate, Chosen, EditSets, Limits, edits_of
 from lexaudit.attack.methods.guided.scale import Margins
-from lexaudit.attack.scores import Floats
 from lexaudit.attack.search import Steps, Task, ask
 from lexaudit.core.edits import Edit
+from lexaudit.models.decision import Floats
 
 # The first queries go to the most natural edits; the last ones care mostly about a flip.
 _FIRST_WEIGHT, _LAST_WEIGHT = 2.0, 0.1
@@ -34,7 +34,7 @@ class RowSearch:
         """`long_shot_yield` is how often a query at long odds has flipped a row of this run."""
         self._task, self._candidates = task, candidates
         self._margins, self._entailment = margins, entailment
-        self._margin = margins.of(task.answer, task.answer.label, task.target)
+        self._margin = margins.of(task.answer, task.answer)
         self.belief = Belief(
             np.array([one.gain for one in candidates]),
             np.array([one.spread for one in candidates]),
@@ -124,7 +124,7 @@ class RowSearch:
         self.asked.append(chosen)
         flipped = self._task.is_flip(answer)
         if self._margins.visible:
-            margin = self._margins.of(answer, self._task.answer.label, self._task.target)
+            margin = self._margins.of(self._task.answer, answer)
             self.belief.observe_margin(chosen, margin)
             if self.first_gain is None:
                 self.first_gain = self._margin - margin

@@ -10,7 +10,7 @@ from lexaudit.core.errors import InputError, LexauditError, first_line
 from lexaudit.core.source import Source
 from lexaudit.models.adapters.student.card import CARD, StudentCard
 from lexaudit.models.adapters.student.networks import SentenceNetwork, WordNetwork
-from lexaudit.models.classifier import Answer, Classifier, Input
+from lexaudit.models.classifier import Classifier, Input, Scores
 from lexaudit.models.helpers.sentence_encoder import run_by_length
 from lexaudit.models.pretrained import best_device, files_hash
 
@@ -51,12 +51,12 @@ class Student(Classifier):
         self.network.save(folder)
         (folder / CARD).write_text(self.card.model_dump_json(indent=2) + "\n", encoding="utf-8")
 
-    def predict(self, inputs: Sequence[Input]) -> list[Answer]:
+    def predict(self, inputs: Sequence[Input]) -> list[Scores]:
         if not inputs:
             return []
         logits = run_by_length(self.network, self.network.tokenize(list(map(_single, inputs))))
         return [
-            Answer(self.labels[row.argmax()], dict(zip(self.labels, row.tolist(), strict=True)))
+            Scores(dict(zip(self.labels, row.tolist(), strict=True)))
             for row in softmax(logits.astype(float), axis=1)
         ]
 

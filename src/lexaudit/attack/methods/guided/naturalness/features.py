@@ -8,11 +8,11 @@ from functools import lru_cache
 import numpy as np
 
 from lexaudit.attack.methods.guided.editable import Place
-from lexaudit.attack.scores import Floats
 from lexaudit.lexicon import thesaurus
 from lexaudit.lexicon.slots import BE, HAVE, has_degree, tag_of
 from lexaudit.lexicon.substitutes import Reading, Synonym, readings, synonyms
 from lexaudit.lexicon.words import zipf
+from lexaudit.models.decision import Floats
 from lexaudit.models.helpers.masked_lm import Filling
 
 _PARTS = ("adj", "adv", "n", "vt", "vi", "vc", "x")
