@@ -27,6 +27,10 @@ class Classifier(ABC):
     """The classes in the model's own order, if it says them without being queried."""
     teacher: str | None = None
     """The public upstream that the model declares."""
+    revision: str | None = None
+    """The hub commit that was loaded."""
+    tells_window: bool = False
+    """Whether `window` is the truth. If not, the model may read any part of a long text."""
     hash_covers_weights: bool = False
     """Whether an equal `fingerprint` proves an equal model, as a wrapper's source does not."""
     retried: int = 0

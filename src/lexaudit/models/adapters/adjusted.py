@@ -14,7 +14,8 @@ class Proxy(Classifier):
     def __init__(self, inner: Classifier) -> None:
         self.inner = inner
         self.name, self.labels, self.teacher = inner.name, inner.labels, inner.teacher
-        self.concurrency = inner.concurrency
+        self.concurrency, self.revision = inner.concurrency, inner.revision
+        self.tells_window = inner.tells_window
         self.hash_covers_weights = inner.hash_covers_weights
 
     def fingerprint(self) -> str | None:

@@ -16,10 +16,11 @@ _NO_LIMIT = 1_000_000
 
 class HuggingFaceClassifier(Classifier):
     labels: tuple[str, ...]
-    hash_covers_weights = True
+    hash_covers_weights = tells_window = True
 
     def __init__(self, model: Any, tokenizer: Any, name: str, source: Source | None = None) -> None:
         self.model, self.tokenizer, self.name, self.source = model, tokenizer, name, source
+        self.revision = source.revision if source else None
         config = model.config
         self.labels = tuple(str(config.id2label[index]) for index in range(config.num_labels))
         if len(set(self.labels)) < max(2, len(self.labels)) or config.problem_type in (

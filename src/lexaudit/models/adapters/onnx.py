@@ -51,7 +51,7 @@ class OnnxClassifier(Classifier):
     hash_covers_weights = True
 
     def __init__(self, source: Source, file: str, options: ModelOptions) -> None:
-        self.name = source.name
+        self.name, self.revision = source.name, source.revision
         if source.chosen_file:
             source, file = with_neighbours(source, file)
         # Weights past 2 GB lie beside the graph, as model.onnx_data or model.onnx.data.
@@ -70,6 +70,7 @@ class OnnxClassifier(Classifier):
         if [one.type for one in self._inputs] != ["tensor(string)"]:
             words = open_source(options.tokenizer) if options.tokenizer else source
             self._tokenizer = self._open_tokenizer(words, config)
+            self.tells_window = True
 
     def _choose_output(self, config: _Settings) -> str:
         outputs = self._session.get_outputs()

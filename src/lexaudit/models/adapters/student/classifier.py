@@ -19,6 +19,7 @@ Network = WordNetwork | SentenceNetwork
 
 class Student(Classifier):
     labels: tuple[str, ...]
+    tells_window = True
 
     def __init__(self, network: Network, card: StudentCard, source: Source | None = None) -> None:
         self.network = network
@@ -27,6 +28,7 @@ class Student(Classifier):
         self.name = source.name if source else "student"
         self.teacher = card.teacher.locate()
         self._source = source
+        self.revision = source.revision if source else None
         self.hash_covers_weights = source is not None
 
     @classmethod
