@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 from uuid import uuid4
 
-from lexaudit.core.errors import IncompleteError, first_line
+from lexaudit.core.hub import download_failure
 from lexaudit.core.output import cache_folder
 
 _PIECE = 2**22
@@ -64,10 +64,7 @@ class RemoteFile(io.RawIOBase):
                 if response.status_code == 206:
                     return bytes(response.read())
         except Exception as error:
-            raise IncompleteError(
-                f"{self._file} of {self._repo} could not be downloaded ({first_line(error)}); "
-                "check the connection and run the command again."
-            ) from error
+            raise download_failure(self._repo, self._file, error) from error
         with self._whole().open("rb") as stream:
             stream.seek(start)
             return stream.read(_PIECE)

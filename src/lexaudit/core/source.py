@@ -1,21 +1,21 @@
 """A model's files, whether the user named a hub id, a folder or one file."""
 
 import io
-import json
 import os
 from collections.abc import Iterable
-from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import IO
 
-from lexaudit.core.errors import IncompleteError, InputError, first_line
-from lexaudit.core.output import cache_folder, write_whole
+from lexaudit.core.errors import IncompleteError
+from lexaudit.core.hub import download_failure, find_commit, is_cached_blob
 from lexaudit.core.remote_file import RemoteFile
 
 
 @dataclass(frozen=True)
 class Source:
+    """A model's files, each fetched and checked when it is first opened."""
+
     name: str
     """What the user typed."""
     folder: Path
@@ -24,6 +24,7 @@ class Source:
     """Every file's path relative to `folder`, with forward slashes."""
     repo: str | None = None
     revision: str | None = None
+    """The commit of a hub model."""
     chosen_file: str | None = None
     """Set when the user named one file rather than a model."""
     prefix: str = ""
@@ -42,6 +43,11 @@ class Source:
             raise IncompleteError(
                 f"{file} in {self.name} is a link that leads out of the model's folder, and was "
                 "not followed; replace it with the file itself."
+            )
+        if path.is_symlink() and not path.exists():
+            raise IncompleteError(
+                f"{file} in {self.name} is a link to a file that is gone; download the model "
+                "again, or copy it with `cp -L`, which copies the files behind links."
             )
         if not path.is_file():
             raise IncompleteError(
@@ -90,10 +96,7 @@ class Source:
         try:
             hf_hub_download(repo, self.prefix + file, revision=self.revision)
         except Exception as error:
-            raise IncompleteError(
-                f"{file} of {repo} could not be downloaded ({first_line(error)}); "
-                "check the connection and run the command again."
-            ) from error
+            raise download_failure(repo, file, error) from error
 
 
 def open_source(model: str | os.PathLike[str]) -> Source:
@@ -108,9 +111,12 @@ def open_source(model: str | os.PathLike[str]) -> Source:
             path = path.resolve()
         # A BPE vocabulary means nothing without its merges.
         paired = path.name == "vocab.json" and path.with_name("merges.txt").exists()
-        files = ("merges.txt", path.name) if paired else (path.name,)
-        return Source(name, path.parent, files, chosen_file=path.name)
-    return _open_hub(name)
+        chosen = ("merges.txt", path.name) if paired else (path.name,)
+        return Source(name, path.parent, chosen, chosen_file=path.name)
+    found = find_commit(name)
+    listed = found.files is not None
+    files = _list_folder(found.folder) if found.files is None else found.files
+    return Source(name, found.folder, files, found.repo, found.commit, fully_listed=listed)
 
 
 def _list_folder(folder: Path) -> tuple[str, ...]:
@@ -122,75 +128,5 @@ def _list_folder(folder: Path) -> tuple[str, ...]:
 
 
 def _stays_inside(path: Path, folder: Path) -> bool:
-    target, folder = Path(os.path.realpath(path)), folder.resolve()
-    if target.is_relative_to(folder):
-        return True
-    # The hub cache links snapshots/<commit>/<file> to blobs/<hash> of the same repository.
-    return any(
-        parent.name == "snapshots"
-        and parent.parent.name.startswith("models--")
-        and target.parent == parent.parent / "blobs"
-        for parent in folder.parents
-    )
-
-
-def _open_hub(name: str) -> Source:
-    from huggingface_hub import constants, errors, model_info
-    from huggingface_hub.file_download import repo_folder_name
-    from huggingface_hub.utils import validate_repo_id
-
-    repo, _, revision = name.partition("@")
-    missing = InputError(
-        f"There is no model '{name}': it is not a file or folder, and the Hugging Face hub does "
-        "not offer it to you; check the spelling, or log in with `hf auth login` if it is private."
-    )
-    try:
-        validate_repo_id(repo)
-    except errors.HFValidationError:
-        raise InputError(
-            f"There is no model '{name}': it is not a file, a folder or a hub id; check the path."
-        ) from None
-    cache = Path(constants.HF_HUB_CACHE, repo_folder_name(repo_id=repo, repo_type="model"))
-    try:
-        info = model_info(repo, revision=revision or None, timeout=20)
-    except Exception as error:
-        if isinstance(error, errors.HfHubHTTPError) and error.response.status_code in (
-            401,
-            403,
-            404,
-        ):
-            raise missing from None
-        return _open_cached(name, repo, revision or "main", cache, error)
-    files = tuple(sorted(sibling.rfilename for sibling in info.siblings or ()))
-    with suppress(OSError, IncompleteError):
-        listing = _listing_path(cache, str(info.sha))
-        if not listing.exists():
-            write_whole(listing, json.dumps(files))
-    return Source(name, cache / "snapshots" / str(info.sha), files, repo, info.sha)
-
-
-def _listing_path(cache: Path, commit: str) -> Path:
-    """Where a commit's list of files is kept, so that offline a missing file is still missed."""
-    return cache_folder("listings") / f"{cache.name}--{commit}.json"
-
-
-def _open_cached(name: str, repo: str, revision: str, cache: Path, error: Exception) -> Source:
-    """With the hub out of reach, use the snapshot that an earlier download left."""
-    ref = cache / "refs" / revision
-    snapshots = [cache / "snapshots" / (ref.read_text().strip() if ref.is_file() else revision)]
-    if revision == "main":
-        # Files fetched by commit leave no `main` ref behind.
-        snapshots += sorted(cache.glob("snapshots/*"), key=lambda path: -path.stat().st_mtime)
-    for snapshot in snapshots:
-        if not snapshot.is_dir():
-            continue
-        with suppress(OSError, ValueError):
-            files = tuple(json.loads(_listing_path(cache, snapshot.name).read_bytes()))
-            return Source(name, snapshot, files, repo, snapshot.name)
-        return Source(
-            name, snapshot, _list_folder(snapshot), repo, snapshot.name, fully_listed=False
-        )
-    raise IncompleteError(
-        f"'{name}' is not a local file or folder, is not in the Hugging Face cache, and the hub "
-        f"cannot be reached ({first_line(error)}); check the name and the connection."
-    ) from error
+    target = Path(os.path.realpath(path))
+    return target.is_relative_to(folder.resolve()) or is_cached_blob(target, folder)

@@ -41,7 +41,7 @@ def render_repair(repair: Repair) -> str:
 
 
 def _model(model: ScannedModel, findings: list[Finding]) -> Iterator[str]:
-    yield model.model
+    yield f"{model.model} (commit {model.revision})" if model.revision else model.model
     for layer in model.coverage:
         yield f"  {layer.layer:<11} {_STATUS[layer.status]:<14} {layer.detail}"
     seen: Counter[str] = Counter()
