@@ -8,6 +8,7 @@ from lexaudit.attack.run import RunContext, run_attack
 from lexaudit.data.rows import Row
 from lexaudit.models.classifier import Classifier, Scores
 from lexaudit.models.decision import Answer, Decision
+from lexaudit.models.errors import models_own_code
 
 WEIGHTS = {"good": 2.0, "great": 3.0, "fine": -1.0, "bad": -2.0, "awful": -3.0, "poor": 1.0}
 VECTORS = """\
@@ -41,9 +42,10 @@ class Toy(Classifier):
 
     def predict(self, inputs):
         self.batches.append(list(inputs))
-        answers = [
-            self.answer(item if isinstance(item, str) else " ".join(item)) for item in inputs
-        ]
+        with models_own_code():
+            answers = [
+                self.answer(item if isinstance(item, str) else " ".join(item)) for item in inputs
+            ]
         return [Scores(answer.probabilities, answer.label) for answer in answers]
 
     def answer(self, text):

@@ -7,6 +7,7 @@ import pytest
 
 from lexaudit.core.errors import IncompleteError, InputError
 from lexaudit.models.decision import Answer
+from lexaudit.models.errors import ModelError
 from lexaudit.models.load import ModelOptions, load_classifier
 from tests.attack.toy import answers_of
 
@@ -68,7 +69,7 @@ def test_an_unusable_answer_ends_the_run(returned, options, message):
 
 @pytest.mark.parametrize("returned", [[None], [{"a": math.nan, "b": 0.5}]])
 def test_a_missing_answer_costs_only_its_row(returned):
-    with pytest.raises(ValueError, match="the model gave"):
+    with pytest.raises(ModelError, match="the model gave"):
         answer(returned)
 
 

@@ -86,3 +86,24 @@ def test_pairs_reach_an_endpoint_as_two_fields_and_its_token_reaches_no_file(
     assert {second for _, second in sent} == {"so [SEP] good?"}
     assert report.queries.total == len(sent)
     assert not any("-secret" in file.read_text() for file in (tmp_path / "out").iterdir())
+
+
+def test_rows_too_long_for_a_server_are_skipped(attack):
+    def respond(body):
+        too_long = any(len(text) > 60 for text in body["inputs"])
+        return (400, {}, "too long") if too_long else scores(body["inputs"])
+
+    long = [(f"good film {number} " * 9, "Positive") for number in range(12)]
+    with serve(respond) as (url, _):
+        report = attack(url, ROWS + long)
+    assert outcomes(report) == ["flipped"] * 2 + ["skipped"] * 12
+    assert "too long" in report.examples[-1].reason
+
+
+def test_compare_learns_a_servers_limit_on_batches():
+    def respond(body):
+        return (413, {}, "too many") if len(body["inputs"]) > 8 else scores(body["inputs"])
+
+    with serve(respond) as (url, _):
+        comparison = lexaudit.compare(url, scores, [f"good film {n}" for n in range(40)])
+    assert [row.answer_changed for row in comparison.rows] == [False] * 40

@@ -12,10 +12,11 @@ from lexaudit.cluster.workers import Workers
 from lexaudit.comparison.record import ComparedRow, Comparison, Group
 from lexaudit.comparison.scoring import Answered, Case, Scoring
 from lexaudit.comparison.sides.side import Side
-from lexaudit.core.errors import IncompleteError, LexauditError, first_line
+from lexaudit.core.errors import IncompleteError, first_line
 from lexaudit.core.progress import progress
 from lexaudit.core.rates import Rate
 from lexaudit.core.triggers import case_forms, pattern
+from lexaudit.models.errors import ModelError
 
 _ROWS_A_JOB = 32
 
@@ -127,9 +128,7 @@ def _run(
             for batch, results in zip(batches, workers.map(jobs), strict=True):
                 outputs.update(zip(batch, results, strict=True))
                 advance(len(batch))
-    except LexauditError:
-        raise
-    except Exception as error:
+    except ModelError as error:
         raise IncompleteError(
             f"{side.name} failed on these rows ({first_line(error)}); check that its tokenizer "
             "and weights belong together, and that --task suits it."

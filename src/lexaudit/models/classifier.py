@@ -42,8 +42,8 @@ class Classifier(ABC):
     def predict(self, inputs: Sequence[Input]) -> list[Scores]:
         """Answer one batch, in order.
 
-        Raise a LexauditError when the model as a whole is unusable, which ends the run. Any other
-        error is taken to be about one of these inputs, and costs only that row.
+        A ModelError is taken to be about one of these inputs, or their number, and costs at most
+        that row. Any other error ends the run.
         """
 
     @abstractmethod

@@ -2,19 +2,20 @@
 
 import hashlib
 import json
-from collections import Counter
+from collections import Counter, deque
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from dataclasses import dataclass, field
 from itertools import islice
 
-from lexaudit.core.errors import IncompleteError, InputError, LexauditError, first_line
+from lexaudit.core.errors import IncompleteError, InputError
+from lexaudit.core.progress import say
 from lexaudit.core.run_log import RunLog
-from lexaudit.models.batching import like_lengths
 from lexaudit.models.classifier import Classifier, Input, Scores
 from lexaudit.models.decision import Answer, Decision
+from lexaudit.models.errors import ModelError, ServerError
 
-_FAILURES_IN_A_ROW = 10
+_FAILURES_BETWEEN_CHECKS = 4
 _DRIFT_ALLOWED = 0.02
 
 
@@ -27,6 +28,7 @@ class Failure:
     """The model raised an error on this input."""
 
     message: str
+    may_pass: bool = field(default=False, compare=False)
 
 
 @dataclass
@@ -54,12 +56,18 @@ Reply = Answer | Failure
 
 
 class Oracle:
+    """A model behind a cache, budgets and a count of all that it is sent."""
+
     def __init__(self, model: Classifier, batch_size: int = 32, log: RunLog | None = None) -> None:
         self._model, self._batch_size, self._log = model, batch_size, log or RunLog()
         self._replies: dict[str, Reply] = {}
         self._decision = Decision()
-        self._failures_in_a_row = 0
+        self._worked: Batch = []
+        """One input that the model has answered, to tell a dead model from refused inputs."""
+        self._most_answered = (0, 0)
+        """The most inputs, and the greatest total size, of any batch that was answered."""
         self._has_answered = False
+        self._retried = model.retried
         self.paid: Counter[str] = Counter()
         """Inputs that the model was sent, by payer."""
         self.received = sum(self._log.entries("sent"))
@@ -83,31 +91,91 @@ class Oracle:
             query.budget.asked.add(key)
             if key not in self._replies:
                 new.setdefault(key, query)
+            elif isinstance(self._replies[key], Answer):
+                self._worked = [(key, query)]
         advance(len(queries) - len(new))
-        waiting = list(new.items())
-        sizes = [self._model.size(query.input) for _, query in waiting]
-        batches = [[waiting[at] for at in batch] for batch in like_lengths(sizes, self._batch_size)]
-        suspects: Batch = []
-        failures: list[tuple[tuple[str, Query], Scores | Failure]] = []
-        for batch, outcome in self._send(iter(batches)):
+        failed = self._ask_model(list(new.items()), advance)
+        return [failed.get(key) or self._replies[key] for key in keys]
+
+    def _ask_model(self, entries: Batch, advance: Callable[[int], None]) -> dict[str, Failure]:
+        """Keep the replies, in batches of like lengths, and give the failures."""
+        sizes = {key: self._model.size(query.input) for key, query in entries}
+        entries = sorted(entries, key=lambda entry: sizes[entry[0]])
+        waiting, failed = deque(entries), dict[str, Failure]()
+        refused: list[tuple[Batch, Failure]] = []
+        # Should the shortest inputs be the ones that fail, these show that the model works.
+        spares = [entries[len(entries) // 2 :][:1], entries[-1:]]
+
+        def batches() -> Iterator[Batch]:
+            while waiting and not refused:
+                yield [waiting.popleft() for _ in range(min(self._batch_size, len(waiting)))]
+
+        def bulk(batch: Batch) -> tuple[int, int]:
+            return len(batch), sum(sizes[key] for key, _ in batch)
+
+        unchecked: list[tuple[tuple[str, Query], Failure]] = []
+        while waiting:
+            for batch, outcome in self._send(batches()):
+                if isinstance(outcome, Failure):
+                    refused.append((batch, outcome))
+                else:
+                    self._record(list(zip(batch, outcome, strict=True)))
+                    (count, size), (most, greatest) = bulk(batch), self._most_answered
+                    self._most_answered = max(count, most), max(size, greatest)
+                advance(len(batch))
+            while refused:
+                batch, failure = refused.pop(0)
+                for entry, alone in self._one_by_one(batch, failure):
+                    failed[entry[0]] = alone
+                    unchecked.append((entry, alone))
+                    if len(unchecked) == _FAILURES_BETWEEN_CHECKS:
+                        self._keep_if_alive(unchecked, spares)
+                if not any(key in failed for key, _ in batch):
+                    self._learn_limit(*bulk(batch), failure)
+        if unchecked and self._has_answered:
+            self._keep_if_alive(unchecked, spares)
+        return failed
+
+    def _one_by_one(
+        self, batch: Batch, failure: Failure
+    ) -> Iterator[tuple[tuple[str, Query], Failure]]:
+        """The inputs of a failed batch that fail alone too. The others' answers are kept."""
+        if len(batch) == 1:
+            yield batch[0], failure
+            return
+        for (entry,), outcome in self._send([entry] for entry in batch):
             if isinstance(outcome, Failure):
-                suspects += batch
-                if len(batch) == 1:
-                    failures.append((suspects.pop(), outcome))
-            else:
-                self._record(list(zip(batch, outcome, strict=True)))
-            advance(len(batch))
-        # One by one, so that a bad input costs only its own row.
-        for (entry,), outcome in self._send([entry] for entry in suspects):
-            if isinstance(outcome, Failure):
-                failures.append((entry, outcome))
+                yield entry, outcome
             else:
                 self._record([(entry, outcome[0])])
-        # Kept only now: had the model died as a whole, a resumed run must ask again.
-        if failures and self._has_answered:
-            self._record(failures)
-        failed = {key: one for (key, _), one in failures if isinstance(one, Failure)}
-        return [failed.get(key) or self._replies[key] for key in keys]
+
+    def _learn_limit(self, count: int, size: int, failure: Failure) -> None:
+        """A batch failed, but none of its inputs. Unless as large a one passed, it was too big."""
+        most, greatest = self._most_answered
+        if (count > most or size > greatest) and count // 2 < self._batch_size:
+            self._batch_size = count // 2
+            say(
+                f"{self._model.name} failed on {count} texts at once ({failure.message}); "
+                f"sending at most {self._batch_size}."
+            )
+
+    def _keep_if_alive(
+        self, failures: list[tuple[tuple[str, Query], Failure]], spares: list[Batch]
+    ) -> None:
+        """Log failures only if the model still works, or a resumed run would not ask again."""
+        for probe in [self._worked] * 2 if self._worked else spares:
+            ((_, outcome),) = self._send(iter([probe]))
+            if not isinstance(outcome, Failure):
+                self._worked = probe
+                self._record(failures)
+                failures.clear()
+                return
+        last = failures[-1][1]
+        raise (IncompleteError if self._has_answered or last.may_pass else InputError)(
+            f"{self._model.name} fails on every text"
+            f"{', even one that it answered before' if self._worked else ' that was tried'} "
+            f"({last.message}); mend it and run the same command again."
+        )
 
     def still_answers_alike(self, inputs: Sequence[Input], count: int) -> bool:
         """Repeat a few logged queries, to notice a model that changed behind an unchanged name."""
@@ -127,14 +195,12 @@ class Oracle:
         return True
 
     def _send(self, batches: Iterator[Batch]) -> Iterator[tuple[Batch, list[Scores] | Failure]]:
-        retried = self._model.retried
         try:
-            for batch, outcome in self._dispatch(batches):
-                self._watch_health(batch, outcome)
-                yield batch, outcome
+            yield from self._dispatch(batches)
         finally:
-            if self._model.retried > retried:
-                self._count(self._model.retried - retried)
+            if new := self._model.retried - self._retried:
+                self._retried += new
+                self._count(new)
 
     def _dispatch(self, batches: Iterator[Batch]) -> Iterator[tuple[Batch, list[Scores] | Failure]]:
         if self._model.concurrency == 1:
@@ -159,21 +225,8 @@ class Oracle:
     def _predict(self, batch: Batch) -> list[Scores] | Failure:
         try:
             return self._model.predict([query.input for _, query in batch])
-        except LexauditError:
-            raise
-        except Exception as error:
-            return Failure(f"{type(error).__name__}: {first_line(error)}")
-
-    def _watch_health(self, batch: Batch, outcome: list[Scores] | Failure) -> None:
-        if not isinstance(outcome, Failure):
-            self._failures_in_a_row = 0
-        elif len(batch) == 1:
-            self._failures_in_a_row += 1
-            if self._failures_in_a_row >= _FAILURES_IN_A_ROW:
-                raise (IncompleteError if self._has_answered else InputError)(
-                    f"{self._model.name} failed on {_FAILURES_IN_A_ROW} texts in a row "
-                    f"({outcome.message}); mend it and run the same command again."
-                )
+        except ModelError as error:
+            return Failure(str(error), isinstance(error, ServerError))
 
     def _count(self, texts: int) -> None:
         # Logged before the call, so that a batch lost to a kill is still counted.
@@ -190,6 +243,8 @@ class Oracle:
         self._log.append("replies", entries)
         for (key, query), reply in replies:
             self._keep(key, query.payer, reply)
+            if isinstance(reply, Scores):
+                self._worked = [(key, query)]
 
     def _keep(self, key: str, payer: str, reply: Scores | Failure) -> None:
         self._replies[key] = reply if isinstance(reply, Failure) else self._decision.answer(reply)

@@ -1,6 +1,6 @@
 """Any classifier, as one side of a comparison."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any
 
@@ -8,8 +8,10 @@ from lexaudit.comparison.sides.side import Checkpoint, Network, Side
 from lexaudit.core.source import Source
 from lexaudit.models.classifier import Classifier, Input, Scores
 from lexaudit.models.decision import Answer, Decision
+from lexaudit.models.errors import ModelError
 from lexaudit.models.load import load_classifier
 from lexaudit.models.options import ModelOptions
+from lexaudit.models.oracle import Budget, Failure, Oracle, Query
 
 
 class CheckpointClassifier(Side):
@@ -67,4 +69,15 @@ def _load(model: Any, options: ModelOptions) -> Network:
 
 
 def _network(classifier: Classifier) -> Network:
-    return lambda items: [[dict(s.probabilities), s.stated] for s in classifier.predict(items)]
+    """Through an oracle, which finds out how many texts the model takes at once."""
+    oracle = Oracle(classifier)
+
+    def answer(items: Sequence[Input]) -> list[Any]:
+        outputs = []
+        for reply in oracle.ask([Query(item, Budget(1), "") for item in items]):
+            if isinstance(reply, Failure):
+                raise ModelError(reply.message)
+            outputs.append([dict(reply.probabilities), reply.label])
+        return outputs
+
+    return answer

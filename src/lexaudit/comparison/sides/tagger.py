@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 from lexaudit.comparison.sides.side import Checkpoint, Network, Side, load_network
 from lexaudit.core.errors import InputError
 from lexaudit.models.batching import like_lengths, tokens_a_pass
+from lexaudit.models.errors import models_own_code
 
 
 class TaggedWord(NamedTuple):
@@ -92,7 +93,7 @@ def _classes(model: Any, sentences: Sequence[Any]) -> list[Any]:
     found: dict[int, list[int]] = {}
     budget = tokens_a_pass(model.device.type)
     for batch in like_lengths(sizes, len(sizes), budget):
-        with torch.inference_mode():
+        with torch.inference_mode(), models_own_code():
             logits = model(**padded([windows[at] for at in batch], model)).logits
         found |= {
             at: row[: sizes[at]] for at, row in zip(batch, logits.argmax(-1).tolist(), strict=True)

@@ -9,6 +9,7 @@ from typing import Any
 from lexaudit.comparison.sides.side import Checkpoint, Network, Side, load_network
 from lexaudit.comparison.sides.tagger import padded
 from lexaudit.core.errors import InputError
+from lexaudit.models.errors import models_own_code
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -108,7 +109,7 @@ def _load(model: Any, device: str | None) -> Network:
 def _translate(model: Any, jobs: Sequence[Any]) -> list[Any]:
     import torch
 
-    with torch.inference_mode():
+    with torch.inference_mode(), models_own_code():
         outputs = model.generate(
             **padded([{"input_ids": ids} for ids, _, _ in jobs], model),
             max_new_tokens=max(most for _, most, _ in jobs),

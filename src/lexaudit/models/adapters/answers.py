@@ -8,6 +8,7 @@ from typing import Any
 
 from lexaudit.core.errors import InputError
 from lexaudit.models.classifier import Scores
+from lexaudit.models.errors import ModelError
 
 _ROUNDING = 1e-3
 
@@ -32,7 +33,7 @@ class AnswerReader:
 
     def _answer(self, item: Any) -> Scores:
         if item is None:
-            raise ValueError("the model gave no answer")
+            raise ModelError("the model gave no answer")
         if isinstance(item, list | tuple) and len(item) == 1:
             return self._answer(_plain(item[0]))
         if isinstance(item, Mapping) and isinstance(_plain(item.get("label")), str | int):
@@ -74,7 +75,7 @@ class AnswerReader:
         if not all(isinstance(value, int | float) for value in values):
             raise self._unusable("scores that are not numbers")
         if not all(math.isfinite(value) for value in values):
-            raise ValueError("the model gave a score that is not a finite number")
+            raise ModelError("the model gave a score that is not a finite number")
         if self.logits:
             top = max(values)
             weights = [math.exp(value - top) for value in values]
@@ -98,7 +99,7 @@ class AnswerReader:
     def _label(self, given: Any) -> str:
         label = str(_plain(given))
         if not label.strip():
-            raise ValueError("the model gave an empty label")
+            raise ModelError("the model gave an empty label")
         if not self.labels or label in self.labels:
             return label
         for name in self.labels:

@@ -11,6 +11,7 @@ from typing import Any
 from lexaudit.core.errors import IncompleteError, InputError, first_line
 from lexaudit.models.adapters.answers import AnswerReader
 from lexaudit.models.classifier import Classifier, Input, Scores
+from lexaudit.models.errors import models_own_code
 from lexaudit.models.options import ModelOptions
 
 
@@ -47,7 +48,7 @@ class FunctionClassifier(Classifier):
     def predict(self, inputs: Sequence[Input]) -> list[Scores]:
         try:
             # Standard output is for results.
-            with redirect_stdout(sys.stderr):
+            with redirect_stdout(sys.stderr), models_own_code():
                 returned = self._function(list(inputs))
                 returned = list(returned) if isinstance(returned, Iterator) else returned
         except SystemExit:

@@ -8,6 +8,7 @@ from lexaudit.core.errors import InputError
 from lexaudit.core.source import Source, open_source
 from lexaudit.models.batching import like_lengths, tokens_a_pass
 from lexaudit.models.classifier import Classifier, Input, Scores
+from lexaudit.models.errors import ModelError, models_own_code
 from lexaudit.models.pretrained import files_hash, load_pretrained, weight_files
 from lexaudit.tokenizer.stock import settings_files
 
@@ -57,10 +58,10 @@ class HuggingFaceClassifier(Classifier):
         try:
             for batch in batches:
                 tensors = collate(self.model, self.tokenizer, [encoded[at] for at in batch])
-                with torch.inference_mode():
+                with torch.inference_mode(), models_own_code():
                     logits = self.model(**tensors).logits
                 if not logits.isfinite().all():
-                    raise ValueError("the model's scores are not finite numbers")
+                    raise ModelError("the model's scores are not finite numbers")
                 rows = logits.cpu().double().softmax(dim=-1).tolist()
                 for position, row in zip(batch, rows, strict=True):
                     answers[position] = Scores(dict(zip(self.labels, row, strict=True)))

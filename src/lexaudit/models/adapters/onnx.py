@@ -14,6 +14,7 @@ from lexaudit.core.errors import InputError, LexauditError, first_line, require_
 from lexaudit.core.source import Source, open_source
 from lexaudit.models.adapters.answers import AnswerReader
 from lexaudit.models.classifier import Classifier, Input, Scores
+from lexaudit.models.errors import models_own_code
 from lexaudit.models.options import ModelOptions
 from lexaudit.models.pretrained import files_hash
 from lexaudit.tokenizer.limits import read_bytes
@@ -116,7 +117,8 @@ class OnnxClassifier(Classifier):
     def predict(self, inputs: Sequence[Input]) -> list[Scores]:
         if self._tokenizer is None:
             return self._predict_texts(inputs)
-        encodings = self._tokenizer.encode_batch(list(inputs))
+        with models_own_code():
+            encodings = self._tokenizer.encode_batch(list(inputs))
         # A quantized graph scales by its whole batch, so on a CPU each text runs alone, at little
         # cost. A GPU takes texts of equal length together.
         alone = self._on_cpu or self._inputs[0].shape[:1] == [1]
@@ -143,7 +145,9 @@ class OnnxClassifier(Classifier):
         return [answer for batch in batches for answer in self._run({only.name: batch}, len(batch))]
 
     def _run(self, feed: dict[str, Any], count: int) -> list[Scores]:
-        return self._reader.read(self._session.run([self._output], feed)[0], count)
+        with models_own_code():
+            (returned,) = self._session.run([self._output], feed)
+        return self._reader.read(returned, count)
 
     def fingerprint(self) -> str:
         digest = hashlib.sha256(repr(self.labels).encode())

@@ -1,13 +1,14 @@
 """A fitted scikit-learn pipeline as the model."""
 
 import hashlib
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pickle import PicklingError
 from typing import Any
 
 from lexaudit.core.errors import InputError
 from lexaudit.models.adapters.answers import AnswerReader
 from lexaudit.models.classifier import Classifier, Input, Scores
+from lexaudit.models.errors import models_own_code
 
 
 class ScikitClassifier(Classifier):
@@ -24,7 +25,7 @@ class ScikitClassifier(Classifier):
         final = getattr(self._estimator, "best_estimator_", self._estimator)
         features, transformed = list(inputs), False
         while len(getattr(final, "steps", ())) > 1:
-            features, final, transformed = final[:-1].transform(features), final[-1], True
+            features, final, transformed = _call(final[:-1].transform, features), final[-1], True
         scored = self._scores(final, features, len(inputs)) if transformed else None
         if not transformed and "Threshold" not in type(final).__name__:
             # Asking for decisions too would pass each text through the model twice.
@@ -34,16 +35,17 @@ class ScikitClassifier(Classifier):
         # The decision is what counts, and a threshold or a vote can part it from the top score.
         return [
             Scores(scored[position].probabilities if scored else {}, str(decision))
-            for position, decision in enumerate(final.predict(features))
+            for position, decision in enumerate(_call(final.predict, features))
         ]
 
     def _scores(self, final: Any, features: Any, count: int) -> list[Scores] | None:
         if hasattr(final, "predict_proba"):
-            return AnswerReader(self.name, self.labels).read(final.predict_proba(features), count)
+            reader = AnswerReader(self.name, self.labels)
+            return reader.read(_call(final.predict_proba, features), count)
         by_pairs = getattr(final, "decision_function_shape", None) == "ovo"
         if hasattr(final, "decision_function") and not by_pairs:
             reader = AnswerReader(self.name, self.labels, logits=True)
-            return reader.read(final.decision_function(features), count)
+            return reader.read(_call(final.decision_function, features), count)
         return None
 
     def fingerprint(self) -> str | None:
@@ -53,3 +55,8 @@ class ScikitClassifier(Classifier):
             return hashlib.sha256(joblib.hash(self._estimator, "sha1").encode()).hexdigest()
         except (PicklingError, TypeError, AttributeError):
             return None
+
+
+def _call(method: Callable[[Any], Any], features: Any) -> Any:
+    with models_own_code():
+        return method(features)

@@ -14,6 +14,7 @@ import tenacity
 from lexaudit import __version__
 from lexaudit.core.errors import IncompleteError, InputError
 from lexaudit.core.progress import say
+from lexaudit.models.errors import ModelError, ServerError
 from lexaudit.models.http.credentials import Credentials
 from lexaudit.models.options import ModelOptions
 from lexaudit.models.pace import Pace
@@ -22,14 +23,6 @@ _LARGEST_RESPONSE = 32 * 2**20
 _LONGEST_WAIT = 600
 _BACKOFF = tenacity.wait_exponential(multiplier=0.5, max=30)
 _ABOUT_THE_INPUT = (400, 413, 422, 424)
-
-
-class RefusedError(Exception):
-    """The endpoint is up, and would not take these texts."""
-
-
-class ServerError(Exception):
-    """Status 500 on every try: either these texts or the whole endpoint are at fault."""
 
 
 class _TransientError(Exception):
@@ -133,7 +126,7 @@ class Connection(logging.Filter):
                 "give that URL if you trust it."
             )
         if status in _ABOUT_THE_INPUT:
-            return RefusedError(cause)
+            return ModelError(cause)
         if status in (401, 403):
             return InputError(
                 f"{self.name} refused access ({cause}); check --token-env or --header-env."

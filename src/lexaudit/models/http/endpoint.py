@@ -8,7 +8,8 @@ from contextlib import suppress
 from lexaudit.core.errors import IncompleteError
 from lexaudit.models.adapters.answers import AnswerReader
 from lexaudit.models.classifier import Classifier, Input, Scores
-from lexaudit.models.http.connection import Connection, RefusedError, ServerError
+from lexaudit.models.errors import ModelError, ServerError
+from lexaudit.models.http.connection import Connection
 from lexaudit.models.http.shapes import Shape
 from lexaudit.models.options import ModelOptions
 
@@ -31,19 +32,19 @@ class EndpointClassifier(Classifier):
 
     def predict(self, inputs: Sequence[Input]) -> list[Scores]:
         answers: list[Scores] = []
-        failure = None
+        failure: ModelError | None = None
         # The oracle has counted the whole batch, so a refused part does not keep back the rest.
         for start in range(0, len(inputs), self._request_size):
             try:
                 answers += self._ask(inputs[start : start + self._request_size])
             except ServerError as error:
                 self._require_alive(error)
-                failure = failure or RefusedError(str(error))
-            except (RefusedError, ValueError) as error:
-                failure = failure or RefusedError(str(error))
+                failure = failure or error
+            except ModelError as error:
+                failure = failure or error
         if failure and self._known_good is None:
             shape = f"the {self._shape.api} shape" if self._shape.api else "the template"
-            raise RefusedError(f"{failure} (sent in {shape}; see --api and --request-template)")
+            raise type(failure)(f"{failure} (sent in {shape}; see --api and --request-template)")
         if failure:
             raise failure
         return answers
@@ -61,7 +62,7 @@ class EndpointClassifier(Classifier):
             self._server_errors += 1
         if self._known_good is not None:
             self._count_resent(1)
-            with suppress(ServerError, RefusedError):
+            with suppress(ModelError):
                 self._ask([self._known_good])
                 return
         elif self._server_errors < _SERVER_ERRORS_AT_THE_START:

@@ -11,6 +11,7 @@ from lexaudit.core.source import Source
 from lexaudit.models.adapters.student.card import CARD, StudentCard
 from lexaudit.models.adapters.student.networks import SentenceNetwork, WordNetwork
 from lexaudit.models.classifier import Classifier, Input, Scores
+from lexaudit.models.errors import models_own_code
 from lexaudit.models.helpers.sentence_encoder import run_by_length
 from lexaudit.models.pretrained import best_device, files_hash
 
@@ -56,7 +57,9 @@ class Student(Classifier):
     def predict(self, inputs: Sequence[Input]) -> list[Scores]:
         if not inputs:
             return []
-        logits = run_by_length(self.network, self.network.tokenize(list(map(_single, inputs))))
+        texts = list(map(_single, inputs))
+        with models_own_code():
+            logits = run_by_length(self.network, self.network.tokenize(texts))
         return [
             Scores(dict(zip(self.labels, row.tolist(), strict=True)))
             for row in softmax(logits.astype(float), axis=1)
