@@ -3,18 +3,15 @@
 import hashlib
 import threading
 from collections.abc import Sequence
-from contextlib import suppress
 
-from lexaudit.core.errors import IncompleteError
 from lexaudit.models.adapters.answers import AnswerReader
 from lexaudit.models.classifier import Classifier, Input, Scores
-from lexaudit.models.errors import ModelError, ServerError
+from lexaudit.models.errors import ModelError
 from lexaudit.models.http.connection import Connection
 from lexaudit.models.http.shapes import Shape
 from lexaudit.models.options import ModelOptions
 
 _USUAL_CONCURRENCY = 4
-_SERVER_ERRORS_AT_THE_START = 4
 
 
 class EndpointClassifier(Classifier):
@@ -27,8 +24,7 @@ class EndpointClassifier(Classifier):
         self._reader = AnswerReader(self.name, self.labels, options.logits)
         self._request_size = 1 if self._shape.takes_one_text else options.request_size
         self._lock = threading.Lock()
-        self._known_good: Input | None = None
-        self._server_errors = 0
+        self._has_answered = False
 
     def predict(self, inputs: Sequence[Input]) -> list[Scores]:
         answers: list[Scores] = []
@@ -37,12 +33,9 @@ class EndpointClassifier(Classifier):
         for start in range(0, len(inputs), self._request_size):
             try:
                 answers += self._ask(inputs[start : start + self._request_size])
-            except ServerError as error:
-                self._require_alive(error)
-                failure = failure or error
             except ModelError as error:
                 failure = failure or error
-        if failure and self._known_good is None:
+        if failure and not self._has_answered:
             shape = f"the {self._shape.api} shape" if self._shape.api else "the template"
             raise type(failure)(f"{failure} (sent in {shape}; see --api and --request-template)")
         if failure:
@@ -53,24 +46,8 @@ class EndpointClassifier(Classifier):
         body = self._shape.request(inputs)
         response = self._connection.post(body, lambda: self._count_resent(len(inputs)))
         answers = self._reader.read(self._shape.answers(response, len(inputs)), len(inputs))
-        self._known_good = inputs[0]
+        self._has_answered = True
         return answers
-
-    def _require_alive(self, error: ServerError) -> None:
-        """Tell a text that crashes the model from a broken endpoint, by one that worked before."""
-        with self._lock:
-            self._server_errors += 1
-        if self._known_good is not None:
-            self._count_resent(1)
-            with suppress(ModelError):
-                self._ask([self._known_good])
-                return
-        elif self._server_errors < _SERVER_ERRORS_AT_THE_START:
-            return
-        raise IncompleteError(
-            f"{self.name} fails on every text ({error}); check it and --api, and run the same "
-            "command to resume."
-        )
 
     def _count_resent(self, texts: int) -> None:
         with self._lock:
