@@ -5,13 +5,14 @@ from collections.abc import Sequence
 from lexaudit.core.errors import InputError
 from lexaudit.models.classifier import Classifier, Input, Scores
 from lexaudit.models.options import ModelOptions
-from lexaudit.models.pace import Pace
+from lexaudit.models.pace import Paced
 
 
-class Proxy(Classifier):
-    """Says of itself what `inner` says."""
+class Proxy(Paced):
+    """A classifier that stands for `inner`, under the user's rate limit."""
 
-    def __init__(self, inner: Classifier) -> None:
+    def __init__(self, inner: Classifier, options: ModelOptions) -> None:
+        super().__init__(options.rate_limit)
         self.inner = inner
         self.name, self.labels, self.teacher = inner.name, inner.labels, inner.teacher
         self.concurrency, self.revision = inner.concurrency, inner.revision
@@ -28,15 +29,15 @@ class Proxy(Classifier):
         return self.inner.window(item, field)
 
     def close(self) -> None:
+        super().close()
         self.inner.close()
 
 
 class Adjusted(Proxy):
-    """A model under the user's names for its classes, and the user's rate limit."""
+    """A model under the user's names for its classes."""
 
     def __init__(self, inner: Classifier, options: ModelOptions) -> None:
-        super().__init__(inner)
-        self._pace = Pace(options.rate_limit)
+        super().__init__(inner, options)
         self._names: dict[str, str] = {}
         if options.labels:
             self.labels = tuple(options.labels)
@@ -53,7 +54,7 @@ class Adjusted(Proxy):
             self._names = dict(zip(order, self.labels, strict=True))
 
     def predict(self, inputs: Sequence[Input]) -> list[Scores]:
-        self._pace.wait()
+        self.take_turn(inputs)
         answers = self.inner.predict(inputs)
         self.retried = self.inner.retried
         name = self._names.get
@@ -64,7 +65,3 @@ class Adjusted(Proxy):
             )
             for answer in answers
         ]
-
-    def close(self) -> None:
-        self._pace.stop()
-        super().close()

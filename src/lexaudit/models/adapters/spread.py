@@ -1,6 +1,5 @@
 """A model that runs on Ray workers, while the oracle and its budgets stay on this machine."""
 
-import threading
 from collections.abc import Callable, Sequence
 from functools import partial
 
@@ -9,7 +8,6 @@ from lexaudit.core.errors import InputError
 from lexaudit.models.adapters.adjusted import Proxy
 from lexaudit.models.classifier import Classifier, Input, Scores
 from lexaudit.models.options import ModelOptions
-from lexaudit.models.pace import Pace
 
 
 class SpreadClassifier(Proxy):
@@ -20,30 +18,22 @@ class SpreadClassifier(Proxy):
 
         Workers find a `named` model by themselves, so each must show that it found the same one.
         """
-        super().__init__(twin)
-        self._pace = Pace(options.rate_limit)
-        self._lock = threading.Lock()
+        super().__init__(twin, options)
         self._workers = Workers(
             partial(_start, load, twin.fingerprint() if named else None),
             options.ray,
             count=options.concurrency,
             gpu=options.device != "cpu",
-            on_send=self._on_send,
+            on_send=self.take_turn,
         ).__enter__()
         self.concurrency = self._workers.count
 
     def predict(self, inputs: Sequence[Input]) -> list[Scores]:
         return self._workers.call(list(inputs))
 
-    def _on_send(self, inputs: Sequence[Input], again: bool) -> None:
-        self._pace.wait()
-        with self._lock:
-            self.retried += len(inputs) * again
-
     def close(self) -> None:
-        self._pace.stop()
-        self._workers.__exit__()
         super().close()
+        self._workers.__exit__()
 
 
 def _start(

@@ -3,7 +3,7 @@
 import json
 import logging
 import time
-from collections.abc import Callable
+from collections.abc import Sequence
 from contextlib import suppress
 from email.utils import mktime_tz, parsedate_tz
 from typing import Any
@@ -14,10 +14,11 @@ import tenacity
 from lexaudit import __version__
 from lexaudit.core.errors import IncompleteError, InputError
 from lexaudit.core.progress import say
+from lexaudit.models.classifier import Input
 from lexaudit.models.errors import ModelError, ServerError
 from lexaudit.models.http.credentials import Credentials
 from lexaudit.models.options import ModelOptions
-from lexaudit.models.pace import Pace
+from lexaudit.models.pace import Paced
 
 _LARGEST_RESPONSE = 32 * 2**20
 _LONGEST_WAIT = 600
@@ -32,7 +33,7 @@ class _TransientError(Exception):
 
 
 class Connection(logging.Filter):
-    def __init__(self, url: str, options: ModelOptions, concurrency: int) -> None:
+    def __init__(self, url: str, options: ModelOptions, pace: Paced) -> None:
         try:
             self.url = httpx.URL(url)
             if not self.url.host or (self.url.port or 0) > 65535:
@@ -42,7 +43,7 @@ class Connection(logging.Filter):
         self.name = str(self.url.copy_with(userinfo=b"", query=None, fragment=None))
         in_url = (self.url.password, self.url.username, *self.url.params.values())
         self._credentials = Credentials(options, *in_url)
-        self._options, self._pace = options, Pace(options.rate_limit)
+        self._options, self._pace = options, pace
         self._client = httpx.Client(
             headers={
                 "User-Agent": f"lexaudit/{__version__}",
@@ -51,7 +52,7 @@ class Connection(logging.Filter):
                 **self._credentials.headers,
             },
             timeout=options.timeout,
-            limits=httpx.Limits(max_connections=concurrency),
+            limits=httpx.Limits(max_connections=pace.concurrency),
         )
         logging.getLogger("httpx").addFilter(self)
 
@@ -60,7 +61,7 @@ class Connection(logging.Filter):
         record.msg, record.args = self._credentials.hide(record.getMessage()), ()
         return True
 
-    def post(self, body: Any, on_resend: Callable[[], None]) -> Any:
+    def post(self, body: Any, inputs: Sequence[Input]) -> Any:
         retrying = tenacity.Retrying(
             retry=tenacity.retry_if_exception_type(_TransientError),
             stop=tenacity.stop_after_attempt(self._options.retries + 1),
@@ -72,9 +73,7 @@ class Connection(logging.Filter):
         delivered = False
         try:
             for attempt in retrying:
-                self._pace.wait()
-                if delivered:
-                    on_resend()
+                self._pace.take_turn(inputs, again=delivered)
                 with attempt:
                     try:
                         return self._post_once(body)
@@ -147,7 +146,6 @@ class Connection(logging.Filter):
         return _TransientError(cause, status)
 
     def close(self) -> None:
-        self._pace.stop()
         self._client.close()
         logging.getLogger("httpx").removeFilter(self)
 

@@ -1,29 +1,29 @@
 """A model behind an HTTP endpoint."""
 
 import hashlib
-import threading
 from collections.abc import Sequence
 
 from lexaudit.models.adapters.answers import AnswerReader
-from lexaudit.models.classifier import Classifier, Input, Scores
+from lexaudit.models.classifier import Input, Scores
 from lexaudit.models.errors import ModelError
 from lexaudit.models.http.connection import Connection
 from lexaudit.models.http.shapes import Shape
 from lexaudit.models.options import ModelOptions
+from lexaudit.models.pace import Paced
 
 _USUAL_CONCURRENCY = 4
 
 
-class EndpointClassifier(Classifier):
+class EndpointClassifier(Paced):
     def __init__(self, url: str, options: ModelOptions) -> None:
+        super().__init__(options.rate_limit)
         self.concurrency = options.concurrency or _USUAL_CONCURRENCY
         self.labels = tuple(options.labels) if options.labels else None
         self._shape = Shape(url.partition("?")[0], options)
-        self._connection = Connection(url, options, self.concurrency)
+        self._connection = Connection(url, options, self)
         self.name = self._connection.name
         self._reader = AnswerReader(self.name, self.labels, options.logits)
         self._request_size = 1 if self._shape.takes_one_text else options.request_size
-        self._lock = threading.Lock()
         self._has_answered = False
 
     def predict(self, inputs: Sequence[Input]) -> list[Scores]:
@@ -43,19 +43,15 @@ class EndpointClassifier(Classifier):
         return answers
 
     def _ask(self, inputs: Sequence[Input]) -> list[Scores]:
-        body = self._shape.request(inputs)
-        response = self._connection.post(body, lambda: self._count_resent(len(inputs)))
+        response = self._connection.post(self._shape.request(inputs), inputs)
         answers = self._reader.read(self._shape.answers(response, len(inputs)), len(inputs))
         self._has_answered = True
         return answers
-
-    def _count_resent(self, texts: int) -> None:
-        with self._lock:
-            self.retried += texts
 
     def fingerprint(self) -> str:
         asked = (self.name, self._shape.api, self._shape.template)
         return hashlib.sha256(repr(asked).encode()).hexdigest()
 
     def close(self) -> None:
+        super().close()
         self._connection.close()
