@@ -7,7 +7,7 @@ from lexaudit.models.adapters.answers import AnswerReader
 from lexaudit.models.classifier import Input, Scores
 from lexaudit.models.errors import ModelError
 from lexaudit.models.http.connection import Connection
-from lexaudit.models.http.shapes import Shape
+from lexaudit.models.http.messages import Messages
 from lexaudit.models.options import ModelOptions
 from lexaudit.models.pace import Paced
 
@@ -19,11 +19,11 @@ class EndpointClassifier(Paced):
         super().__init__(options.rate_limit)
         self.concurrency = options.concurrency or _USUAL_CONCURRENCY
         self.labels = tuple(options.labels) if options.labels else None
-        self._shape = Shape(url.partition("?")[0], options)
+        self._messages = Messages(url.partition("?")[0], options)
         self._connection = Connection(url, options, self)
         self.name = self._connection.name
         self._reader = AnswerReader(self.name, self.labels, options.logits)
-        self._request_size = 1 if self._shape.takes_one_text else options.request_size
+        self._request_size = 1 if self._messages.takes_one_text else options.request_size
         self._has_answered = False
 
     def predict(self, inputs: Sequence[Input]) -> list[Scores]:
@@ -36,20 +36,20 @@ class EndpointClassifier(Paced):
             except ModelError as error:
                 failure = failure or error
         if failure and not self._has_answered:
-            shape = f"the {self._shape.api} shape" if self._shape.api else "the template"
+            shape = f"the {self._messages.api} shape" if self._messages.api else "the template"
             raise type(failure)(f"{failure} (sent in {shape}; see --api and --request-template)")
         if failure:
             raise failure
         return answers
 
     def _ask(self, inputs: Sequence[Input]) -> list[Scores]:
-        response = self._connection.post(self._shape.request(inputs), inputs)
-        answers = self._reader.read(self._shape.answers(response, len(inputs)), len(inputs))
+        response = self._connection.post(self._messages.request(inputs), inputs)
+        answers = self._reader.read(self._messages.answers(response, len(inputs)), len(inputs))
         self._has_answered = True
         return answers
 
     def fingerprint(self) -> str:
-        asked = (self.name, self._shape.api, self._shape.template)
+        asked = (self.name, self._messages.api, self._messages.template)
         return hashlib.sha256(repr(asked).encode()).hexdigest()
 
     def close(self) -> None:
