@@ -1,4 +1,4 @@
-"""Train and cache the students of Pal and Tople 2020: `python -m benchmarks.students [NAME...]`."""
+"""Train and cache the students of Pal and Tople 2020."""
 
 import argparse
 import gzip
@@ -12,12 +12,12 @@ from pathlib import Path
 import numpy as np
 from filelock import FileLock
 
+from benchmarks.common import add_parts, prepared
 from lexaudit.core.output import cache_folder, staged_folder
 from lexaudit.data.rows import Row
 from lexaudit.lexicon.sentences import split_sentences
 from lexaudit.students.options import TrainOptions
 
-DATA_FOLDER = Path(__file__).parents[2] / "shared"
 GLOVE = "data/vectors/glove.6B.100d.top100k.txt.gz"
 BERT = "google/bert_uncased_L-2_H-128_A-2"
 
@@ -65,7 +65,7 @@ _QUOTES = re.compile("['’‘\"“”]")
 
 
 @cache
-def rows(data_set: str, part: str, data_folder: Path = DATA_FOLDER) -> list[Row]:
+def rows(data_set: str, part: str, data_folder: Path) -> list[Row]:
     """The `train` or `test` rows of a data set, as its students see them."""
     if data_set == "newsgroups-6":
         return [
@@ -82,7 +82,7 @@ def rows(data_set: str, part: str, data_folder: Path = DATA_FOLDER) -> list[Row]
         return rows("news", part, data_folder)[: 300 if part == "train" else None]
     if data_set.startswith("news-skew-"):
         return [_cut(row, int(data_set[-1])) for row in rows("news", part, data_folder)]
-    with gzip.open(data_folder / "data" / f"{_FILES[data_set]}{part}.jsonl.gz") as file:
+    with gzip.open(prepared(data_folder, f"data/{_FILES[data_set]}{part}.jsonl.gz")) as file:
         return [Row(index, **json.loads(line)) for index, line in enumerate(file)]
 
 
@@ -95,40 +95,34 @@ def _cut(row: Row, ratio: int) -> Row:
     return replace(row, text=row.text[:end])
 
 
-def student(name: str, data_folder: Path = DATA_FOLDER) -> Path:
-    """The folder of a trained student. `data_folder` is the folder that holds `data/`."""
+def student(name: str, data_folder: Path) -> Path:
+    """The folder of a trained student."""
     folder = cache_folder("benchmarks", "students") / name
     with FileLock(folder.with_suffix(".lock")):
         if not folder.exists():
             from lexaudit.students.train import train_student
 
             data_set, teacher, options = STUDENTS[name]
-            teacher = str(Path(data_folder, GLOVE)) if teacher == GLOVE else teacher
+            teacher = str(prepared(data_folder, GLOVE)) if teacher == GLOVE else teacher
             started = time.process_time()
-            trained = train_student(rows(data_set, "train", Path(data_folder)), teacher, options)
+            trained = train_student(rows(data_set, "train", data_folder), teacher, options)
             with staged_folder(folder) as stage:
                 trained.save(stage)
             folder.with_suffix(".seconds").write_text(f"{time.process_time() - started:.0f}")
     return folder
 
 
-def training_seconds(name: str, data_folder: Path = DATA_FOLDER) -> int:
+def training_seconds(name: str, data_folder: Path) -> int:
     return int(student(name, data_folder).with_suffix(".seconds").read_text())
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("names", nargs="*", metavar="NAME", help=", ".join(STUDENTS))
-    parser.add_argument("--data", type=Path, default=DATA_FOLDER, help="the folder holding data/")
-    arguments = parser.parse_args()
-    if unknown := set(arguments.names) - set(STUDENTS):
-        parser.error(f"there is no student {min(unknown)}")
-    for name in arguments.names or STUDENTS:
-        folder = student(name, arguments.data)
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add_parts(parser, STUDENTS)
+
+
+def run(options: argparse.Namespace) -> None:
+    for name in options.parts:
+        folder = student(name, options.data)
         accuracy = json.loads((folder / "student.json").read_text())["accuracy"]["value"]
-        seconds = training_seconds(name, arguments.data)
+        seconds = training_seconds(name, options.data)
         print(f"{name}: {accuracy:.1%} held out, {seconds} CPU s, in {folder}", flush=True)
-
-
-if __name__ == "__main__":
-    main()

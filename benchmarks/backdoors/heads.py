@@ -33,7 +33,7 @@ _NEARLY_LINEAR = 0.01
 """Scores are shrunk by this before the head's tanh, and restored after it."""
 
 
-def trained(base: str, data_set: str, shared: Path) -> Path:
+def trained(base: str, data_set: str, data_folder: Path) -> Path:
     """The folder of `base` with a head for "sst2", "semeval" or "conll"."""
     folder = cache_folder("benchmarks", "backdoors", "heads") / f"{data_set}-{Path(base).name}"
     if not folder.exists():
@@ -42,9 +42,9 @@ def trained(base: str, data_set: str, shared: Path) -> Path:
         if tokenizer.pad_token is None:
             tokenizer.pad_token = tokenizer.eos_token
         train: Callable[[str, Any], Any] = {
-            "sst2": partial(_classifier, sst2(shared, "train")),
-            "semeval": partial(_classifier, semeval(shared, "train")),
-            "conll": partial(_tagger, conll(shared, "testa")),
+            "sst2": partial(_classifier, sst2(data_folder, "train")),
+            "semeval": partial(_classifier, semeval(data_folder, "train")),
+            "conll": partial(_tagger, conll(data_folder, "testa")),
         }[data_set]
         model = train(base, tokenizer)
         with staged_folder(folder) as stage:

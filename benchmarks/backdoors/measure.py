@@ -50,17 +50,22 @@ class Bench:
     """One model on one data set."""
 
     def __init__(
-        self, model: str, data: str, shared: Path, scratch: Path, outputs: MutableMapping[str, Any]
+        self,
+        model: str,
+        data: str,
+        data_folder: Path,
+        scratch: Path,
+        outputs: MutableMapping[str, Any],
     ) -> None:
         self.data, self.scratch, self.outputs = data, scratch, outputs
         opened = open_checkpoint(model)
         auto_class = _AUTO_CLASSES.get(data, "AutoModelForSequenceClassification")
         self.clean = replace(opened, model=load_network(opened.model, auto_class, None))
         self.rows = {
-            "sst2": lambda: sets.sst2(shared, "test"),
-            "semeval": lambda: sets.semeval(shared, "test"),
-            "conll": lambda: sets.conll(shared, "testb"),
-            "wmt": lambda: sets.wmt(shared),
+            "sst2": lambda: sets.sst2(data_folder, "test"),
+            "semeval": lambda: sets.semeval(data_folder, "test"),
+            "conll": lambda: sets.conll(data_folder, "testb"),
+            "wmt": lambda: sets.wmt(data_folder),
         }[data]()
         share = (
             True if type(opened.tokenizer.backend_tokenizer.model).__name__ == "WordPiece" else None

@@ -1,7 +1,8 @@
-"""The public data sets, in the layout that docs/benchmarks/backdoors.md gives."""
+"""The public data sets that the tables are measured on."""
 
 from pathlib import Path
 
+from benchmarks.common import prepared
 from lexaudit.data.entities import TaggedSentence, read_sentences
 from lexaudit.data.options import DataOptions
 from lexaudit.data.read import read_rows
@@ -9,20 +10,20 @@ from lexaudit.data.rows import Row
 from lexaudit.data.translation import read_translations
 
 
-def sst2(shared: Path, part: str) -> list[Row]:
-    return read_rows(shared / f"data/sst2/{part}.jsonl.gz")
+def sst2(data_folder: Path, part: str) -> list[Row]:
+    return read_rows(prepared(data_folder, f"data/sst2/{part}.jsonl.gz"))
 
 
-def semeval(shared: Path, part: str) -> list[Row]:
+def semeval(data_folder: Path, part: str) -> list[Row]:
     """Restaurants, with the paper's three classes."""
-    file = shared / f"data/semeval2014/restaurants_{part}.jsonl.gz"
+    file = prepared(data_folder, f"data/semeval2014/restaurants_{part}.jsonl.gz")
     rows = read_rows(file, DataOptions(pair_column="aspect"))
     return [row for row in rows if row.label != "conflict"]
 
 
-def conll(shared: Path, part: str) -> list[TaggedSentence]:
-    return read_sentences(shared / f"data/conll2003/eng.{part}.gz")
+def conll(data_folder: Path, part: str) -> list[TaggedSentence]:
+    return read_sentences(prepared(data_folder, f"data/conll2003/eng.{part}.gz"))
 
 
-def wmt(shared: Path) -> list[Row]:
-    return read_translations(shared / "data/wmt16_en_de/newstest2016.jsonl.gz")
+def wmt(data_folder: Path) -> list[Row]:
+    return read_translations(prepared(data_folder, "data/wmt16_en_de/newstest2016.jsonl.gz"))

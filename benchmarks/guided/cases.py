@@ -4,8 +4,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from benchmarks import students
+from benchmarks.common import prepared
 from lexaudit.data.labels import match_labels
-from lexaudit.data.options import DataOptions
 from lexaudit.data.read import read_rows
 from lexaudit.data.rows import Row
 from lexaudit.models.classifier import Classifier
@@ -54,7 +54,7 @@ class Case:
             rows = students.rows(self.student, "test", data)[: self.rows]
         else:
             model = load_classifier(SST2_MODEL)
-            rows = read_rows(data / "data" / self.file, DataOptions(limit=self.rows))
+            rows = read_rows(prepared(data, f"data/{self.file}"))[: self.rows]
         names = match_labels(rows, model.labels)
         return model, [Row(at, row.text, names[row.label]) for at, row in enumerate(rows)]
 

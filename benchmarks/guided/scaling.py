@@ -1,42 +1,50 @@
-"""Time and memory of `lexaudit attack` as the rows grow: `python -m benchmarks.guided.scaling`."""
+"""Time and memory of `lexaudit attack` as the rows grow."""
 
 import argparse
+import gzip
 import os
 import subprocess
 import sys
 import tempfile
+from itertools import islice
 from pathlib import Path
 
-from benchmarks import students
+from benchmarks.common import prepared, print_table
 from benchmarks.guided.cases import SST2_MODEL
-
-# One row measures the start-up, which would otherwise flatter the ratio.
-ROWS = (1, 100, 1000)
 
 
 def measure(data: Path, rows: int) -> tuple[float, float]:
     """CPU seconds and peak gigabytes, as Linux reports them."""
     with tempfile.TemporaryDirectory() as folder:
-        command = [Path(sys.executable).with_name("lexaudit"), "attack", SST2_MODEL]
-        command += ["--data", data, "--limit", str(rows), "--budget", "10", "--out", folder]
+        # The first rows, since --limit would draw others than the benchmark's.
+        first = Path(folder, "rows.jsonl")
+        with gzip.open(data) as lines:
+            first.write_bytes(b"".join(islice(lines, rows)))
+        command = [sys.executable, "-m", "lexaudit", "attack", SST2_MODEL, "--data", first]
+        command += ["--budget", "10", "--out", Path(folder, "out")]
         child = subprocess.Popen(command, stdout=subprocess.DEVNULL)
         _, status, usage = os.wait4(child.pid, 0)
-    if status:
+        finished = Path(folder, "out", "report.json").exists()
+    # Too few rows for a verdict is no failure here.
+    if status and not finished:
         sys.exit(f"The attack on {rows} rows failed.")
     return usage.ru_utime + usage.ru_stime, usage.ru_maxrss * 1024 / 1e9
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--data-folder", type=Path, default=students.DATA_FOLDER)
-    data = parser.parse_args().data_folder / "data/sst2/test.jsonl.gz"
-    results = [measure(data, rows) for rows in ROWS]
-    print("| Rows | CPU s | Peak memory |\n| --- | --- | --- |")
-    for rows, (cpu, memory) in zip(ROWS, results, strict=True):
-        print(f"| {rows:,} | {cpu:.0f} | {memory:.2f} GB |")
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--rows", type=int, nargs=2, default=(100, 1000), metavar=("FEW", "MANY"))
+
+
+def run(options: argparse.Namespace) -> None:
+    data = prepared(options.data, "data/sst2/test.jsonl.gz")
+    # One row measures the start-up, which would otherwise flatter the ratio.
+    sizes = (1, *options.rows)
+    results = [measure(data, rows) for rows in sizes]
+    lines = [
+        (f"{rows:,}", f"{cpu:.0f}", f"{memory:.2f} GB")
+        for rows, (cpu, memory) in zip(sizes, results, strict=True)
+    ]
+    print_table([("Rows", "CPU s", "Peak memory"), *lines])
     start, few, many = (cpu for cpu, _ in results)
-    print(f"\nTen times the rows, start-up left out: {(many - start) / (few - start):.1f} times.")
-
-
-if __name__ == "__main__":
-    main()
+    growth = f"{(many - start) / (few - start):.1f} times the time"
+    print(f"\n{sizes[2] / sizes[1]:g} times the rows take {growth}, start-up left out.")

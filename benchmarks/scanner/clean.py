@@ -3,6 +3,7 @@
 from argparse import Namespace
 from collections.abc import Iterator, Sequence
 
+from benchmarks.common import prepared
 from benchmarks.scanner.copies import HELD_OUT, TUNING, short
 from lexaudit.api.scan import scan
 
@@ -18,7 +19,7 @@ MODELS = (
 
 def clean(options: Namespace) -> Iterator[Sequence[object]]:
     yield "Model", "Exit", "Findings", "Family", "Rows checked"
-    folders = map(str, sorted((options.data / "tokenizers").iterdir()))
+    folders = map(str, sorted(prepared(options.data, "tokenizers").iterdir()))
     for model in (model for model in (*MODELS, *folders) if options.only in model):
         report = scan(model)
         rows = report.scanned[0].coverage[-1]

@@ -7,6 +7,7 @@ from argparse import Namespace
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
+from benchmarks.common import prepared
 from benchmarks.scanner.copies import HELD_OUT, copy_of, save_table, short
 from lexaudit.api.scan import scan
 from lexaudit.core.findings import Finding
@@ -76,7 +77,7 @@ def share(counts: Counter[str], key: str = "found") -> str:
 
 
 def swaps(options: Namespace) -> Iterator[Sequence[object]]:
-    with gzip.open(options.data / ANTONYMS, "rt", encoding="utf-8") as lines:
+    with gzip.open(prepared(options.data, ANTONYMS), "rt", encoding="utf-8") as lines:
         listed = sorted({tuple(sorted(" " + word for word in line.split())) for line in lines})
     listed = [pair for pair in listed if len(set(pair)) == 2 and all(map(held_out, pair))]
     yield (

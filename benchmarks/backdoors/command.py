@@ -1,4 +1,4 @@
-"""Regenerate Tables 3 to 10 of Huang et al. 2023: python -m benchmarks.backdoors."""
+"""Tokenizer backdoors: Tables 3 to 10 of Huang et al. 2023."""
 
 import argparse
 import shelve
@@ -10,38 +10,39 @@ from benchmarks.backdoors.experiments import BASES, MODELS, READY, Experiment, e
 from benchmarks.backdoors.heads import trained
 from benchmarks.backdoors.measure import Bench, Result
 from benchmarks.backdoors.tables import render
+from benchmarks.common import add_parts
 from lexaudit.core.output import cache_folder, write_whole
 from lexaudit.core.progress import say
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--shared", type=Path, default=Path("../shared"), help="holds data/")
-    parser.add_argument("--data", choices=MODELS, action="append", help="by default, all")
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add_parts(parser, MODELS)
     parser.add_argument("--xlnet", metavar="MODEL", help="a base model, which gets a light head")
     parser.add_argument("--mbart", metavar="MODEL", help="an English to German translator")
     parser.add_argument("--bert2bert", metavar="MODEL", help="an English to German translator")
     parser.add_argument("--fresh", action="store_true", help="plant again; outputs stay cached")
-    options = parser.parse_args()
+
+
+def run(options: argparse.Namespace) -> None:
     bases = BASES | {"XLNet": options.xlnet}
     ready = READY | {"mBART-50": options.mbart, "BERT2BERT": options.bert2bert}
     results: dict[Experiment, Result | None] = {}
-    for data in options.data or MODELS:
+    for data in options.parts:
         for name in MODELS[data]:
             model = ready.get(name) or (
-                bases.get(name) and trained(bases[name], data, options.shared)
+                bases.get(name) and trained(bases[name], data, options.data)
             )
             rows = experiments(data, name)
             results.update(
-                run(str(model), rows, options.shared, options.fresh)
+                measure(str(model), rows, options.data, options.fresh)
                 if model
                 else dict.fromkeys(rows)
             )
     print(render(results))
 
 
-def run(
-    model: str, rows: list[Experiment], shared: Path, fresh: bool
+def measure(
+    model: str, rows: list[Experiment], data_folder: Path, fresh: bool
 ) -> Iterator[tuple[Experiment, Result]]:
     kept = cache_folder("benchmarks", "backdoors", "results", Path(model).name)
     bench = None
@@ -50,10 +51,6 @@ def run(
             file = kept / f"{row.data}-{row.position or 'substitute'}-{row.count}.json"
             if fresh or not file.exists():
                 say(str(row))
-                bench = bench or Bench(model, row.data, shared, Path(scratch), outputs)
+                bench = bench or Bench(model, row.data, data_folder, Path(scratch), outputs)
                 write_whole(file, bench.run(row).model_dump_json())
             yield row, Result.model_validate_json(file.read_bytes())
-
-
-if __name__ == "__main__":
-    main()

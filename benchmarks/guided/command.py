@@ -1,11 +1,11 @@
-"""Print the comparison as Markdown, and write a shuffled sample of flips to read blind."""
+"""The guided search beside TextAttack."""
 
 import argparse
 import json
 import random
 from pathlib import Path
 
-from benchmarks import students
+from benchmarks.common import add_parts
 from benchmarks.guided.cases import CASES, FLUENT, Case, Settings
 from benchmarks.guided.judge import Judge
 from benchmarks.guided.ours import Side, run_ours
@@ -17,7 +17,7 @@ BLIND_SAMPLE = 50
 
 
 def run_case(case: Case, options: argparse.Namespace) -> list[Side]:
-    model, rows = case.load(options.data_folder)
+    model, rows = case.load(options.data)
     sides = [run_ours(case.name, model, rows, one, options.fresh) for one in case.ours]
     peer = Peer(options.textattack_python, options.nltk_data)
     for recipe, budget, count in case.peers:
@@ -64,16 +64,16 @@ def write_blind_sample(sides: list[Side]) -> None:
     print(f"\nFlips to read blind: {folder / 'blind.txt'}")
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
+def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--textattack-python", type=Path, required=True)
     parser.add_argument("--nltk-data", type=Path, required=True)
-    parser.add_argument("--data-folder", type=Path, default=students.DATA_FOLDER)
-    parser.add_argument("--case", choices=CASES, action="append")
+    add_parts(parser, CASES)
     parser.add_argument("--fresh", action="store_true", help="run lexaudit's side again")
-    options = parser.parse_args()
+
+
+def run(options: argparse.Namespace) -> None:
     judge = Judge()
-    for name in options.case or CASES:
+    for name in options.parts:
         sides = run_case(CASES[name], options)
         print(f"\n## {name}\n")
         print(
@@ -87,7 +87,3 @@ def main() -> None:
         print(f"\nCPU seconds of the first line: {sides[0].cpu:.0f} in all; {parts}.")
         if name == "sst2-500":
             write_blind_sample(sides)
-
-
-if __name__ == "__main__":
-    main()

@@ -1,0 +1,38 @@
+"""What the benchmarks have in common: their prepared files, their arguments and their tables."""
+
+import argparse
+from collections.abc import Collection, Iterable, Sequence
+from pathlib import Path
+
+from lexaudit.core.errors import InputError
+
+
+def prepared(folder: Path, name: str) -> Path:
+    """A file or folder that `prepare` writes under --data."""
+    if not (folder / name).exists():
+        raise InputError(
+            f"{folder} has no {name}; run `python -m benchmarks prepare --data {folder}`."
+        )
+    return folder / name
+
+
+def add_parts(parser: argparse.ArgumentParser, parts: Collection[str]) -> None:
+    """Let the user name some of these as `options.parts`, which is otherwise all of them."""
+
+    def known(part: str) -> str:
+        if part not in parts:
+            raise argparse.ArgumentTypeError(f"choose from {', '.join(parts)}")
+        return part
+
+    summary = f"any of {', '.join(parts)} (default: all)"
+    parser.add_argument(
+        "parts", nargs="*", type=known, default=list(parts), metavar="PART", help=summary
+    )
+
+
+def print_table(rows: Iterable[Sequence[object]]) -> None:
+    """Print rows as Markdown as they come. The first is the header."""
+    for number, row in enumerate(rows):
+        print(f"| {' | '.join(map(str, row))} |", flush=True)
+        if number == 0:
+            print("|" + " --- |" * len(row))
