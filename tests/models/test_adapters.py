@@ -4,6 +4,8 @@ import sys
 
 import numpy as np
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from lexaudit.core.errors import IncompleteError, InputError
 from lexaudit.models.decision import Answer
@@ -196,3 +198,56 @@ def test_importing_the_loaders_is_light():
         f"assert not {heavy} & set(sys.modules)"
     )
     subprocess.run([sys.executable, "-c", code], check=True)
+
+
+@pytest.mark.parametrize(
+    ("returned", "labels", "message"),
+    [
+        ([{"toxic": 0.9, "insult": 0.8}], None, "add up to 1.70"),
+        ([{"neg": 0.2, "pos": 0.1}], LABELS, "add up to 0.30"),
+        ([[0.2, 0.1, 0.4]], None, "add up to 0.70"),
+        ([{"toxic": 0.002, "insult": 0.001}], None, "independent"),
+        ([{"toxic": 0.2, "insult": 0.1}] * 20, None, "independent"),
+        ([{"a": 0.5, "b": 0.1}], ("a", "b", "c"), "independent"),
+        ([[{"label": "LABEL_0", "score": 0.2}]], LABELS, "one logit"),
+        ([{"label": "LABEL_0", "score": score} for score in [0.9, 0.2] * 10], None, "one logit"),
+        ([{"pos": 0.2}], LABELS, "one logit"),
+    ],
+)
+def test_scores_that_are_no_choice_among_classes_are_refused(returned, labels, message):
+    model = load_classifier(lambda texts: returned, ModelOptions(labels=labels))
+    with pytest.raises(InputError, match=message):
+        model.predict(["a"] * len(returned))
+
+
+def test_one_named_logit_is_not_read_as_certainty():
+    with pytest.raises(InputError, match="one named logit"):
+        answer([{"pos": -3.0}], logits=True)
+    assert answer([-3.0], logits=True, labels=LABELS).label == "neg"
+
+
+def test_a_stated_label_stands_beside_independent_scores():
+    assert answer([{"label": "b", "scores": {"a": 0.9, "b": 0.8}}]) == Answer("b", {})
+
+
+@given(
+    st.lists(st.floats(0.01, 1), min_size=2, max_size=30),
+    st.integers(1, 30),
+    st.sampled_from([2, 4, 16]),
+    st.booleans(),
+)
+def test_the_top_scores_of_one_choice_are_taken_however_rounded(weights, top, places, named):
+    scores = {f"c{at}": round(weight / sum(weights), places) for at, weight in enumerate(weights)}
+    best = dict(sorted(scores.items(), key=lambda pair: -pair[1])[:top])
+    assert answer([best], labels=tuple(scores) if named else None).probabilities == best
+
+
+def test_a_scikit_learn_model_of_several_labels_a_text_is_refused():
+    from sklearn.feature_extraction.text import CountVectorizer
+    from sklearn.multiclass import OneVsRestClassifier
+    from sklearn.pipeline import make_pipeline
+    from sklearn.svm import LinearSVC
+
+    pipeline = make_pipeline(CountVectorizer(), OneVsRestClassifier(LinearSVC()))
+    with pytest.raises(InputError, match="several labels"):
+        load_classifier(pipeline.fit(TRAINING[:3], np.array([[1, 1], [0, 1], [1, 0]])))

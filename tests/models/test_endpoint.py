@@ -251,3 +251,46 @@ def test_a_redirect_is_never_followed(monkeypatch):
     ):
         predict(url, token_env="MODEL_TOKEN")
     assert arrived == []
+
+
+def tensors(**columns):
+    kinds = {str: "BYTES", float: "FP64", int: "INT64", list: "FP32"}
+    outputs = [
+        {"name": name, "datatype": kinds[type(data[0])], "shape": [len(data)], "data": data}
+        for name, data in columns.items()
+    ]
+    return lambda body: {"outputs": outputs}
+
+
+@pytest.mark.parametrize(
+    ("columns", "expected"),
+    [
+        ({"neg": [0.25, 0.75], "pos": [0.75, 0.25]}, ANSWERS),
+        ({"pos": [0.75, 0.25], "label": ["pos", "neg"], "neg": [0.25, 0.75]}, ANSWERS),
+        ({"id": [7, 8], "hidden": [[3.0, 4]] * 2, "probs": [[0.25, 0.75], [0.75, 0.25]]}, ANSWERS),
+        (
+            {"label": ["pos", "neg"], "score": [0.75, 0.75]},
+            [Answer("pos", {"pos": 0.75}), Answer("neg", {"neg": 0.75})],
+        ),
+        (
+            {"score": [0.75, 0.25], "prediction": [1, 0]},
+            [Answer("pos", {"pos": 0.75}), Answer("neg", {})],
+        ),
+    ],
+)
+def test_kserve_with_a_tensor_for_each_column(columns, expected):
+    with serve(tensors(**columns)) as (url, _):
+        assert predict(url, api="kserve", labels=LABELS) == expected
+
+
+@pytest.mark.parametrize(
+    ("columns", "message"),
+    [
+        ({"a": ["x", "y"], "b": [0.75, 0.25]}, "several outputs"),
+        ({"a": [[0.5, 0.5]] * 2, "b": [[0.5, 0.5]] * 2}, "several outputs"),
+        ({"toxic": [0.9, 0.1], "insult": [0.8, 0.1]}, "independent"),
+    ],
+)
+def test_kserve_columns_that_are_no_clear_answer(columns, message):
+    with serve(tensors(**columns)) as (url, _), pytest.raises(InputError, match=message):
+        predict(url, api="kserve")

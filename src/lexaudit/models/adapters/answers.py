@@ -2,8 +2,7 @@
 
 import math
 import re
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 from lexaudit.core.errors import InputError
@@ -11,17 +10,30 @@ from lexaudit.models.classifier import Scores
 from lexaudit.models.errors import ModelError
 
 _ROUNDING = 1e-3
+# Scores are often rounded to two places, or computed in 16 bits.
+_SLACK, _SLACK_A_CLASS = 0.02, 0.005
+_LEAST_TOP_SCORE = 0.01
+_ANSWERS_TO_SEE_A_CLASS = 20
 
 
-@dataclass(frozen=True)
 class AnswerReader:
-    """Takes, for each text: a label, {label: score}, {"label", "score"} or a list of those, a list
+    """Turns what a model returns into scores, or refuses it if it is no choice among classes.
+
+    Takes, for each text: a label, {label: score}, {"label", "score"} or a list of those, a list
     of scores in class order, or the score of the second of two classes.
     """
 
-    name: str
-    labels: Sequence[str] | None = None
-    logits: bool = False
+    def __init__(
+        self,
+        name: str,
+        labels: Sequence[str] | None = None,
+        logits: bool = False,
+        quote: Callable[[str], str] = str,
+    ) -> None:
+        """`quote` makes a text of the model's safe to repeat in an error."""
+        self.name, self.labels, self.logits, self._quote = name, labels, logits, quote
+        self._named: set[str] = set()
+        self._answers_read = 0
 
     def read(self, returned: Any, count: int) -> list[Scores]:
         items = _plain(returned)
@@ -29,36 +41,83 @@ class AnswerReader:
             raise self._unusable(f"a {type(items).__name__}, not a list with an answer a text")
         if len(items) != count:
             raise self._unusable(f"{len(items)} answers for {count} texts")
-        return [self._answer(_plain(item)) for item in items]
+        answers = [self._answer(_plain(item)) for item in items]
+        for answer in answers:
+            self._named.update(answer.probabilities or filter(None, [answer.stated]))
+        self._answers_read += count
+        return list(map(self._chosen, answers))
 
-    def _answer(self, item: Any) -> Scores:
+    def _chosen(self, answer: Scores) -> Scores:
+        """The answer, if its scores are those of all classes, or of the top ones, in one choice."""
+        values = list(answer.probabilities.values())
+        if not values:
+            return answer
+        left, slack = 1 - sum(values), max(_SLACK, _SLACK_A_CLASS * sum(map(bool, values)))
+        if self.labels:
+            # No class that is left out can hold more than the least of the top ones.
+            room = (len(self.labels) - len(values)) * (min(values) + _SLACK_A_CLASS)
+            fits = left <= room + slack
+        else:
+            # Most of the probability cannot lie with classes that the model never chooses.
+            no_others = self._answers_read >= _ANSWERS_TO_SEE_A_CLASS and self._named.issubset(
+                answer.probabilities
+            )
+            fits = max(values) >= _LEAST_TOP_SCORE and not (no_others and left > 0.5 + slack)
+        if fits and left >= -slack:
+            return answer
+        if answer.stated:
+            return Scores({}, answer.stated)
+        if len(values) > 1:
+            raise self._independent(values)
+        raise InputError(
+            f"{self.name} gives one label with the score {values[0]:.2g}, too low for a class that "
+            "was chosen, as a model with one logit or independent scores does; make it return "
+            "the bare probability of the second of two classes (for an endpoint, with "
+            "--response-path), or name all of its classes with --labels."
+        )
+
+    def _independent(self, values: Sequence[float]) -> InputError:
+        return InputError(
+            f"{self.name} gives scores that add up to {sum(values):.2f}, not 1, so they are "
+            "independent (sigmoid) scores and no choice among classes; make it return one label's "
+            "score alone, or pass --logits if they are logits, or name all classes with --labels "
+            "if they are only the top ones."
+        )
+
+    def _answer(self, item: Any, whole: bool = True) -> Scores:
         if item is None:
             raise ModelError("the model gave no answer")
         if isinstance(item, list | tuple) and len(item) == 1:
-            return self._answer(_plain(item[0]))
+            return self._answer(_plain(item[0]), whole)
         if isinstance(item, Mapping) and isinstance(_plain(item.get("label")), str | int):
             scores = next((item[key] for key in _SCORE_KEYS if key in item), None)
             if isinstance(scores, Mapping | list):
                 # The stated label is the decision, even if a threshold made it the less likely.
-                label, known = self._label(item["label"]), self._answer(scores).probabilities
+                label = self._label(item["label"])
+                known = self._answer(scores, whole=False).probabilities
                 return Scores(known if label in known else {}, label)
             if scores is None:
                 return Scores({}, self._label(item["label"]))
-            # A lone logit says nothing about the probability.
-            answer = self._scored([(item["label"], scores)])
-            return Scores({}, self._label(item["label"])) if self.logits else answer
+            return self._scored([(item["label"], scores)])
         if isinstance(item, str | int):
             return Scores({}, self._label(item))
         if isinstance(item, float):
             return self._numbered([0.0 if self.logits else 1 - item, item])
         if isinstance(item, Mapping) and item:
+            if self.logits and len(item) == 1:
+                raise self._unusable("one named logit, not the bare logit of the second class")
             return self._scored(list(item.items()))
         if isinstance(item, list | tuple) and item:
             if all(isinstance(one, Mapping) and {"label", "score"} <= one.keys() for one in item):
                 # These come best first, which is no order of the classes.
                 pairs = [(one["label"], one["score"]) for one in item]
                 return self._scored(sorted(pairs, key=lambda pair: str(pair[0])))
-            return self._numbered(item)
+            answer = self._numbered(item)
+            # Only named scores can be the top ones.
+            values = list(answer.probabilities.values())
+            if whole and 1 - sum(values) > max(_SLACK, _SLACK_A_CLASS * len(values)):
+                raise self._independent(values)
+            return answer
         raise self._unusable(f"a {type(item).__name__} that holds no label or scores")
 
     def _numbered(self, scores: Sequence[Any]) -> Scores:
@@ -76,6 +135,9 @@ class AnswerReader:
             raise self._unusable("scores that are not numbers")
         if not all(math.isfinite(value) for value in values):
             raise ModelError("the model gave a score that is not a finite number")
+        if self.logits and len(pairs) == 1:
+            # A lone logit says nothing about the probability.
+            return Scores({}, self._label(pairs[0][0]))
         if self.logits:
             top = max(values)
             weights = [math.exp(value - top) for value in values]
@@ -111,7 +173,7 @@ class AnswerReader:
         if number and int(number[1]) < len(self.labels):
             return self.labels[int(number[1])]
         raise InputError(
-            f"{self.name} answered '{label[:60]}', which is not among --labels "
+            f"{self.name} answered '{self._quote(label)[:60]}', which is not among --labels "
             f"({', '.join(self.labels)}); name all of its classes, as it spells them."
         )
 

@@ -5,6 +5,8 @@ from collections.abc import Callable, Sequence
 from pickle import PicklingError
 from typing import Any
 
+import numpy as np
+
 from lexaudit.core.errors import InputError
 from lexaudit.models.adapters.answers import AnswerReader
 from lexaudit.models.classifier import Classifier, Input, Scores
@@ -18,6 +20,12 @@ class ScikitClassifier(Classifier):
         self.name = f"scikit-learn {type(estimator).__name__}"
         if not hasattr(estimator, "classes_"):
             raise InputError(f"The {self.name} is not a fitted classifier; call its fit first.")
+        final = estimator[-1] if hasattr(estimator, "steps") else estimator
+        if getattr(final, "multilabel_", False) or any(map(np.ndim, estimator.classes_)):
+            raise InputError(
+                f"The {self.name} gives a text several labels, and so chooses no class; wrap it in "
+                "a function that does."
+            )
         self.labels = tuple(map(str, estimator.classes_))
         self._estimator = estimator
 

@@ -4,6 +4,8 @@ import json
 from contextlib import suppress
 from typing import Any
 
+from lexaudit.models.adapters.columns import by_row
+
 
 def request(rows: list[list[str]], names: list[str]) -> object:
     tensor = {"shape": [len(rows)], "datatype": "BYTES"}
@@ -12,9 +14,15 @@ def request(rows: list[list[str]], names: list[str]) -> object:
 
 
 def answers(response: Any, count: int) -> Any:
-    """Scores if there is a tensor of them, or else the first tensor."""
-    outputs = response["outputs"]
-    output = next((one for one in outputs if one["datatype"].startswith("FP")), outputs[0])
+    columns = {one["name"]: _cells(one, count) for one in response["outputs"]}
+    # An output with no value for each text, such as a version, is no answer.
+    return by_row(
+        {name: cells for name, cells in columns.items() if len(cells) == count} or columns
+    )
+
+
+def _cells(output: Any, count: int) -> list[Any]:
+    """A tensor's values, an item a text."""
     data = output["data"]
     if output["datatype"].startswith("FP") and not any(isinstance(one, list) for one in data):
         # JSON writers may drop the point from 1.0, which would then read as a label.
@@ -22,7 +30,7 @@ def answers(response: Any, count: int) -> Any:
     width, rest = divmod(len(data), count)
     if width > 1 and not rest and output["shape"][0] == count:
         data = [data[start : start + width] for start in range(0, len(data), width)]
-    return [_decoded(one) for one in data]
+    return [_decoded(one[0] if isinstance(one, list) and len(one) == 1 else one) for one in data]
 
 
 def _decoded(item: Any) -> Any:
