@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from tokenizers import Tokenizer, models, pre_tokenizers, processors
 
-from lexaudit.core.errors import InputError
+from lexaudit.core.errors import InputError, LexauditError
 from lexaudit.models.load import ModelOptions, load_classifier
 from tests.attack.toy import answers_of
 
@@ -113,5 +113,40 @@ def test_weights_outside_the_folder_are_not_read(tmp_path, by_link):
     onnx.external_data_helper.set_external_data(table, "link" if by_link else "../outside")
     table.ClearField("raw_data")
     (folder / "model.onnx").write_bytes(graph.SerializeToString())
-    with pytest.raises(InputError, match="cannot be loaded"):
+    with pytest.raises(LexauditError, match=r"outside its folder|out of the model's folder"):
         load_classifier(folder)
+
+
+@pytest.mark.parametrize("location", ["weights.bin", "data/table", ".hidden/table"])
+@pytest.mark.parametrize("file", ["model.onnx", "onnx/model.onnx"])
+@pytest.mark.parametrize("by_file", [False, True])
+def test_external_weights_of_any_name_are_hashed(tmp_path, location, file, by_file):
+    path = export(tmp_path, file) / file
+    graph = onnx.load(path)
+    table = graph.graph.initializer[0]
+    weights = onnx.numpy_helper.to_array(table)
+    onnx.external_data_helper.set_external_data(table, location)
+    table.ClearField("raw_data")
+    path.write_bytes(graph.SerializeToString())
+    (path.parent / location).parent.mkdir(exist_ok=True)
+    hashes = set()
+    for sign in (1, -1):
+        (path.parent / location).write_bytes((sign * weights).tobytes())
+        model = load_classifier(path if by_file else tmp_path)
+        assert logits(model, ["good"]) == [2 * sign]
+        hashes.add(model.fingerprint())
+    assert len(hashes) == 2
+
+
+def test_a_graph_with_an_output_for_each_class(tmp_path):
+    save_graph(
+        tmp_path / "m.onnx",
+        """lookup (string[N] text) => (float[N] neg, float[N] pos) {
+            neg = ai.onnx.ml.LabelEncoder
+                <keys_strings = ["good"], values_floats = [0.25], default_float = 0.75> (text)
+            pos = ai.onnx.ml.LabelEncoder
+                <keys_strings = ["good"], values_floats = [0.75], default_float = 0.25> (text)
+        }""",
+    )
+    model = load_classifier(tmp_path / "m.onnx")
+    assert [one.label for one in answers_of(model, ["good", "bad"])] == ["pos", "neg"]

@@ -93,9 +93,13 @@ def _adapt(model: Any, options: ModelOptions) -> Classifier:
     if isinstance(model, tuple) and len(model) == 2 and hasattr(model[0], "config"):
         return _adapt_transformers(*model)
     if any(kind.__module__.startswith("transformers.") for kind in type(model).__mro__):
-        if getattr(model, "tokenizer", None) is None:
+        from lexaudit.models.adapters import pipeline
+
+        if not pipeline.is_pipeline(model) or model.tokenizer is None:
             raise InputError("A transformers model needs its tokenizer; give (model, tokenizer).")
-        return _adapt_transformers(model.model, model.tokenizer)
+        if parts := pipeline.equivalent_parts(model):
+            return _adapt_transformers(*parts)
+        return pipeline.call_as_given(model, _classifier_name(model.model), options)
     if hasattr(model, "predict") and hasattr(model, "get_params"):
         from lexaudit.models.adapters.scikit import ScikitClassifier
 
@@ -111,7 +115,11 @@ def _adapt(model: Any, options: ModelOptions) -> Classifier:
 def _adapt_transformers(model: Any, tokenizer: Any) -> Classifier:
     from lexaudit.models.adapters.huggingface import HuggingFaceClassifier
 
+    return HuggingFaceClassifier(model, tokenizer, _classifier_name(model))
+
+
+def _classifier_name(model: Any) -> str:
     kinds = [kind.__name__ for kind in type(model).__mro__]
     if not any(kind.endswith("ForSequenceClassification") for kind in kinds):
         raise InputError(f"{kinds[0]} is not a text classifier; give a text-classification model.")
-    return HuggingFaceClassifier(model, tokenizer, model.config.name_or_path or kinds[0])
+    return str(model.config.name_or_path or kinds[0])

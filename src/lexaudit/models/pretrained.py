@@ -43,6 +43,23 @@ def weight_files(source: Source) -> list[str]:
     return [first, *sorted(set(shards.values()))]
 
 
+def tokenizer_files(source: Source, tokenizer: Any) -> set[str]:
+    """The files that a loaded tokenizer and its model's settings can have come from."""
+    own = getattr(tokenizer, "vocab_files_names", {}).values()
+    return {*settings_files(source), *(file for file in own if file in source.files)}
+
+
+def padding_id(config: Any) -> int | None:
+    """A model of several parts, such as text and vision, keeps this in the part for text."""
+    return getattr(config.get_text_config(), "pad_token_id", None)
+
+
+def positions(config: Any) -> int | None:
+    """How many tokens a model declares that it can place."""
+    declared = getattr(config.get_text_config(), "max_position_embeddings", None)
+    return declared if declared and declared > 0 else None
+
+
 def files_hash(source: Source, files: Iterable[str]) -> str:
     digest = hashlib.sha256()
     for file in files:

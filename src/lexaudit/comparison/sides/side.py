@@ -11,8 +11,9 @@ from typing import Any
 
 from lexaudit.core.errors import InputError, first_line
 from lexaudit.core.source import Source, open_source
+from lexaudit.models.adapters.pipeline import equivalent_parts, is_pipeline
 from lexaudit.models.load import has_files
-from lexaudit.models.pretrained import files_hash, load_pretrained, weight_files
+from lexaudit.models.pretrained import files_hash, load_pretrained, positions, weight_files
 from lexaudit.tokenizer.stock import load_tokenizer, quiet_transformers
 
 Network = Callable[[Sequence[Any]], list[Any]]
@@ -32,8 +33,8 @@ class Checkpoint:
     @property
     def token_limit(self) -> int:
         """RoBERTa and its kin use two positions fewer than they declare."""
-        declared = getattr(self.config, "max_position_embeddings", None) or -1
-        return int(min(self.tokenizer.model_max_length, declared - 2 if declared > 0 else 10**6))
+        declared = positions(self.config)
+        return int(min(self.tokenizer.model_max_length, declared - 2 if declared else 10**6))
 
     @property
     def labels(self) -> tuple[str, ...]:
@@ -46,6 +47,8 @@ def open_checkpoint(model: Any) -> Checkpoint | None:
         return model
     if has_files(model):
         return _open_files(open_source(os.fspath(model)))
+    if is_pipeline(model) and type(model.model).__name__.endswith("ForSequenceClassification"):
+        model = equivalent_parts(model)
     pair = (
         model
         if isinstance(model, tuple)

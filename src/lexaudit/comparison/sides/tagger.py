@@ -10,6 +10,7 @@ from lexaudit.comparison.sides.side import Checkpoint, Network, Side, load_netwo
 from lexaudit.core.errors import InputError
 from lexaudit.models.batching import like_lengths, tokens_a_pass
 from lexaudit.models.errors import models_own_code
+from lexaudit.models.pretrained import padding_id
 
 
 class TaggedWord(NamedTuple):
@@ -108,7 +109,7 @@ def padded(inputs: Sequence[dict[str, list[int]]], model: Any) -> dict[str, Any]
 
     masked = [one | {"attention_mask": [1] * len(one["input_ids"])} for one in inputs]
     width = max(1, *(len(one["input_ids"]) for one in inputs))
-    fill = {"input_ids": getattr(model.config, "pad_token_id", None) or 0}
+    fill = {"input_ids": padding_id(model.config) or 0}
     return {
         field: torch.tensor(
             [one[field] + [fill.get(field, 0)] * (width - len(one[field])) for one in masked],

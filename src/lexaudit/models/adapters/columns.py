@@ -5,10 +5,8 @@ from typing import Any
 
 from lexaudit.core.errors import InputError
 
-_SCORES, _LABELS = (
-    ("prob", "score", "logit", "confidence"),
-    ("label", "class", "predict", "categor"),
-)
+_SCORES = ("prob", "score", "logit", "confidence")
+_LABELS = ("label", "class", "predict", "categor")
 
 
 def by_row(columns: Mapping[str, Sequence[Any]]) -> Sequence[Any]:

@@ -1,6 +1,7 @@
 """A Hugging Face sequence classifier, run as a `pipeline` would run it."""
 
 import hashlib
+import json
 from collections.abc import Sequence
 from typing import Any
 
@@ -9,29 +10,28 @@ from lexaudit.core.source import Source, open_source
 from lexaudit.models.batching import like_lengths, tokens_a_pass
 from lexaudit.models.classifier import Classifier, Input, Scores
 from lexaudit.models.errors import ModelError, models_own_code
-from lexaudit.models.pretrained import files_hash, load_pretrained, weight_files
-from lexaudit.tokenizer.stock import settings_files
+from lexaudit.models.pretrained import (
+    files_hash,
+    load_pretrained,
+    padding_id,
+    positions,
+    tokenizer_files,
+    weight_files,
+)
 
 _NO_LIMIT = 1_000_000
 
 
 class HuggingFaceClassifier(Classifier):
     labels: tuple[str, ...]
-    hash_covers_weights = tells_window = True
 
     def __init__(self, model: Any, tokenizer: Any, name: str, source: Source | None = None) -> None:
         self.model, self.tokenizer, self.name, self.source = model, tokenizer, name, source
         self.revision = source.revision if source else None
-        config = model.config
-        self.labels = tuple(str(config.id2label[index]) for index in range(config.num_labels))
-        if len(set(self.labels)) < max(2, len(self.labels)) or config.problem_type in (
-            "regression",
-            "multi_label_classification",
-        ):
-            raise InputError(
-                f"{name} does not choose one of two or more distinct classes; "
-                "wrap it in a file.py:function that does."
-            )
+        self.labels = labels_of(model, name)
+        # An object in memory may carry hooks or code that no hash can see.
+        self.hash_covers_weights = source is not None
+        self.tells_window = tokenizer.is_fast or tokenizer.truncation_side == "right"
         self._limit = token_limit(model, tokenizer)
 
     @classmethod
@@ -72,12 +72,13 @@ class HuggingFaceClassifier(Classifier):
 
     def fingerprint(self) -> str:
         if self.source:
-            files = {*weight_files(self.source), *settings_files(self.source)}
+            files = {*weight_files(self.source), *tokenizer_files(self.source, self.tokenizer)}
             return files_hash(self.source, sorted(files))
         import torch
 
         digest = hashlib.sha256(repr((self.labels, self._limit)).encode())
-        digest.update(repr(sorted(self.tokenizer.get_vocab().items())).encode())
+        digest.update(self.model.config.to_json_string().encode())
+        digest.update(repr(_describe(self.tokenizer)).encode())
         for tensor in self.model.state_dict().values():
             if isinstance(tensor, torch.Tensor):
                 digest.update(tensor.cpu().contiguous().flatten().view(torch.uint8).numpy())
@@ -119,10 +120,31 @@ class HuggingFaceClassifier(Classifier):
         return self.tokenizer(*parts, truncation=True, max_length=self._limit, **options)
 
 
+def labels_of(model: Any, name: str) -> tuple[str, ...]:
+    """The classes of a model that chooses one. Any other is refused."""
+    config = model.config
+    labels = tuple(str(config.id2label[index]) for index in range(config.num_labels))
+    independent = config.problem_type in ("regression", "multi_label_classification")
+    if independent or len(set(labels)) < max(2, len(labels)):
+        raise InputError(
+            f"{name} does not choose one of two or more distinct classes; "
+            "wrap it in a file.py:function that does."
+        )
+    return labels
+
+
+def _describe(tokenizer: Any) -> tuple[Any, ...]:
+    """All that decides a text's ids, less what the last call left behind."""
+    if not tokenizer.is_fast:
+        return tokenizer.truncation_side, sorted(tokenizer.get_vocab().items())
+    steps = json.loads(tokenizer.backend_tokenizer.to_str())
+    return tokenizer.truncation_side, steps | {"truncation": None, "padding": None}
+
+
 def can_pad(model: Any, tokenizer: Any) -> bool:
     """Without a padding token that the model knows, only one text at a time reads true."""
     pad = tokenizer.pad_token_id
-    return bool(pad is not None and pad == model.config.pad_token_id)
+    return bool(pad is not None and pad == padding_id(model.config))
 
 
 def collate(model: Any, tokenizer: Any, encoded: list[Any]) -> Any:
@@ -138,11 +160,9 @@ def collate(model: Any, tokenizer: Any, encoded: list[Any]) -> Any:
 
 def token_limit(model: Any, tokenizer: Any) -> int:
     """The most tokens that the model reads. Tokenizers often declare none, or too many."""
-    positions = getattr(model.config, "max_position_embeddings", None) or _NO_LIMIT
-    if positions < 0:
-        positions = _NO_LIMIT
+    limit = positions(model.config) or _NO_LIMIT
     # RoBERTa and its kin number positions from after the padding index.
     table = getattr(getattr(model.base_model, "embeddings", None), "position_embeddings", None)
     if getattr(table, "padding_idx", None) is not None:
-        positions -= getattr(table, "padding_idx", 0) + 1
-    return int(min(positions, tokenizer.model_max_length))
+        limit -= getattr(table, "padding_idx", 0) + 1
+    return int(min(limit, tokenizer.model_max_length))

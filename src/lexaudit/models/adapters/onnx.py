@@ -3,6 +3,7 @@
 import hashlib
 from collections import defaultdict
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import PurePosixPath
 from typing import Any, Literal
 
@@ -13,6 +14,8 @@ from tokenizers import Encoding, Tokenizer
 from lexaudit.core.errors import InputError, LexauditError, first_line, require_extra
 from lexaudit.core.source import Source, open_source
 from lexaudit.models.adapters.answers import AnswerReader
+from lexaudit.models.adapters.columns import by_row
+from lexaudit.models.adapters.onnx_weights import external_files
 from lexaudit.models.classifier import Classifier, Input, Scores
 from lexaudit.models.errors import models_own_code
 from lexaudit.models.options import ModelOptions
@@ -55,8 +58,11 @@ class OnnxClassifier(Classifier):
         self.name, self.revision = source.name, source.revision
         if source.chosen_file:
             source, file = with_neighbours(source, file)
-        # Weights past 2 GB lie beside the graph, as model.onnx_data or model.onnx.data.
-        self._source, self._files = source, [one for one in source.files if one.startswith(file)]
+        require_extra("onnx", "onnx", "onnxruntime")
+        self._files = sorted({file, *external_files(source, file)})
+        # A listing leaves out hidden folders, and for one chosen file all folders.
+        present = [one for one in self._files if (source.folder / one).exists()]
+        self._source = source = replace(source, files=tuple(sorted({*source.files, *present})))
         source.fetch(self._files)
         self._session = _open_session(source, file, options.device)
         self._inputs = self._session.get_inputs()
@@ -64,8 +70,8 @@ class OnnxClassifier(Classifier):
         config = _read_settings(source, "config.json")
         own = tuple(str(name) for _, name in sorted(config.id2label.items()))
         self.labels = own or (tuple(options.labels) if options.labels else None)
-        self._output = self._choose_output(config)
-        logits = options.logits or "logit" in self._output.lower()
+        self._outputs = self._choose_outputs(config)
+        logits = options.logits or "logit" in self._outputs[0].lower()
         self._reader = AnswerReader(self.name, self.labels, logits)
         self._tokenizer = None
         if [one.type for one in self._inputs] != ["tensor(string)"]:
@@ -73,7 +79,8 @@ class OnnxClassifier(Classifier):
             self._tokenizer = self._open_tokenizer(words, config)
             self.tells_window = True
 
-    def _choose_output(self, config: _Settings) -> str:
+    def _choose_outputs(self, config: _Settings) -> list[str]:
+        """The output with the scores, or all columns of a table that has a value a text in each."""
         outputs = self._session.get_outputs()
         scores = [one for one in outputs if "float" in one.type or "double" in one.type]
         scores.sort(key=lambda one: not any(word in one.name for word in ("logit", "prob")))
@@ -84,12 +91,15 @@ class OnnxClassifier(Classifier):
             raise InputError(
                 f"{self.name} does not choose one class for a text; give a classifier."
             )
+        columns = [one.name for one in outputs if one.shape and one.shape[1:] in ([], [1])]
+        if output.name in columns and len(columns) > 1:
+            return sorted(columns, key=lambda name: name != output.name)
         if self.labels and isinstance(width, int) and max(width, 2) != len(self.labels):
             raise InputError(
                 f"{self.name} gives {width} scores but has {len(self.labels)} labels; "
                 "give a classifier, with one label a score."
             )
-        return str(output.name)
+        return [output.name]
 
     def _open_tokenizer(self, source: Source, config: _Settings) -> Tokenizer:
         if unknown := [one.name for one in self._inputs if one.name not in _FIELDS]:
@@ -146,8 +156,13 @@ class OnnxClassifier(Classifier):
 
     def _run(self, feed: dict[str, Any], count: int) -> list[Scores]:
         with models_own_code():
-            (returned,) = self._session.run([self._output], feed)
-        return self._reader.read(returned, count)
+            returned = self._session.run(self._outputs, feed)
+        if len(returned) == 1:
+            return self._reader.read(returned[0], count)
+        columns = zip(self._outputs, returned, strict=True)
+        return self._reader.read(
+            by_row({name: one.ravel().tolist() for name, one in columns}), count
+        )
 
     def fingerprint(self) -> str:
         digest = hashlib.sha256(repr(self.labels).encode())
@@ -178,7 +193,6 @@ def with_neighbours(source: Source, file: str) -> tuple[Source, str]:
 
 
 def _open_session(source: Source, file: str, device: str | None) -> Any:
-    require_extra("onnx", "onnxruntime")
     import onnxruntime
 
     onnxruntime.disable_telemetry_events()

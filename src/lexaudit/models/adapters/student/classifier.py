@@ -13,7 +13,7 @@ from lexaudit.models.adapters.student.networks import SentenceNetwork, WordNetwo
 from lexaudit.models.classifier import Classifier, Input, Scores
 from lexaudit.models.errors import models_own_code
 from lexaudit.models.helpers.sentence_encoder import run_by_length
-from lexaudit.models.pretrained import best_device, files_hash
+from lexaudit.models.pretrained import best_device, files_hash, tokenizer_files, weight_files
 
 Network = WordNetwork | SentenceNetwork
 
@@ -75,8 +75,11 @@ class Student(Classifier):
     def _hash(self) -> str | None:
         if self._source is None:
             return None
-        names = [name for name in self._source.files if name.endswith((".safetensors", ".json"))]
-        return files_hash(self._source, names)
+        source, encoder = self._source, getattr(self.network, "encoder", None)
+        names = {name for name in source.files if name.endswith((".safetensors", ".json"))}
+        if encoder:
+            names |= {*weight_files(source), *tokenizer_files(source, encoder.tokenizer)}
+        return files_hash(source, sorted(names))
 
 
 def _single(item: Input) -> str:
