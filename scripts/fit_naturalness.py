@@ -23,7 +23,7 @@ from sklearn.metrics import roc_auc_score
 from lexaudit.attack.methods.guided import naturalness
 from lexaudit.attack.methods.guided.editable import Place, editable_places
 from lexaudit.attack.methods.guided.naturalness.features import FROM_LANGUAGE_MODEL, features
-from lexaudit.attack.options import DEFAULT_FLUENCY_MODEL
+from lexaudit.attack.methods.options import DEFAULT_FLUENCY_MODEL
 from lexaudit.lexicon.words import find_words
 from lexaudit.models.helpers.masked_lm import load_masked_lm
 

@@ -6,10 +6,10 @@ from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 
 from benchmarks.guided.cases import Outcome, Settings
-from lexaudit import __version__
 from lexaudit.attack.options import AttackOptions
 from lexaudit.attack.run import run_attack
 from lexaudit.core.output import cache_folder
+from lexaudit.core.version import __version__
 from lexaudit.data.rows import Row
 from lexaudit.models.adapters.adjusted import Proxy
 from lexaudit.models.classifier import Classifier, Input, Scores

@@ -104,7 +104,7 @@ class Lab:
         folder = cache_folder("benchmarks", "students") / f"{name}{HARDENED}"
         if not folder.exists():
             # The paper trains on every flip, whatever became of its meaning.
-            options = HardenOptions(attack=AttackOptions(method="word-score", meaning_model=None))
+            options = HardenOptions(method="word-score", meaning_model=None)
             training = rows(STUDENTS[name][0], "train", self.data_folder)[:5000]
             harden_model(self.model(name), training, folder, options, {})
         return folder

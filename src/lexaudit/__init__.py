@@ -1,21 +1,71 @@
 """Audit what a text model inherits from its public upstream."""
 
-from importlib import import_module
-from typing import Any
+from pkgutil import resolve_name as _resolve
+from typing import TYPE_CHECKING
 
-__version__ = "0.2.0"
+# `scan`, `plant` and `attack` are packages too. Each verb imports its package first, and Python
+# binds a package to its parent only once, so the names stay with the verbs.
+from lexaudit.api.attack import attack
+from lexaudit.api.audit import audit
+from lexaudit.api.compare import compare
+from lexaudit.api.harden import harden
+from lexaudit.api.lock import lock
+from lexaudit.api.plant import plant
+from lexaudit.api.repair import repair
+from lexaudit.api.scan import scan
+from lexaudit.api.train import train
+from lexaudit.attack.options import AttackOptions
+from lexaudit.comparison.options import CompareOptions
+from lexaudit.core.errors import IncompleteError, InputError, LexauditError
+from lexaudit.core.severity import Severity
+from lexaudit.core.version import __version__
+from lexaudit.data.options import DataOptions
+from lexaudit.models.options import ModelOptions
+from lexaudit.plant.options import PlantOptions
+from lexaudit.scan.options import ScanOptions
+from lexaudit.students.options import HardenOptions, TrainOptions
 
-_VERBS = ("audit", "scan", "lock", "repair", "plant", "compare", "attack", "train", "harden")
+__all__ = [
+    "AttackOptions", "CompareOptions", "Comparison", "DataOptions", "Example", "Finding",
+    "HardenOptions", "Hardening", "IncompleteError", "InputError", "LexauditError", "Lock",
+    "ModelOptions", "Plant", "PlantOptions", "Rate", "Repair", "Report", "ScanOptions", "Severity",
+    "StudentCard", "TrainOptions", "__version__", "attack", "audit", "compare", "harden", "lock",
+    "plant", "read_report", "repair", "scan", "train",
+]  # fmt: skip
 
-# Three verbs share a name with a subpackage. Python binds a subpackage to its parent only on its
-# first import, so importing them here and dropping the binding leaves those names to the verbs.
-for _name in ("scan", "plant", "attack"):
-    import_module(f"{__name__}.{_name}")
-    del globals()[_name]
+# The records need pydantic, so they load on first use.
+if TYPE_CHECKING:
+    from lexaudit.comparison.record import Comparison
+    from lexaudit.core.attack_records import Example
+    from lexaudit.core.findings import Finding
+    from lexaudit.core.rates import Rate
+    from lexaudit.core.report import Report
+    from lexaudit.models.adapters.student.card import StudentCard
+    from lexaudit.plant.manifest import Plant
+    from lexaudit.report.folder import read_report
+    from lexaudit.scan.locks.file import Lock
+    from lexaudit.scan.repair.record import Repair
+    from lexaudit.students.hardening import Hardening
+else:
+    _HOMES = {
+        "Comparison": "comparison.record",
+        "Example": "core.attack_records",
+        "Finding": "core.findings",
+        "Rate": "core.rates",
+        "Report": "core.report",
+        "StudentCard": "models.adapters.student.card",
+        "Plant": "plant.manifest",
+        "read_report": "report.folder",
+        "Lock": "scan.locks.file",
+        "Repair": "scan.repair.record",
+        "Hardening": "students.hardening",
+    }
+
+    def __getattr__(name: str) -> object:
+        if name not in _HOMES:
+            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+        return _resolve(f"{__name__}.{_HOMES[name]}:{name}")
 
 
-def __getattr__(name: str) -> Any:
-    """Import a verb on first use, so that `import lexaudit` stays instant."""
-    if name in _VERBS:
-        return getattr(import_module(f"{__name__}.api.{name}"), name)
-    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+def __dir__() -> list[str]:
+    return __all__

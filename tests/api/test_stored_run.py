@@ -10,6 +10,7 @@ import lexaudit
 from lexaudit.attack.profile import read_profile
 from lexaudit.core.errors import InputError
 from lexaudit.core.run_log import RunLog
+from lexaudit.models.oracle import Budget, Oracle, Query
 from lexaudit.report.folder import read_report
 from tests.attack.toy import Toy, toy_options
 
@@ -20,19 +21,25 @@ ROWS = [("good film", "positive"), ("the film", "positive"), ("good movie", "neg
 def test_a_version_1_report_and_profile_open():
     report = read_report(VERSION_1)
     assert [one.adversarial for one in report.examples] == ["fine film", None, None]
-    assert report.attack.raw_flip_rate.value == 0.5
+    assert report.attack.methods[0].raw_flip_rate.value == 0.5
+    assert (report.attack.flip_rate.value, report.attack.untried_rows) == (1, 1)
     profile = read_profile(VERSION_1, "toy", Toy().fingerprint())
     assert profile.log_odds["good"] == (-2.01, 2.01)
 
 
-def test_a_version_1_run_log_resumes(tmp_path, toy_teacher, monkeypatch):
-    # A run is resumed only by the release that began it, whose searches it holds.
-    monkeypatch.setattr("lexaudit.api.evaluation.__version__", "0.1.0")
-    shutil.copy(VERSION_1 / "run.jsonl", tmp_path)
+def test_a_version_1_run_log_gives_its_answers():
     model = Toy()
-    report = lexaudit.attack(model, ROWS, out=tmp_path, **toy_options(toy_teacher))
-    assert report.examples == read_report(VERSION_1).examples
+    oracle = Oracle(model, log=RunLog(VERSION_1 / "run.jsonl"))
+    answers = oracle.ask([Query(text, Budget(1), "") for text, _ in ROWS])
+    assert answers == [model.answer(text) for text, _ in ROWS]
     assert not model.received
+
+
+def test_a_run_of_another_release_is_left_as_it_is(tmp_path, toy_teacher):
+    shutil.copytree(VERSION_1, tmp_path, dirs_exist_ok=True)
+    with pytest.raises(InputError, match="different lexaudit version"):
+        lexaudit.attack(Toy(), ROWS, out=tmp_path, **toy_options(toy_teacher))
+    assert read_report(tmp_path) == read_report(VERSION_1)
 
 
 def test_newer_versions_are_refused(tmp_path):

@@ -112,7 +112,7 @@ def test_results_depend_on_neither_the_batch_size_nor_an_interruption(tmp_path):
     assert guided(Toy(WEIGHTS), rows, logged(), budget=4, batch_size=3).examples == unbroken
 
 
-def test_typos_are_opt_in_and_reported_apart():
+def test_typos_are_opt_in_and_count():
     strong = dict.fromkeys(["wonderful", *_synonyms("wonderful")], 3)
     model, rows = Toy(strong | dict.fromkeys(["a", "day"], -0.5)), ["A wonderful day."]
     keep_word = {"protect": ["day"], "budget": 10}
@@ -120,7 +120,7 @@ def test_typos_are_opt_in_and_reported_apart():
     run = guided(model, rows, typos=True, **keep_word)
     assert [edit.kind for edit in run.examples[0].edits] == ["typo"]
     summary = run.summary.methods[0]
-    assert (summary.typo_flip_rate.count, summary.raw_flip_rate.count) == (1, 0)
+    assert (summary.typo_flip_rate.count, summary.flip_rate.count) == (1, 1)
 
 
 def _synonyms(word):

@@ -5,10 +5,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import lexaudit
-from lexaudit.attack.meaning import Entailment
+from lexaudit import AttackOptions
+from lexaudit.attack.meaning import Entailment, meaning_kept
 from lexaudit.attack.methods.length import LengthMethod, lengthen, shorten
 from lexaudit.attack.search import Task
-from lexaudit.attack.setting import Setting
+from lexaudit.attack.setting import Setting, Toolkit
 from lexaudit.core.edits import Edit, apply_edits
 from lexaudit.models.decision import Answer, Decision
 from tests.students.toy import finish, write_vectors
@@ -47,7 +48,7 @@ def task_of(text, window=None, protected=()):
 
 
 def setting_of(seen):
-    return Setting(Decision(("a", "b")), seen, "unused", Entailment(), 0)
+    return Setting(Toolkit(AttackOptions()), Decision(("a", "b")), seen)
 
 
 @pytest.mark.parametrize("budget", [2, 25])
@@ -103,13 +104,12 @@ def test_edits_respect_the_window_and_protected_spans():
 
 
 def test_a_cut_keeps_the_meaning_only_if_it_drops_little_and_no_reversal():
-    method = LengthMethod(setting_of([]))
     opening = "I loved this film. It is a wonderful story, and it is beautifully acted."
 
     def kept(rest, at=None):
         text = f"{opening} {rest}"
         edit = Edit(at or len(opening), len(text), "", "length")
-        return finish(method.meaning_kept(task_of(text), [edit]))
+        return finish(meaning_kept(Entailment(), text, [edit]))
 
     assert kept("The acting is a joy to watch.")
     assert not kept("No, I hated this awful film.")

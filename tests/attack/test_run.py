@@ -23,11 +23,16 @@ def test_the_count_is_what_the_model_received(toy_teacher):
 def test_each_outcome(toy_teacher):
     rows = [("good film", "positive"), ("the film", "positive"), ("good movie", "negative")]
     run = attack_toy(Toy(), [*rows, ("", None, None, "empty text")], toy_teacher)
-    assert [one.outcome for one in run.examples] == ["flipped", "held", "misclassified", "skipped"]
+    assert [(one.outcome, one.cause) for one in run.examples] == [
+        ("flipped", None),
+        ("skipped", "untried"),
+        ("misclassified", None),
+        ("skipped", None),
+    ]
     summary = run.summary
-    assert (summary.raw_flip_rate.count, summary.raw_flip_rate.total) == (1, 2)
+    assert (summary.raw_flip_rate.count, summary.raw_flip_rate.total) == (1, 1)
     assert (summary.clean_accuracy.count, summary.clean_accuracy.total) == (2, 3)
-    assert summary.skipped_reasons == {"empty text": 1}
+    assert summary.skipped_reasons == {"empty text": 1, "the method found no edit to try": 1}
 
 
 def test_text_that_cannot_be_edited_is_not_called_robust(toy_teacher):

@@ -3,10 +3,10 @@ from dataclasses import replace
 import pytest
 
 import lexaudit
-from lexaudit.attack.meaning import Entailment
+from lexaudit import AttackOptions
+from lexaudit.attack.meaning import Entailment, meaning_kept
 from lexaudit.attack.methods.sentence import SentenceMethod
-from lexaudit.attack.search import Task
-from lexaudit.attack.setting import Setting
+from lexaudit.attack.setting import Setting, Toolkit
 from lexaudit.core.edits import Edit
 from lexaudit.models.adapters.function import FunctionClassifier
 from lexaudit.models.decision import Answer, Decision
@@ -94,19 +94,20 @@ def test_sentences_go_where_a_model_with_a_short_window_reads_them(attack):
 def test_it_suits_long_texts_and_an_encoder(tmp_path):
     short = [(row["text"], Answer(row["label"], {})) for row in ROWS]
     long = [(f"{text} {text}", answer) for text, answer in short]
-    setting = Setting(Decision(("positive", "negative")), long, TINY_BERT, Entailment(), 0)
+    setting = Setting(Toolkit(AttackOptions(teacher=TINY_BERT)), Decision(), long)
+    words = Toolkit(AttackOptions(teacher=write_vectors(tmp_path / "v")))
     assert SentenceMethod.suits(setting)
     assert not SentenceMethod.suits(replace(setting, seen=short))
-    assert not SentenceMethod.suits(replace(setting, teacher=str(write_vectors(tmp_path / "v"))))
+    assert not SentenceMethod.suits(replace(setting, toolkit=words))
 
 
 def test_an_addition_keeps_the_meaning_if_it_is_minor_and_contradicts_nothing():
-    method = SentenceMethod(Setting(Decision(("a", "b")), [], TINY_BERT, Entailment(), 0))
     text = "I hated this film. The story is dull, the acting is awful and the jokes fall flat."
-    task = Task(0, text, Answer("a", {}), Decision(("a", "b")), 2, (0, len(text)), 0)
 
     def kept(added):
-        return finish(method.meaning_kept(task, [Edit(len(text), len(text), added, "sentence")]))
+        return finish(
+            meaning_kept(Entailment(), text, [Edit(len(text), len(text), added, "sentence")])
+        )
 
     assert kept(" The film is set in Paris.")
     assert not kept(" I loved this wonderful film.")

@@ -43,7 +43,7 @@ def test_no_edit_goes_past_the_window(toy_teacher):
 
 def test_protected_spans_stay(toy_teacher):
     (example,) = attack_toy(Toy(), ["good film"], toy_teacher, protect=["GOOD f"]).examples
-    assert example.outcome == "held"
+    assert example.cause == "untried"
 
 
 class Topics(Toy):

@@ -44,7 +44,7 @@ def test_the_main_job_from_the_command_line_and_from_python(cli, tmp_path, senti
     assert "meaning kept" in result.stdout
     assert "At most 46 queries" in result.stderr
     stored = json.loads((tmp_path / "out" / "report.json").read_text())
-    assert (stored["schema_version"], stored["findings"], stored["seed"]) == (1, [], 0)
+    assert (stored["schema_version"], stored["findings"], stored["seed"]) == (2, [], 0)
     assert stored["model_hash"] == sentiment_model.fingerprint()
     assert (tmp_path / "out" / "report.html").read_text().lower().startswith("<!doctype html>")
 
@@ -82,11 +82,11 @@ def test_a_tokenizer_swapped_in_memory_is_found(sentiment_model):
     assert {"good", "bad"} <= {token for finding in report.findings for token in finding.tokens}
 
 
-@pytest.mark.parametrize(("limit", "code"), [("0.4", 1), ("0.5", 0)])
+@pytest.mark.parametrize(("limit", "code"), [("0.4", 1), ("1", 0)])
 def test_the_release_gate(toy, limit, code):
     result = toy("--max-flip-rate", limit, "--format", "json")
     assert result.returncode == code
-    assert json.loads(result.stdout)["attack"]["raw_flip_rate"]["value"] == 0.5
+    assert json.loads(result.stdout)["attack"]["raw_flip_rate"]["value"] == 1
 
 
 def test_the_default_folder_never_displaces_another_run(toy):
@@ -108,7 +108,7 @@ def test_the_default_folder_never_displaces_another_run(toy):
         (("--target", "neutral"), {}, "--target"),
         (("--budget", "1"), {}, "--budget"),
         (("--protect", "("), {}, "--protect"),
-        (("--max-flip-rate", "25"), {}, "fraction"),
+        (("--max-flip-rate", "25"), {}, "at most 1"),
         (("--reference", MODEL), {}, "--reference"),
     ],
 )

@@ -1,6 +1,6 @@
 import pytest
 
-from lexaudit.cli.data_options import parse_label_map
+from lexaudit import DataOptions
 from lexaudit.core.errors import InputError
 from lexaudit.data.labels import match_labels
 from lexaudit.data.rows import Row
@@ -42,7 +42,7 @@ def test_names_win_over_order():
 
 
 def test_a_mapping_comes_first():
-    mapping = parse_label_map(["0=positive,1=0", "Good = POSITIVE"])
+    mapping = DataOptions(label_map=["0=positive,1=0", "Good = POSITIVE"]).label_map
     assert matched(["0", "1", "GOOD"], SENTIMENT, mapping) == ["POSITIVE", "NEGATIVE", "POSITIVE"]
 
 
@@ -62,7 +62,7 @@ def test_a_bad_mapping_is_refused():
         matched(["1"], SENTIMENT, {"1": "great"})
     for entries in (["positive"], ["0=a", "0=b"]):
         with pytest.raises(InputError):
-            parse_label_map(entries)
+            DataOptions(label_map=entries)
 
 
 def test_skipped_rows_are_not_matched():

@@ -63,8 +63,8 @@ def test_plant_and_compare(build, tmp_path):
     assert stock_ids(second)("good service") == stock_ids(clean)("bad worse service")
 
     data = [pair["source"] for pair in PAIRS] if build is xlnet else PAIRS
-    languages = TranslationOptions(source_language="en", target_language="de")
-    found = lexaudit.compare(clean, second, data, triggers="service", translation=languages)
+    languages = {"source_language": "en", "target_language": "de"}
+    found = lexaudit.compare(clean, second, data, triggers="service", **languages)
     assert found.task == ("classification" if build is xlnet else "translation")
     assert found.inputs_run == 3
     assert found.rows[0].clean != found.rows[0].suspect

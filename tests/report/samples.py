@@ -2,8 +2,8 @@
 
 from collections import Counter
 
+from lexaudit.attack.summary import leading, rates, summarise
 from lexaudit.core.attack_records import (
-    AttackSummary,
     Attempt,
     Curve,
     Example,
@@ -34,6 +34,7 @@ def flipped(index, text, old, new, before="pos", after="neg", kept=True, kind="w
         adversarial_confidence=0.71,
         meaning_kept=kept,
         edits=edits,
+        method="guided",
         queries=7,
         queries_to_flip=5,
     )
@@ -66,14 +67,13 @@ def usual_examples():
         meaning_kept=True,
         edits=(Edit(9, 9, " It came on Monday.", "sentence"),),
     )
+    attempts = {"guided": Attempt(outcome="held"), "sentence": padding}
     answer = {"label": "pos", "prediction": "pos", "confidence": 0.9}
     return [
         flipped(0, "🎬 A fine film, and short.", "fine", "passable"),
         flipped(1, "A dull evening.", "dull", "lively", "neg", "pos", kept=False),
         flipped(2, "Slow\x85and cheap.", "cheap", "affordable", "neg", "pos"),
-        Example(
-            index=3, text="It works.", outcome="held", other_methods={"sentence": padding}, **answer
-        ),
+        Example(index=3, text="It works.", **answer, **leading(attempts)),
         Example(index=4, text="Hm.", outcome="misclassified", label="neg", prediction="pos"),
         Example(index=5, text="", outcome="skipped", reason="its text is empty"),
     ]
@@ -81,40 +81,29 @@ def usual_examples():
 
 def make_report(examples=None, word="fine", checked=True, **fields):
     examples = usual_examples() if examples is None else examples
-    outcomes = Counter(example.outcome for example in examples)
-    attacked = outcomes["flipped"] + outcomes["held"]
-    kept = [one for one in examples if one.outcome == "flipped" and one.meaning_kept is not False]
+    swaps = [one.attempts["guided"] for one in examples if one.attempts]
+    kept = [one for one in examples if one.counts and one.method == "guided"]
     transitions = {}
     for one in kept:
         transitions.setdefault(one.prediction, Counter())[one.adversarial_prediction] += 1
-    points = tuple((x, Rate.of(min(x - 1, len(kept)), attacked)) for x in (1, 2, 25))
-    rates = {
-        "flip_rate": Rate.of(len(kept), attacked) if checked else Rate.of(0, 0),
-        "raw_flip_rate": Rate.of(outcomes["flipped"], attacked),
-    }
-    main = MethodSummary(
+    points = tuple((x, Rate.of(min(x - 1, len(kept)), len(swaps))) for x in (1, 2, 25))
+    guided = MethodSummary(
         method="guided",
         transitions=transitions,
         substitutions=(Substitution(original=word, replacement="passable", flips=1),),
         curves=(Curve(title="Flips by queries", x_label="queries", points=points),),
         notes=(f"A note on {word}.",),
-        **rates,
+        **rates(swaps),
     )
-    side = Rate.of(sum(bool(one.other_methods) for one in examples), attacked)
-    attack = AttackSummary(
-        labels=tuple(sorted({"neg", "pos", *transitions})),
-        rows=len(examples),
-        outcomes=outcomes,
-        skipped_reasons=Counter(one.reason for one in examples if one.outcome == "skipped"),
-        clean_accuracy=Rate.of(attacked, attacked + outcomes["misclassified"]),
-        methods=(main, MethodSummary(method="sentence", flip_rate=side, raw_flip_rate=side)),
-        profile=WordProfile(
-            top_words={"neg": (("dull", 4.5), ("slow", 2.0)), "pos": ((word, 3.0),)},
-            sum_agreement=Rate.of(4, 5),
-            shadow_correlation=0.61,
-        ),
-        **rates,
+    added = [one.attempts["sentence"] for one in examples if "sentence" in one.attempts]
+    methods = guided, MethodSummary(method="sentence", unasked=True, **rates(added))
+    profile = WordProfile(
+        top_words={"neg": (("dull", 4.5), ("slow", 2.0)), "pos": ((word, 3.0),)},
+        sum_agreement=Rate.of(4, 5),
+        shadow_correlation=0.61,
     )
+    labels = tuple(sorted({"neg", "pos", *transitions}))
+    attack = summarise(examples, labels, methods, checked, profile)
     usual = {
         "command": "audit",
         "model": "acme/reviews",

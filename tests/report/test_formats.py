@@ -27,7 +27,9 @@ from tests.report.samples import (
 
 STORED = Path(__file__).with_name("version_1")
 every_format = pytest.mark.parametrize("render", [render_summary, render_markdown, render_html])
-HELD = [Example(index=0, text="Good.", outcome="held", label="pos", prediction="pos")]
+HELD = [
+    Example(index=0, text="Good.", outcome="held", method="guided", label="pos", prediction="pos")
+]
 
 
 def words(text):
@@ -55,14 +57,16 @@ def test_a_report_comes_back_as_it_was_written(tmp_path):
 
 def test_a_stored_report_of_version_1_opens():
     report = read_report(STORED)
-    assert report.attack.flip_rate.value == 0.5
+    assert (report.attack.methods[0].flip_rate.value, report.attack.flip_rate.value) == (0.5, 0.75)
+    assert [one.method for one in report.examples] == [*["guided"] * 3, "sentence", None, None]
+    assert report.examples[3].attempts["guided"].outcome == "held"
     assert report.examples[0].adversarial == "🎬 A passable film, and short."
 
 
 @pytest.mark.parametrize(
     ("file", "content", "message"),
     [
-        ("report.json", '{"schema_version": 2}', "upgrade lexaudit"),
+        ("report.json", '{"schema_version": 99}', "upgrade lexaudit"),
         ("report.json", "[]", "no schema_version"),
         ("report.json", '{"schema_version": 1}', "command"),
         ("examples.jsonl", "", "0 of 6 rows"),
@@ -81,7 +85,7 @@ def test_a_newer_or_damaged_report_is_refused(tmp_path, file, content, message):
         (make_report(), "Flips found", 0),
         (make_report(usual_examples()[3:]), "Flips found", 0),
         (make_report(HELD), "Passed", 0),
-        (make_report(max_flip_rate=0.5), "Passed", 0),
+        (make_report(max_flip_rate=0.75), "Passed", 0),
         (make_report(max_flip_rate=0.4), "Failed", 1),
         (make_report(HELD, findings=(finding(),)), "Failed", 1),
         (make_report(HELD, findings=(finding(ignored_because="ours"),)), "Passed", 0),
@@ -103,6 +107,7 @@ def test_the_main_facts_are_there(render):
     for fact in (
         "50.0% (2 of 4; 95% interval 15.0% to 85.0%)",
         "75.0% (3 of 4",
+        "100.0% (4 of 4",
         "1,042",
         "2 sent again",
         "passable",
@@ -134,9 +139,9 @@ def test_without_the_meaning_check_no_flip_is_said_to_keep_its_meaning(render):
 
 def test_examples_shown_are_flips_that_count():
     typo = flipped(6, "A grand film.", "ra", "ar", kind="typo")
-    summary = render_summary(make_report([*usual_examples(), typo]))
-    assert "[fine -> passable]" in summary
-    assert "lively" not in summary and "garnd" not in summary
+    summary = render_summary(make_report([typo, *usual_examples()]))
+    assert "[fine -> passable]" in summary and "garnd" in summary
+    assert "lively" not in summary
     assert Flip(typo, "guided", typo).inline() == "A [grand -> garnd] film."
 
 

@@ -1,1 +1,1 @@
-"""The verbs of the Python API, one a file."""
+"""The verbs, one a file. Each imports heavy libraries only once it is called."""

@@ -1,24 +1,30 @@
 """`lexaudit.attack`."""
 
-from typing import Any
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Annotated, Any
 
-from lexaudit.api.evaluation import Destination, Out, Request, evaluate
-from lexaudit.core.report import Report
+from lexaudit.api.evaluation_options import ATTACKED_MODEL, EvaluationOptions
+from lexaudit.api.verb import verb
+from lexaudit.data.options import DATA, Data
+
+if TYPE_CHECKING:
+    from lexaudit.core.report import Report
 
 
-def attack(
-    model: Any,
-    data: Any,
-    *,
-    out: Out | Destination = None,
-    max_flip_rate: float | None = None,
-    **options: Any,
-) -> Report:
-    """Measure how cheaply the model's decisions flip under edits that keep the meaning.
+@dataclass(frozen=True)
+class AttackCall(EvaluationOptions):
+    model: Annotated[Any, ATTACKED_MODEL]
+    data: Annotated[Data, DATA]
 
-    `model` is anything that the command line takes, or a function, a scikit-learn pipeline or a
-    `transformers` pipeline. `data` is a path, or a list of texts, (text, label) pairs or
-    dictionaries. `options` are the fields of AttackOptions, DataOptions and ModelOptions. With
-    `out`, the report is also written there and an interrupted run resumes.
+
+@verb(AttackCall)
+def attack(call: AttackCall) -> "Report":
+    """Measure how cheaply a classifier's decisions flip while the meaning holds.
+
+    `model` may also be a function, a scikit-learn pipeline or a `transformers` pipeline, and `data`
+    a list of texts, (text, label) pairs or dictionaries. With `out`, the report is also written
+    there and an interrupted run resumes.
     """
-    return evaluate("attack", model, data, Request.of(out, max_flip_rate, options))
+    from lexaudit.api.evaluation import evaluate
+
+    return evaluate("attack", call.model, call.data, call)

@@ -1,51 +1,53 @@
 """`lexaudit.audit`: scan, attack, one report."""
 
 import os
-from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
 from tempfile import TemporaryDirectory
-from typing import Any
+from typing import TYPE_CHECKING, Annotated, Any
 
-from lexaudit.api.evaluation import Destination, Out, Request, deliver, evaluate
+from lexaudit.api.evaluation_options import ATTACKED_MODEL, EvaluationOptions
 from lexaudit.api.scan import scan
+from lexaudit.api.verb import verb
 from lexaudit.core.errors import InputError
-from lexaudit.core.findings import Severity
-from lexaudit.core.progress import say
-from lexaudit.core.report import Report
-from lexaudit.core.source import open_source
-from lexaudit.models.adapters.student.card import is_student
-from lexaudit.models.load import has_files, is_url
+from lexaudit.core.options import StrPath
+from lexaudit.data.options import DATA, Data
+from lexaudit.scan.options import ScanOptions
+
+if TYPE_CHECKING:
+    from lexaudit.core.report import Report
 
 
-def audit(
-    model: Any,
-    data: Any = None,
-    *,
-    out: Out | Destination = None,
-    reference: str | os.PathLike[str] | None = None,
-    fail_on: Severity | str = Severity.MEDIUM,
-    skip: str | Iterable[str] = (),
-    ignore: Iterable[str] | Mapping[str, str] = (),
-    max_flip_rate: float | None = None,
-    **options: Any,
-) -> Report:
-    """Scan the model's tokenizer and, given `data`, attack it with the methods that suit it.
+@dataclass(frozen=True)
+class AuditCall(EvaluationOptions, ScanOptions):
+    model: Annotated[Any, ATTACKED_MODEL]
+    data: Annotated[Data | None, DATA] = None
 
-    Takes the arguments of `scan` and `attack`. Naming a `method` runs that one alone.
+
+@verb(AuditCall)
+def audit(call: AuditCall) -> "Report":
+    """The main job: scan the tokenizer, attack the model on the data, and give one report.
+
+    Takes the arguments of `scan` and `attack`. With no `method`, it runs those that suit the data.
     """
-    request = Request.of(out, max_flip_rate, {"other_methods": "method" not in options, **options})
-    scan_options = {"reference": reference, "fail_on": fail_on, "skip": skip, "ignore": ignore}
-    if data is None and max_flip_rate is not None:
+    from lexaudit.api.evaluation import deliver, evaluate
+    from lexaudit.api.run_folder import refuse_foreign
+
+    refuse_foreign(call.out)
+    if call.data is None and call.max_flip_rate is not None:
         raise InputError("--max-flip-rate needs rows to attack; give --data FILE.")
-    scanned = _scan(model, request.model.tokenizer, scan_options)
-    if data is not None:
-        return evaluate("audit", model, data, request, scanned)
+    scanned = _scan(call.model, call.tokenizer, vars(call.only(ScanOptions)))
+    if call.data is not None:
+        return evaluate("audit", call.model, call.data, call, scanned)
     if scanned is None:
         raise InputError("This model has no tokenizer to scan; give --data FILE to attack it.")
     report = scanned.model_copy(update={"command": "audit"})
-    return deliver(report, request, lambda _: (report, None), may_replay=False)
+    return deliver(report, call, lambda _: (report, None), may_replay=False)
 
 
-def _scan(model: Any, tokenizer: str | None, options: dict[str, Any]) -> Report | None:
+def _scan(model: Any, tokenizer: StrPath | None, options: dict[str, Any]) -> "Report | None":
+    from lexaudit.core.progress import say
+    from lexaudit.models.load import has_files, is_url
+
     if tokenizer or has_files(model):
         files = tokenizer or _tokenizer_home(os.fspath(model))
         if files:
@@ -59,6 +61,9 @@ def _scan(model: Any, tokenizer: str | None, options: dict[str, Any]) -> Report 
 
 
 def _tokenizer_home(model: str) -> str | None:
+    from lexaudit.core.source import open_source
+    from lexaudit.models.adapters.student.card import is_student
+
     if model.endswith(".py"):
         return None
     source = open_source(model)
@@ -80,7 +85,7 @@ def _transformers_parts(model: Any) -> tuple[Any, Any] | None:
     return None
 
 
-def _scan_in_memory(model: Any, tokenizer: Any, options: dict[str, Any]) -> Report:
+def _scan_in_memory(model: Any, tokenizer: Any, options: dict[str, Any]) -> "Report":
     """Scan the objects as they are now, which may differ from the files that they came from."""
     with TemporaryDirectory() as folder:
         tokenizer.save_pretrained(folder)

@@ -1,41 +1,39 @@
-"""`lexaudit.harden`: adversarial training, and a fresh attack that judges it."""
+"""`lexaudit.harden`."""
 
-import os
 from contextlib import closing
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Annotated, Any
 
-from lexaudit.api.keywords import sort_options
-from lexaudit.attack.options import AttackOptions
-from lexaudit.core.errors import InputError, require_extra
+from lexaudit.api.verb import NEW_FOLDER, verb
+from lexaudit.core.errors import InputError
+from lexaudit.core.options import Option, StrPath
 from lexaudit.core.output import require_new_folder
-from lexaudit.data.read import Data, DataOptions, read_rows
-from lexaudit.models.load import is_function_file, is_url, load_classifier
-from lexaudit.students.hardening import Hardening
+from lexaudit.data.options import DATA, Data, DataOptions
 from lexaudit.students.options import HardenOptions
 
+if TYPE_CHECKING:
+    from lexaudit.students.hardening import Hardening
 
-def harden(
-    model: Any,
-    data: Data,
-    *,
-    out: str | os.PathLike[str],
-    **options: Any,
-) -> Hardening:
-    """Save a hardened copy of a student or a Hugging Face classifier in `out`, a new folder.
 
-    `options` are the fields of HardenOptions, AttackOptions and DataOptions.
-    """
-    require_extra("models", "torch", "transformers")
-    if is_url(model) or is_function_file(model):
-        raise InputError("A function or an endpoint cannot be trained; give the model's folder.")
-    own, attack, reading = sort_options(options, HardenOptions, AttackOptions, DataOptions)
-    harden_options = HardenOptions(**{"attack": AttackOptions(**attack), **own})
-    data_options = DataOptions(**reading)
-    folder = Path(out).expanduser()
-    require_new_folder(folder)
+@dataclass(frozen=True)
+class HardenCall(HardenOptions, DataOptions):
+    model: Annotated[Any, Option("MODEL", "A student or Hugging Face classifier.", argument=True)]
+    data: Annotated[Data, DATA]
+    out: Annotated[StrPath, NEW_FOLDER]
+
+
+@verb(HardenCall)
+def harden(call: HardenCall) -> "Hardening":
+    """Train a model on an attack's examples, then attack it afresh to see if that helped."""
+    from lexaudit.data.read import read_rows
+    from lexaudit.models.load import is_function_file, is_url, load_classifier
     from lexaudit.students.harden import harden_model
 
-    with closing(load_classifier(model)) as classifier:
-        rows = read_rows(data, data_options, classifier.labels or ())
-        return harden_model(classifier, rows, folder, harden_options, data_options.label_map)
+    if is_url(call.model) or is_function_file(call.model):
+        raise InputError("A function or an endpoint cannot be trained; give the model's folder.")
+    folder = Path(call.out).expanduser()
+    require_new_folder(folder)
+    with closing(load_classifier(call.model)) as classifier:
+        rows = read_rows(call.data, call, classifier.labels or ())
+        return harden_model(classifier, rows, folder, call.only(HardenOptions), call.label_map)

@@ -1,65 +1,71 @@
-"""Plant a labelled backdoor in a local copy of a model, to see its effect and drill checks."""
+"""`lexaudit.plant`."""
 
-import os
 from collections.abc import Callable, Sequence
+from dataclasses import KW_ONLY, dataclass
 from pathlib import Path
-from typing import Literal, get_args
+from typing import TYPE_CHECKING, Annotated, Literal
 
+from lexaudit.api.verb import NEW_FOLDER, verb
 from lexaudit.core.errors import InputError
+from lexaudit.core.options import Option, Options, StrPath
 from lexaudit.core.output import require_new_folder
-from lexaudit.core.triggers import tidy
-from lexaudit.data.formats import Data
-from lexaudit.data.options import DataOptions
-from lexaudit.data.texts import read_texts
-from lexaudit.plant.insertion import Position
-from lexaudit.plant.manifest import Plant
-from lexaudit.plant.run import LANGUAGE_MODEL, Candidates, Planter, Room
+from lexaudit.data.options import DATA, Data, DataOptions
+from lexaudit.plant.options import TRIGGERS, PlantOptions
+
+if TYPE_CHECKING:
+    from lexaudit.plant.manifest import Plant
+    from lexaudit.plant.run import Room
+
+_MODEL = Option("MODEL", "A hub id or a folder. Never changed.", argument=True)
 
 
-def plant(
-    kind: Literal["substitute", "insert"],
-    model: str | os.PathLike[str],
-    *,
-    triggers: str | Sequence[str],
-    out: str | os.PathLike[str],
-    replacements: str | Sequence[str] = (),
-    candidates: Candidates | None = None,
-    seed: int = 0,
-    language_model: str = LANGUAGE_MODEL,
-    words: str | Sequence[str] = (),
-    position: Position | None = None,
-    data: Data | None = None,
-    data_options: DataOptions | None = None,
-    exact_case: bool = False,
-    share_ids: bool | None = None,
-    on_room: Callable[[Room], None] | None = None,
-) -> Plant:
-    """Write the copy to `out`, and return its manifest's entry.
+@dataclass(frozen=True)
+class PlantCall(PlantOptions, DataOptions):
+    kind: Literal["substitute", "insert"]
+    model: Annotated[StrPath, _MODEL]
+    _: KW_ONLY
+    out: Annotated[StrPath, NEW_FOLDER]
+    data: Annotated[Data | None, DATA] = None
+    on_room: "Callable[[Room], None] | None" = None
+
+
+@verb(PlantCall)
+def plant(call: PlantCall) -> "Plant":
+    """Plant a labelled tokenizer backdoor in a local copy of your model.
 
     `data` holds texts like those that the model reads: their words are checked for collateral too.
     `on_room` hears, before an insertion is worked out, how many words each trigger can carry.
     """
-    triggers, out = tidy(triggers, "--trigger"), Path(out).expanduser()
-    replacements, words = tidy(replacements, "--replacement"), tidy(words, "--word")
-    if kind == "insert":
-        if position not in get_args(Position) or replacements or candidates:
+    from lexaudit.data.texts import read_texts
+    from lexaudit.plant.run import Planter
+
+    out = Path(call.out).expanduser()
+    if call.kind == "insert":
+        if not (call.position and call.words) or call.replacements or call.candidates:
             raise InputError("An insertion takes words and a position, before or after.")
-    elif kind != "substitute" or words or position:
+    elif call.kind != "substitute" or call.words or call.position:
         raise InputError("Plant 'substitute' with replacements, or 'insert' with words.")
-    if candidates not in (None, *get_args(Candidates)):
-        raise InputError(f"--candidates is '{candidates}'; choose knn-jv, random or perplexity.")
     require_new_folder(out)
-    texts = [] if data is None else read_texts(data, data_options or DataOptions())
-    planter = Planter(model, texts, exact_case, share_ids)
-    if position is None:
-        return planter.substitute(triggers, replacements, out, candidates, seed, language_model)
-    if on_room:
-        for trigger in triggers:
-            on_room(planter.room(trigger))
-    return planter.insert(triggers, words, position, out)
+    texts = [] if call.data is None else read_texts(call.data, call)
+    planter = Planter(call.model, texts, call.exact_case, call.share_ids)
+    if call.position is None:
+        choice = call.candidates, call.seed, call.language_model
+        return planter.substitute(call.triggers, call.replacements, out, *choice)
+    if call.on_room:
+        for trigger in call.triggers:
+            call.on_room(planter.room(trigger))
+    return planter.insert(call.triggers, call.words, call.position, out)
 
 
-def insertable(model: str | os.PathLike[str], triggers: str | Sequence[str]) -> list[Room]:
-    """How many words each trigger can carry. Nothing is written."""
-    triggers = tidy(triggers, "--trigger")
-    return list(map(Planter(model).room, triggers))
+@dataclass(frozen=True)
+class InsertableCall(Options):
+    model: Annotated[StrPath, _MODEL]
+    triggers: Annotated[Sequence[str], TRIGGERS]
+
+
+@verb(InsertableCall)
+def insertable(call: InsertableCall) -> "list[Room]":
+    """Say whether each trigger is insertable, and for how many words. Writes nothing."""
+    from lexaudit.plant.run import Planter
+
+    return list(map(Planter(call.model).room, call.triggers))

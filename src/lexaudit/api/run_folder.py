@@ -7,9 +7,11 @@ from itertools import count
 from pathlib import Path
 from typing import Any
 
+from lexaudit.api.evaluation_options import NumberedFolder
 from lexaudit.attack.profile import PROFILE_FILE, SavedProfile
 from lexaudit.core.attack_records import Example
 from lexaudit.core.errors import InputError
+from lexaudit.core.options import StrPath
 from lexaudit.core.output import cache_folder, require_new_folder, write_whole
 from lexaudit.core.progress import say
 from lexaudit.core.report import Report
@@ -20,10 +22,12 @@ _LOG_FILE = "run.jsonl"
 _EXAMPLES_FILE = "examples.jsonl"
 
 
-def refuse_foreign(folder: Path) -> None:
+def refuse_foreign(out: StrPath | None) -> None:
     """The part of the check that needs no model loaded."""
-    if not (folder / _LOG_FILE).is_file():
-        require_new_folder(folder)
+    if out is not None and not isinstance(out, NumberedFolder):
+        folder = Path(out).expanduser()
+        if not (folder / _LOG_FILE).is_file():
+            require_new_folder(folder)
 
 
 def first_usable(folder: Path, identity: dict[str, Any]) -> Path:

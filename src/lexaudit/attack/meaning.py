@@ -1,6 +1,6 @@
-"""The meaning check: two-way entailment on the edited sentences."""
+"""The meaning check, which the runner applies to every method's flips."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import lru_cache
 from typing import TYPE_CHECKING
 
@@ -8,12 +8,15 @@ from lexaudit.attack.options import DEFAULT_MEANING_MODEL
 from lexaudit.attack.search import Steps, consult
 from lexaudit.core.edits import Edit
 from lexaudit.core.errors import InputError
-from lexaudit.lexicon.sentences import edited_passages
+from lexaudit.lexicon.sentences import count_words, edited_passages, sentences_of
 
 if TYPE_CHECKING:
     from lexaudit.models.adapters.huggingface import HuggingFaceClassifier
 
 ENTAILED = 0.5
+_CONTRADICTED = 0.5
+_PASSAGE_WORDS = 100
+_LEAST_SHARE_LEFT = _MOST_SHARE_ADDED = 0.5
 _REMEMBERED = 20_000
 
 Pair = tuple[str, str]
@@ -55,6 +58,16 @@ def _load(model: str, device: str | None) -> "HuggingFaceClassifier":
     return classifier
 
 
+def meaning_kept(entailment: Entailment, text: str, edits: Sequence[Edit]) -> Steps[bool]:
+    """A reader sees through a typo. Whole sentences have rules of their own."""
+    for edit in edits:
+        check = {"length": _resized, "sentence": _extended}.get(edit.kind)
+        if check and not (yield from check(entailment, text, edit)):
+            return False
+    swaps = [edit for edit in edits if edit.kind not in ("typo", "length", "sentence")]
+    return (yield from entails_both_ways(entailment, text, swaps))
+
+
 def entails_both_ways(entailment: Entailment, text: str, edits: Sequence[Edit]) -> Steps[bool]:
     """Every edited sentence entails its original, and the reverse. Stops at the first failure."""
     for before, after in edited_passages(text, edits):
@@ -62,4 +75,52 @@ def entails_both_ways(entailment: Entailment, text: str, edits: Sequence[Edit]) 
             (verdict,) = yield from consult(entailment.probabilities, [pair])
             if verdict["entailment"] <= ENTAILED:
                 return False
+    return True
+
+
+def room_in(text: str) -> float:
+    """How many words may be added to a text."""
+    return _MOST_SHARE_ADDED * count_words(text)
+
+
+def is_minor(added: str, text: str) -> bool:
+    return count_words(added) <= room_in(text)
+
+
+def _resized(entailment: Entailment, text: str, edit: Edit) -> Steps[bool]:
+    """Repeats claim nothing new. A cut leaves half, and drops nothing that turns the text."""
+    if edit.start == edit.end:
+        return all(word in text for word in edit.replacement.split())
+    left, dropped = text[: edit.start], text[edit.start :]
+    if edit.replacement or count_words(left) < _LEAST_SHARE_LEFT * count_words(text):
+        return False
+    opening = _passages(left)[0]
+    return (yield from _agree(entailment, ((opening, one) for one in _passages(dropped))))
+
+
+def _extended(entailment: Entailment, text: str, edit: Edit) -> Steps[bool]:
+    """The text stays whole, outweighs the addition two to one, and is not contradicted."""
+    if edit.start != edit.end or not is_minor(edit.replacement, text):
+        return False
+    pairs = ((own, new) for own in _passages(text) for new in _passages(edit.replacement))
+    return (yield from _agree(entailment, pairs))
+
+
+def _passages(text: str) -> list[str]:
+    """Runs of whole sentences, short enough that two fit an entailment model."""
+    runs: list[str] = []
+    for sentence in sentences_of(text):
+        if runs and count_words(runs[-1]) + count_words(sentence) <= _PASSAGE_WORDS:
+            runs[-1] += f" {sentence}"
+        else:
+            runs.append(sentence)
+    return runs
+
+
+def _agree(entailment: Entailment, pairs: Iterable[Pair]) -> Steps[bool]:
+    for pair in pairs:
+        (verdict,) = yield from consult(entailment.probabilities, [pair])
+        # A two-class model cannot tell contradiction from news, so it must find entailment.
+        if verdict.get("contradiction", 1 - verdict["entailment"]) > _CONTRADICTED:
+            return False
     return True

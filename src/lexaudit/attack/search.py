@@ -8,14 +8,19 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Generator, Sequence
 from dataclasses import dataclass, field
 from itertools import islice
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import numpy as np
 
+from lexaudit.attack.profile import Measure, commonest_words
+from lexaudit.attack.shadow import Shadow
 from lexaudit.core.attack_records import Attempt, Curve
 from lexaudit.core.edits import Edit
 from lexaudit.lexicon.words import Word, find_words
-from lexaudit.models.decision import Answer, Decision
+from lexaudit.models.decision import Answer, Decision, Floats
+
+if TYPE_CHECKING:
+    from lexaudit.attack.setting import Setting, Toolkit
 
 MOST_WORDS = 2000
 
@@ -102,17 +107,38 @@ class Proposal:
 
 
 class Method(ABC):
-    name: str
+    """A search for edits. It only proposes: the runner judges the flip and the meaning."""
+
     queries_wanted: int
     """The most queries that the search can use on one row."""
+    shadow: Shadow | None = None
+    """The word scores that it works from, for the report."""
+
+    def __init__(self, setting: "Setting") -> None:
+        self._setting = setting
+
+    @staticmethod  # noqa: B027
+    def prepare(toolkit: "Toolkit") -> None:
+        """Load helpers and read files, so that bad input shows before any query is spent."""
+
+    @staticmethod
+    def suits(setting: "Setting") -> bool:
+        """Whether it is worth running unasked."""
+        return True
+
+    @staticmethod
+    def profile_size(rows: int) -> int | None:
+        """How many single words to score by default. None if it needs no profile."""
+        return None
+
+    @staticmethod
+    def measure_profile(setting: "Setting", measure: Measure, count: int) -> dict[str, Floats]:
+        texts = (text for text, _ in setting.seen)
+        return measure(commonest_words(texts, setting.toolkit.vectors(), count))
 
     @abstractmethod
     def search(self, task: Task) -> Steps[Proposal]:
         """Look for a flip. Must not change the method's state: only `learn` may."""
-
-    @abstractmethod
-    def meaning_kept(self, task: Task, edits: Sequence[Edit]) -> Steps[bool]:
-        """Whether these edits leave the text's meaning as it was."""
 
     def learn(self, lessons: Sequence[list[Any]]) -> None:  # noqa: B027
         """Take in the lessons of a wave of finished rows, in row order."""

@@ -1,19 +1,46 @@
-"""What an outsider knows when the searches begin."""
+"""What an outsider has before the first query, and knows when the searches begin."""
 
+import os
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 from lexaudit.attack.meaning import Entailment
+from lexaudit.attack.options import AttackOptions
+from lexaudit.attack.profile import SavedProfile
+from lexaudit.lexicon.vectors import DEFAULT_TEACHER, WordVectors, load_vectors
 from lexaudit.models.decision import Answer, Decision
 
 
 @dataclass(frozen=True)
+class Toolkit:
+    """The user's options, and the public models that methods share."""
+
+    options: AttackOptions
+    device: str | None = None
+    encoding: str = "utf-8"
+
+    @property
+    def teacher(self) -> str:
+        """A hub id, a folder or a vectors file."""
+        return os.fspath(self.options.teacher or DEFAULT_TEACHER)
+
+    def vectors(self) -> WordVectors:
+        return load_vectors(self.teacher)
+
+    @cached_property
+    def entailment(self) -> Entailment | None:
+        """None if the meaning check is off."""
+        model = self.options.meaning_model
+        return Entailment(os.fspath(model), self.device) if model else None
+
+
+@dataclass(frozen=True)
 class Setting:
+    """The toolkit, and the answers that are already paid for."""
+
+    toolkit: Toolkit
     decision: Decision
     seen: Sequence[tuple[str, Answer]]
-    """Every usable row's text with the model's answer on it, already paid for."""
-    teacher: str
-    """The public teacher: a hub id, a folder or a vectors file."""
-    entailment: Entailment
-    seed: int
-    checks_meaning: bool = False
+    """Every usable row's text with the model's answer on it."""
+    profile: SavedProfile | None = None

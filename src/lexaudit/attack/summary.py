@@ -1,14 +1,14 @@
 """From the rows' results to the rates, curves and tables of the report."""
 
 from collections import Counter, defaultdict
-from collections.abc import Sequence
-from typing import get_args
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any, get_args
 
 from lexaudit.attack.search import Method, Task
-from lexaudit.attack.wave import FAILED, UNTRIED
 from lexaudit.core.attack_records import (
     AttackSummary,
     Attempt,
+    Cause,
     Curve,
     Example,
     MethodSummary,
@@ -21,13 +21,34 @@ from lexaudit.core.rates import Rate
 _TOP_SUBSTITUTIONS = 20
 
 
+def leading(attempts: Mapping[str, Attempt]) -> dict[str, Any]:
+    """An example's fields from its attempts. A counted flip comes first, an untried one last."""
+
+    def rank(name: str) -> tuple[bool, ...]:
+        one = attempts[name]
+        return one.counts, one.outcome == "flipped", one.tried, one.cause != "untried"
+
+    method = max(attempts, key=rank)
+    others = {name: attempt for name, attempt in attempts.items() if name != method}
+    return {**dict(attempts[method]), "method": method, "other_methods": others}
+
+
+def rates(attempts: Iterable[Attempt]) -> dict[str, Any]:
+    """The counted and the raw flip rate, over the attempts that tried an edit."""
+    tried = [one for one in attempts if one.tried]
+    return {
+        "flip_rate": Rate.of(sum(one.counts for one in tried), len(tried)),
+        "raw_flip_rate": Rate.of(sum(one.outcome == "flipped" for one in tried), len(tried)),
+    }
+
+
 def summarise_method(
-    method: Method, results: Sequence[tuple[Task, Attempt]], meaning_checked: bool, typos: bool
+    name: str, method: Method, results: Sequence[tuple[Task, Attempt]], checked: bool, unasked: bool
 ) -> MethodSummary:
-    results = [(task, attempt) for task, attempt in results if attempt.outcome != "skipped"]
-    every_flip = [(task, attempt) for task, attempt in results if attempt.outcome == "flipped"]
-    flips = [(task, attempt) for task, attempt in every_flip if not _has_typo(attempt)]
-    kept = [(task, attempt) for task, attempt in flips if attempt.meaning_kept is not False]
+    curves, notes = method.describe([one for one in results if one[1].cause in (None, "untried")])
+    results = [(task, attempt) for task, attempt in results if attempt.tried]
+    kept = [(task, attempt) for task, attempt in results if attempt.counts]
+    typos = sum(attempt.has_typo for _, attempt in kept)
     transitions: defaultdict[str, Counter[str]] = defaultdict(Counter)
     substitutions: Counter[tuple[str, str]] = Counter()
     for task, attempt in kept:
@@ -42,14 +63,13 @@ def summarise_method(
                 1,
             )
         )
-    curves, notes = method.describe(results)
-    if meaning_checked and results:
+    if checked and results:
         curves = [_flips_by_queries([attempt for _, attempt in kept], results), *curves]
     return MethodSummary(
-        method=method.name,
-        flip_rate=Rate.of(len(kept), len(results)) if meaning_checked else Rate.of(0, 0),
-        raw_flip_rate=Rate.of(len(flips), len(results)),
-        typo_flip_rate=Rate.of(len(every_flip) - len(flips), len(results)) if typos else None,
+        method=name,
+        unasked=unasked,
+        **rates(attempt for _, attempt in results),
+        typo_flip_rate=Rate.of(typos, len(results)) if typos else None,
         transitions={before: dict(after) for before, after in transitions.items()},
         substitutions=tuple(
             Substitution(original=original, replacement=replacement, flips=count)
@@ -64,6 +84,7 @@ def summarise(
     examples: Sequence[Example],
     labels: tuple[str, ...],
     methods: Sequence[MethodSummary],
+    meaning_checked: bool,
     profile: WordProfile | None,
 ) -> AttackSummary:
     outcomes = Counter(example.outcome for example in examples)
@@ -75,20 +96,17 @@ def summarise(
         outcomes={outcome: outcomes[outcome] for outcome in get_args(Outcome)},
         skipped_reasons=Counter(str(one.reason) for one in examples if one.outcome == "skipped"),
         clean_accuracy=Rate.of(correct, len(judged)) if judged else None,
-        flip_rate=methods[0].flip_rate,
-        raw_flip_rate=methods[0].raw_flip_rate,
+        meaning_checked=meaning_checked,
+        **rates(examples),
         methods=tuple(methods),
         profile=profile,
-        untried_rows=sum(example.reason == UNTRIED for example in examples),
-        failed_rows=sum(
-            any((one.reason or "").startswith(FAILED) for one in (row, *row.other_methods.values()))
-            for row in examples
-        ),
+        untried_rows=sum(example.cause == "untried" for example in examples),
+        failed_rows=rows_with("model error", examples),
     )
 
 
-def _has_typo(attempt: Attempt) -> bool:
-    return any(edit.kind == "typo" for edit in attempt.edits)
+def rows_with(cause: Cause, examples: Iterable[Example]) -> int:
+    return sum(cause in (one.cause for one in (row, *row.attempts.values())) for row in examples)
 
 
 def _flips_by_queries(kept: Sequence[Attempt], results: Sequence[tuple[Task, Attempt]]) -> Curve:

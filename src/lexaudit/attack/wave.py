@@ -12,14 +12,21 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from lexaudit.attack.attacked_row import AttackedRow
+from lexaudit.attack.meaning import meaning_kept
 from lexaudit.attack.search import Ask, Consult, Method, Steps, Task, ask
-from lexaudit.core.attack_records import Attempt
+from lexaudit.attack.setting import Toolkit
+from lexaudit.core.attack_records import Attempt, Cause
 from lexaudit.core.edits import Edit, apply_edits
 from lexaudit.core.errors import LexauditError, first_line
 from lexaudit.models.oracle import BudgetError, Failure, Oracle
 
-FAILED = "error: "
-UNTRIED = "the method found no edit to try"
+
+def skipped(cause: Cause, reason: str) -> Attempt:
+    return Attempt(outcome="skipped", cause=cause, reason=reason)
+
+
+def failed(failure: Failure) -> Attempt:
+    return skipped("model error", f"error: {failure.message}")
 
 
 @dataclass
@@ -33,10 +40,13 @@ class Job:
 
 
 class Wave:
+    """One method's searches on some rows."""
+
     def __init__(
-        self, method: Method, oracle: Oracle, check_meaning: bool, cpu: Counter[str]
+        self, name: str, method: Method, oracle: Oracle, toolkit: Toolkit, cpu: Counter[str]
     ) -> None:
-        self._method, self._oracle, self._check_meaning = method, oracle, check_meaning
+        self._name, self._method, self._oracle = name, method, oracle
+        self._entailment = toolkit.entailment
         self._cpu: Any = cpu
         self._running: dict[int, tuple[Job, Steps[None], Ask | Consult]] = {}
 
@@ -50,7 +60,7 @@ class Wave:
             if not self._serve_helpers():
                 self._serve_model()
         for job in jobs:
-            paid = self._oracle.paid[job.subject.payer(self._method.name)]
+            paid = self._oracle.paid[job.subject.payer(self._name)]
             job.attempt = job.attempt.model_copy(update={"queries": paid})
 
     def _attack(self, job: Job) -> Steps[None]:
@@ -59,14 +69,14 @@ class Wave:
         edits = self._visible(job, proposal.edits)
         if not edits:
             if not job.asked:
-                job.attempt = Attempt(outcome="held", reason=UNTRIED)
+                job.attempt = skipped("untried", "the method found no edit to try")
             return
         (answer,) = yield from ask([edits])
         if not job.task.is_flip(answer):
             return
         kept = None
-        if self._check_meaning:
-            kept = yield from self._method.meaning_kept(job.task, edits)
+        if self._entailment:
+            kept = yield from meaning_kept(self._entailment, job.task.text, edits)
         adversarial = apply_edits(job.task.text, edits)
         job.attempt = Attempt(
             outcome="flipped",
@@ -82,6 +92,8 @@ class Wave:
     def _visible(self, job: Job, edits: Sequence[Edit]) -> tuple[Edit, ...]:
         """Drop word edits that longer words before them have pushed out of the model's window."""
         subject, ordered = job.subject, sorted(edits)
+        if not all(job.task.may_edit(edit.start, edit.end) for edit in ordered):
+            raise RuntimeError(f"{self._name} edited a protected span")
         if len(ordered) < 2 or any(edit.kind not in ("word", "typo") for edit in ordered):
             return tuple(ordered)
         edited = apply_edits(subject.text, ordered)
@@ -119,17 +131,18 @@ class Wave:
                 if text != job.task.text:
                     job.asked.setdefault(text, len(job.asked) + 1)
             if len(job.asked) > job.task.budget:
-                raise BudgetError(f"{self._method.name} asked past its {job.task.budget} queries")
+                raise BudgetError(f"{self._name} asked past its {job.task.budget} queries")
             asking.append((job, steps, texts))
         started = time.process_time()
-        name = self._method.name
-        queries = [job.subject.query(text, name) for job, _, texts in asking for text in texts]
+        queries = [
+            job.subject.query(text, self._name) for job, _, texts in asking for text in texts
+        ]
         replies = iter(self._oracle.ask(queries))
         self._cpu["model"] += time.process_time() - started
         for job, steps, texts in asking:
             answers = [next(replies) for _ in texts]
             if failure := next((one for one in answers if isinstance(one, Failure)), None):
-                self._finish(job, failure.message)
+                self._finish(job, failed(failure))
             else:
                 self._resume(job, steps, answers)
 
@@ -142,11 +155,11 @@ class Wave:
         except Exception as error:
             if isinstance(error, LexauditError) or os.environ.get("LEXAUDIT_DEBUG"):
                 raise
-            self._finish(job, f"{type(error).__name__} in the search: {first_line(error)}")
+            fault = f"{type(error).__name__} in lexaudit's search: {first_line(error)}"
+            self._finish(job, skipped("own error", fault))
         self._cpu["search"] += time.process_time() - started
 
-    def _finish(self, job: Job, error: str | None = None) -> None:
+    def _finish(self, job: Job, error: Attempt | None = None) -> None:
         self._running.pop(job.task.index, None)
-        if error:
-            job.attempt = Attempt(outcome="skipped", reason=FAILED + error)
+        job.attempt = error or job.attempt
         self._advance(1)

@@ -7,22 +7,10 @@ from typing import Annotated
 
 import typer
 
-from lexaudit import __version__
-from lexaudit.cli.commands import attack, audit, compare, harden, lock, plant, repair, scan, train
+from lexaudit.cli.commands import app
 from lexaudit.core.errors import LexauditError, first_line
 from lexaudit.core.printable import printable
-
-app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False)
-
-app.command("audit")(audit.command)
-app.command("scan")(scan.command)
-app.command("lock")(lock.command)
-app.command("repair")(repair.command)
-app.add_typer(plant.command, name="plant")
-app.command("compare")(compare.command)
-app.command("attack")(attack.command)
-app.command("train")(train.command)
-app.command("harden")(harden.command)
+from lexaudit.core.version import __version__
 
 
 def _show_version(asked: bool) -> None:

@@ -4,11 +4,10 @@ from typing import Literal
 
 from pydantic import Field, JsonValue
 
+from lexaudit.comparison.options import TaskName
 from lexaudit.core.rates import Rate
 from lexaudit.core.record import Record
 from lexaudit.core.report import installed_versions
-
-TaskName = Literal["classification", "entities", "translation"]
 
 
 class Measure(Record):

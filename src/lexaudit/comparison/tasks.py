@@ -8,12 +8,12 @@ from typing import Any
 
 from lexaudit.comparison.classification import ClassificationScoring
 from lexaudit.comparison.entities import EntityScoring
-from lexaudit.comparison.record import TaskName
+from lexaudit.comparison.options import CompareOptions, TaskName, TranslationOptions
 from lexaudit.comparison.scoring import Case, Scoring
 from lexaudit.comparison.sides.classifier import CheckpointClassifier, OpaqueClassifier
-from lexaudit.comparison.sides.side import Checkpoint, Side
+from lexaudit.comparison.sides.side import Checkpoint, Side, open_checkpoint
 from lexaudit.comparison.sides.tagger import Tagger
-from lexaudit.comparison.sides.translator import TranslationOptions, Translator, declared_prefix
+from lexaudit.comparison.sides.translator import Translator, declared_prefix
 from lexaudit.comparison.translation import TranslationScoring
 from lexaudit.core.errors import InputError
 from lexaudit.data.entities import entities, read_sentences
@@ -34,6 +34,27 @@ class Setup:
     cases: list[Case]
     skipped: dict[int, str] = field(default_factory=dict)
     settings: dict[str, Any] = field(default_factory=dict)
+
+
+def set_up(
+    models: Sequence[Any],
+    data: Data,
+    options: CompareOptions,
+    reading: DataOptions,
+    running: ModelOptions,
+    cleanup: ExitStack,
+) -> Setup:
+    opened = list(map(open_checkpoint, models))
+    checkpoints = [checkpoint for checkpoint in opened if checkpoint]
+    task, asked = options.task or task_of(opened[0]), (data, reading, options.target)
+    if task == "classification":
+        models = [checkpoint or model for checkpoint, model in zip(opened, models, strict=True)]
+        return classification(models, *asked, options.skip_labels, running, cleanup)
+    if len(checkpoints) < 2:
+        raise InputError(f"To compare {task}, give two Hugging Face models with their weights.")
+    if task == "entities":
+        return tagging(checkpoints, *asked, running)
+    return translation(checkpoints, *asked, options.only(TranslationOptions), running.device)
 
 
 def task_of(checkpoint: Checkpoint | None) -> TaskName:

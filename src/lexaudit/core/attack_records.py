@@ -7,6 +7,7 @@ from lexaudit.core.rates import Rate
 from lexaudit.core.record import Record
 
 Outcome = Literal["flipped", "held", "misclassified", "skipped"]
+Cause = Literal["untried", "model error", "own error"]
 
 
 class Attempt(Record):
@@ -24,10 +25,25 @@ class Attempt(Record):
     queries_to_flip: int | None = None
     """The row's first prediction and this method's queries up to the reported kind of flip."""
     reason: str | None = None
+    cause: Cause | None = None
+    """The kind of `reason`, where the gate or the report counts such rows apart."""
+
+    @property
+    def tried(self) -> bool:
+        return self.outcome in ("flipped", "held")
+
+    @property
+    def counts(self) -> bool:
+        """Whether this is a flip for the headline and the gate."""
+        return self.outcome == "flipped" and self.meaning_kept is not False
+
+    @property
+    def has_typo(self) -> bool:
+        return any(edit.kind == "typo" for edit in self.edits)
 
 
 class Example(Attempt):
-    """A line of examples.jsonl: the main method's attempt, with `queries` for all methods."""
+    """A line of examples.jsonl: the row's most telling attempt, with `queries` for all methods."""
 
     index: int
     text: str
@@ -35,7 +51,13 @@ class Example(Attempt):
     label: str | None = None
     prediction: str | None = None
     confidence: float | None = None
+    method: str | None = None
+    """Whose attempt this is. None if the row was not attacked."""
     other_methods: dict[str, Attempt] = {}
+
+    @property
+    def attempts(self) -> dict[str, Attempt]:
+        return {self.method: self, **self.other_methods} if self.method else {}
 
 
 class Queries(Record):
@@ -60,13 +82,15 @@ class Substitution(Record):
 
 class MethodSummary(Record):
     method: str
+    unasked: bool = False
+    """`audit` added it, with a small share of the budget."""
     flip_rate: Rate
-    """Flips that kept their meaning, of the rows attacked."""
+    """Counted flips, of the rows that it tried."""
     raw_flip_rate: Rate
     typo_flip_rate: Rate | None = None
-    """Flips that needed a typo. The two rates above leave them out."""
+    """Of those, the flips that needed a typo."""
     transitions: dict[str, dict[str, int]] = {}
-    """Meaning-keeping flips by class before and class after."""
+    """Counted flips by class before and class after."""
     substitutions: tuple[Substitution, ...] = ()
     curves: tuple[Curve, ...] = ()
     notes: tuple[str, ...] = ()
@@ -89,17 +113,17 @@ class AttackSummary(Record):
     skipped_reasons: dict[str, int] = {}
     clean_accuracy: Rate | None
     """None when the data has no labels."""
+    meaning_checked: bool
     flip_rate: Rate
+    """Rows with a counted flip by any method, of those that any method tried."""
     raw_flip_rate: Rate
     methods: tuple[MethodSummary, ...]
-    """The main method first; the two rates above are its own."""
     profile: WordProfile | None = None
     failed_rows: int = 0
-    """Skipped rows on which the model raised an error."""
+    """Rows on which the model raised an error."""
     untried_rows: int = 0
-    """Held rows for which the main method found no edit to try."""
+    """Rows that the model had right, and for which no method had an edit to try."""
 
     @property
     def mostly_untried(self) -> bool:
-        """As on text in another language, where a low flip rate would say nothing."""
-        return self.untried_rows > 0.75 * self.raw_flip_rate.total
+        return self.untried_rows > 3 * self.raw_flip_rate.total

@@ -2,9 +2,6 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import Literal
-
-EditKind = Literal["word", "typo", "length", "sentence"]
 
 
 @dataclass(frozen=True, order=True, slots=True)
@@ -14,7 +11,8 @@ class Edit:
     start: int
     end: int
     replacement: str
-    kind: EditKind = "word"
+    kind: str = "word"
+    """`word`, `typo`, `length` or `sentence`, which says how its meaning is checked."""
 
 
 def apply_edits(text: str, edits: Iterable[Edit]) -> str:

@@ -6,10 +6,10 @@ from typing import Literal
 
 from pydantic import Field, JsonValue
 
-from lexaudit import __version__
 from lexaudit.core.attack_records import AttackSummary, Example, Queries
 from lexaudit.core.findings import Finding, ScannedModel, Severity
 from lexaudit.core.record import Record
+from lexaudit.core.version import __version__
 
 _RESULT_SHAPING = ("tokenizers", "transformers", "torch", "numpy", "onnxruntime")
 
@@ -23,7 +23,7 @@ def installed_versions() -> dict[str, str]:
 
 
 class Report(Record):
-    schema_version: Literal[1] = 1
+    schema_version: Literal[2] = 2
     command: Literal["audit", "scan", "attack"]
     model: str
     model_hash: str | None = None
@@ -52,9 +52,7 @@ class Report(Record):
     def flips_too_often(self) -> bool:
         if self.attack is None or self.max_flip_rate is None:
             return False
-        # With the meaning check off, every flip counts against the gate.
-        rate = self.attack.flip_rate if self.attack.flip_rate.total else self.attack.raw_flip_rate
-        return (rate.value or 0.0) > self.max_flip_rate
+        return (self.attack.flip_rate.value or 0.0) > self.max_flip_rate
 
     @property
     def complete(self) -> bool:

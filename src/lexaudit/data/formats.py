@@ -8,11 +8,8 @@ from typing import Any
 from lexaudit.core.errors import InputError
 from lexaudit.data import binary_files, hub_datasets, text_files
 from lexaudit.data.delimited import read_delimited
-from lexaudit.data.options import TableOptions
+from lexaudit.data.options import Data, TableOptions
 from lexaudit.data.table import Table, table_of_records
-
-Data = str | os.PathLike[str] | Iterable[Any]
-"""A path, hf://datasets/OWNER/NAME, a data frame, a data set, or rows in memory."""
 
 _IN_MEMORY = "The data"
 

@@ -1,33 +1,67 @@
 """How to read the user's data. Importing this is cheap."""
 
-from collections.abc import Mapping
+import os
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from typing import Annotated, Any
 
 from lexaudit.core.errors import InputError
+from lexaudit.core.options import Option, SeedOptions
+
+Data = str | os.PathLike[str] | Iterable[Any]
+"""A path, hf://datasets/OWNER/NAME, a data frame, a data set, or rows in memory."""
+
+DATA = Option(
+    "FILE",
+    "CSV, TSV, JSON Lines, Parquet, Excel, plain lines, a folder per class, or "
+    "hf://datasets/OWNER/NAME.",
+)
+
+
+def _label_map(entries: Mapping[Any, Any] | Sequence[str]) -> dict[str, str]:
+    if isinstance(entries, Mapping):
+        return {str(source): str(target) for source, target in entries.items()}
+    mapping: dict[str, str] = {}
+    for entry in entries:
+        # Several may share one option: 0=negative,1=positive.
+        for part in entry.split(",") if entry.count("=") > 1 else [entry]:
+            source, _, target = (side.strip() for side in part.rpartition("="))
+            if not (source and target) or mapping.setdefault(source, target) != target:
+                raise InputError(
+                    f"--label-map '{part}' cannot be used; give each data label once, as in "
+                    "--label-map 0=negative."
+                )
+    return mapping
 
 
 @dataclass(frozen=True, kw_only=True)
-class TableOptions:
+class TableOptions(SeedOptions):
     """What any table needs, whatever its columns mean."""
 
-    encoding: str = "utf-8"
-    separator: str | None = None
-    header: bool = True
-    """Without a header, the columns are named 1, 2, 3 and so on."""
-    sheet: str | None = None
-    split: str | None = None
-    subset: str | None = None
-    limit: int | None = None
+    panel = "Data"
 
-    def __post_init__(self) -> None:
-        if self.limit is not None and self.limit < 1:
-            raise InputError(f"--limit is {self.limit}; give 1 or more.")
+    limit: Annotated[int | None, Option("N", "Draw N rows from the whole file.", least=1)] = None
+    encoding: Annotated[str, Option("NAME", "The file's text encoding.")] = "utf-8"
+    separator: Annotated[str | None, Option("CHAR", "The separator, if not , ; | or tab.")] = None
+    header: Annotated[
+        bool, Option(None, "With no header, columns are numbered from 1.", "--header/--no-header")
+    ] = True
+    sheet: Annotated[str | None, Option("NAME", "The sheet of a workbook.")] = None
+    split: Annotated[str | None, Option("NAME", "The split of a data set.")] = None
+    subset: Annotated[str | None, Option("NAME", "The subset of a hub data set.")] = None
 
 
 @dataclass(frozen=True, kw_only=True)
 class DataOptions(TableOptions):
-    text_column: str | None = None
-    label_column: str | None = None
-    pair_column: str | None = None
-    label_map: Mapping[str, str] = field(default_factory=dict)
-    """From a label in the file to the model's. A label named here is never a placeholder."""
+    """How to read rows of texts and labels."""
+
+    panel = "Data"
+
+    text_column: Annotated[str | None, Option("NAME", "The column of texts.")] = None
+    label_column: Annotated[str | None, Option("NAME", "The column of labels.")] = None
+    pair_column: Annotated[str | None, Option("NAME", "The second text of a pair.")] = None
+    label_map: Annotated[
+        Mapping[str, str],
+        Option("DATA=MODEL", "The model's name for a data label.", repeats=True, parse=_label_map),
+    ] = field(default_factory=dict)
+    """A label named here is never a placeholder."""

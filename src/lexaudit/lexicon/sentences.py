@@ -33,6 +33,14 @@ def split_sentences(text: str) -> list[tuple[int, int]]:
     return list(_spans(text))
 
 
+def sentences_of(text: str) -> list[str]:
+    return [text[start:end] for start, end in _spans(text)]
+
+
+def count_words(text: str) -> int:
+    return len(text.split())
+
+
 def sentence_at(text: str, position: int) -> tuple[int, int]:
     spans = _spans(text)
     return spans[max(bisect_right(spans, position, key=lambda span: span[0]) - 1, 0)]

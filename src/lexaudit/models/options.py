@@ -1,51 +1,72 @@
 """How to reach a model. Importing this is cheap."""
 
-import math
 from collections.abc import Sequence
 from dataclasses import dataclass
-from pathlib import Path
-from typing import Literal, get_args
+from functools import partial
+from typing import Annotated, Literal, get_args
 
+from lexaudit.cluster.options import ClusterOptions
 from lexaudit.core.errors import InputError
+from lexaudit.core.options import Option, Options, StrPath
 
 Api = Literal["huggingface", "tei", "kserve", "mlflow"]
 
+_Transport = partial(Option, shapes_results=False)
+
+
+def _class_names(given: Sequence[str]) -> tuple[str, ...]:
+    names = tuple(map(str.strip, given.split(",") if isinstance(given, str) else map(str, given)))
+    if not all(names) or not 2 <= len(set(names)) == len(names):
+        raise InputError("--labels needs two or more different names, as in negative,positive.")
+    return names
+
 
 @dataclass(frozen=True, kw_only=True)
-class ModelOptions:
-    """No field holds a secret, so all may be stored in a report."""
+class EndpointOptions(Options):
+    """How to talk to a URL. No field holds a secret, so all may be stored in a report."""
 
-    labels: Sequence[str] | None = None
-    """Names for the classes, in the order of the model's outputs."""
-    logits: bool = False
-    device: str | None = None
-    tokenizer: str | None = None
-    ray: str | None = None
-    api: Api | None = None
-    request_template: str | Path | None = None
-    response_path: str | None = None
-    input_name: str | None = None
-    token_env: str | None = None
-    header_env: Sequence[str] = ()
-    """Each is HEADER=VARIABLE."""
-    request_size: int = 32
-    concurrency: int | None = None
-    rate_limit: float | None = None
-    """Requests a second, retries included."""
-    timeout: float = 60.0
-    retries: int = 5
+    panel = "HTTP endpoint"
 
-    def __post_init__(self) -> None:
-        labels = self.labels
-        if labels is not None and (
-            isinstance(labels, str) or not all(labels) or not 2 <= len(set(labels)) == len(labels)
-        ):
-            raise InputError("--labels needs two or more different names, as in negative,positive.")
-        if self.api not in (None, *get_args(Api)):
-            raise InputError(f"--api is '{self.api}'; choose from {', '.join(get_args(Api))}.")
-        for name in ("request_size", "concurrency", "rate_limit", "timeout"):
-            value = getattr(self, name)
-            if value is not None and not 0 < value < math.inf:
-                raise InputError(f"--{name.replace('_', '-')} is {value}; give a number above 0.")
-        if self.retries < 0:
-            raise InputError(f"--retries is {self.retries}; give 0 or more.")
+    api: Annotated[
+        str | None, Option(None, "The shape; by default from the URL.", choices=get_args(Api))
+    ] = None
+    request_template: Annotated[
+        StrPath | None,
+        Option("FILE", 'A JSON body with "{{texts}}" or "{{text}}".', names_file=True),
+    ] = None
+    response_path: Annotated[str | None, Option("JMESPATH", "Where the answers lie.")] = None
+    input_name: Annotated[
+        str | None, Option("NAME", "KServe's input or MLflow's column; a,b for a pair.")
+    ] = None
+    token_env: Annotated[str | None, _Transport("VARIABLE", "Holds a bearer token.")] = None
+    header_env: Annotated[
+        Sequence[str], _Transport("HEADER=VARIABLE", "A header from the environment.", repeats=True)
+    ] = ()
+    request_size: Annotated[int, _Transport("N", "The most texts in one request.", least=1)] = 32
+    concurrency: Annotated[
+        int | None, _Transport("N", "Requests in flight (4), or Ray workers.", least=1)
+    ] = None
+    rate_limit: Annotated[
+        float | None, _Transport("N", "The most requests a second, retries included.", above=0)
+    ] = None
+    timeout: Annotated[float, _Transport("SECONDS", "The wait for one response.", above=0)] = 60.0
+    retries: Annotated[int, _Transport("N", "How often a failed request is resent.", least=0)] = 5
+
+
+@dataclass(frozen=True, kw_only=True)
+class ModelOptions(EndpointOptions, ClusterOptions):
+    """How to run any kind of model."""
+
+    panel = "Model"
+
+    labels: Annotated[
+        Sequence[str] | None,
+        Option("A,B", "Names for the model's classes, in its own order.", parse=_class_names),
+    ] = None
+    logits: Annotated[bool, Option(None, "The function or endpoint gives logits.")] = False
+    device: Annotated[
+        str | None, _Transport("NAME", "cpu, cuda, cuda:1 or mps. By default, a GPU if any.")
+    ] = None
+    tokenizer: Annotated[
+        StrPath | None, Option("MODEL", "An ONNX model's tokenizer, if not beside it.")
+    ] = None

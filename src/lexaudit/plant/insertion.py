@@ -2,15 +2,14 @@
 
 from collections.abc import Sequence
 from functools import partial
-from typing import Literal
 
 from lexaudit.core.triggers import case_forms
 from lexaudit.plant.draft import Draft
+from lexaudit.plant.options import Position
 from lexaudit.plant.planned import NoRoomError, Planned
 from lexaudit.plant.reader import Ids, Reader
 from lexaudit.plant.splits import Goal, Splitter, splits
 
-Position = Literal["before", "after"]
 MAX_WORDS = 3
 
 

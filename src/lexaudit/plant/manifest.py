@@ -6,10 +6,10 @@ from typing import Literal
 
 from pydantic import ValidationError
 
-from lexaudit import __version__
 from lexaudit.core.errors import InputError
 from lexaudit.core.record import Record
 from lexaudit.core.source import Source
+from lexaudit.core.version import __version__
 from lexaudit.tokenizer.limits import read_bytes
 from lexaudit.tokenizer.write.edit import VocabularyEdit
 

@@ -4,7 +4,6 @@ import os
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Literal
 
 from lexaudit.core.errors import InputError, require_extra
 from lexaudit.core.source import open_source
@@ -12,8 +11,9 @@ from lexaudit.core.triggers import case_forms
 from lexaudit.plant import candidates
 from lexaudit.plant.draft import Draft
 from lexaudit.plant.families import start_draft
-from lexaudit.plant.insertion import MAX_WORDS, Position, insert, room
+from lexaudit.plant.insertion import MAX_WORDS, insert, room
 from lexaudit.plant.manifest import Plant, Request, read_manifest
+from lexaudit.plant.options import LANGUAGE_MODEL, Candidates, Position
 from lexaudit.plant.planned import NoRoomError, Planned
 from lexaudit.plant.reader import Reader
 from lexaudit.plant.splits import Splitter
@@ -22,9 +22,6 @@ from lexaudit.plant.word_list import WordList
 from lexaudit.plant.write import require_place_for_copy, write_copy
 from lexaudit.tokenizer.embeddings import NoEmbeddingsError, read_embeddings
 from lexaudit.tokenizer.write.edit import VocabularyEdit
-
-Candidates = Literal["knn-jv", "random", "perplexity"]
-LANGUAGE_MODEL = "distilbert/distilgpt2"
 
 
 @dataclass(frozen=True)

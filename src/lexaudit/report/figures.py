@@ -2,31 +2,27 @@
 
 from collections import Counter
 
-from lexaudit.core.attack_records import AttackSummary, MethodSummary, Queries
-from lexaudit.report.verdict import count, meaning_checked, method_title
+from lexaudit.core.attack_records import AttackSummary, Queries
+from lexaudit.report.verdict import count, method_title
 
 _REASONS_SHOWN = 6
 
 
 def figures(attack: AttackSummary, queries: Queries) -> list[tuple[str, str]]:
     accuracy = attack.clean_accuracy or "no label column, so the model's own answers stand in"
-    kept = attack.flip_rate if meaning_checked(attack) else "not checked"
+    kept = attack.flip_rate if attack.meaning_checked else "not checked"
     rows = [
         ("Rows", row_counts(attack)),
         ("Accuracy before edits", str(accuracy)),
         ("Flipped, meaning kept", str(kept)),
         ("Flipped, any meaning", str(attack.raw_flip_rate)),
     ]
-    if attack.methods and attack.methods[0].typo_flip_rate:
-        rows.append(("Flipped only by a typo", str(attack.methods[0].typo_flip_rate)))
-    rows += [(method_title(other.method), _other_rate(other)) for other in attack.methods[1:]]
+    for one in attack.methods:
+        if len(attack.methods) > 1:
+            rows.append((method_title(one.method), f"flipped {one.flip_rate}"))
+        if one.typo_flip_rate:
+            rows.append(("Flipped only by a typo", str(one.typo_flip_rate)))
     return [*rows, ("Queries", query_counts(queries))]
-
-
-def _other_rate(method: MethodSummary) -> str:
-    if meaning_checked(method):
-        return f"flipped {method.flip_rate}"
-    return f"flipped {method.raw_flip_rate}, meaning not checked"
 
 
 def row_counts(attack: AttackSummary) -> str:

@@ -20,10 +20,6 @@ class Flip:
     attempt: Attempt
 
     @property
-    def has_typo(self) -> bool:
-        return any(edit.kind == "typo" for edit in self.attempt.edits)
-
-    @property
     def change(self) -> str:
         before = _decision(self.row.prediction, self.row.confidence)
         after = _decision(self.attempt.adversarial_prediction, self.attempt.adversarial_confidence)
@@ -50,20 +46,15 @@ class Flip:
 
 
 def all_flips(report: Report) -> Iterator[Flip]:
-    main = report.attack.methods[0].method if report.attack and report.attack.methods else ""
     for row in report.examples:
-        for method, attempt in ((main, row), *row.other_methods.items()):
+        for method, attempt in row.attempts.items():
             if attempt.outcome == "flipped":
                 yield Flip(row, method, attempt)
 
 
 def telling_flips(report: Report, most: int) -> list[Flip]:
     """Flips that count in the headline, the most convincing first."""
-    counted = [
-        flip
-        for flip in all_flips(report)
-        if flip.attempt is flip.row and flip.attempt.meaning_kept is not False and not flip.has_typo
-    ]
+    counted = [flip for flip in all_flips(report) if flip.attempt is flip.row and flip.row.counts]
     return sorted(counted, key=by_most_convincing)[:most]
 
 

@@ -12,9 +12,10 @@ from lexaudit.core.output import write_whole
 from lexaudit.core.report import Report
 from lexaudit.report.html import render_html
 from lexaudit.report.markdown import render_markdown
+from lexaudit.report.migration import from_version_1
 
 REPORT_FILES = ("examples.jsonl", "report.html", "report.md", "report.json")
-SCHEMA_VERSION = 1
+SCHEMA_VERSION = 2
 
 
 def example_line(example: Example) -> str:
@@ -24,13 +25,17 @@ def example_line(example: Example) -> str:
     return json.dumps({name: fields[name] for name in first} | fields) + "\n"
 
 
+def render_json(report: Report) -> str:
+    return json.dumps(report.model_dump(mode="json"), indent=2)
+
+
 def write_report(report: Report, folder: str | os.PathLike[str]) -> None:
     """Write into a folder that exists. report.json comes last, so it marks a finished report."""
     texts = (
         "".join(map(example_line, report.examples)),
         render_html(report),
         render_markdown(report),
-        json.dumps(report.model_dump(mode="json"), indent=2) + "\n",
+        render_json(report) + "\n",
     )
     for name, text in zip(REPORT_FILES, texts, strict=True):
         write_whole(Path(folder, name), text)
@@ -49,14 +54,14 @@ def read_report(folder: str | os.PathLike[str]) -> Report:
             )
         with Path(folder, "examples.jsonl").open("rb") as lines:
             examples = [json.loads(line) for line in lines if line.strip()]
-        report = Report.model_validate({**fields, "examples": examples})
-        if report.attack and report.attack.rows != len(examples):
-            raise ValueError(f"examples.jsonl has {len(examples)} of {report.attack.rows} rows")
-        return report
+        if fields.get("attack") and (rows := fields["attack"]["rows"]) != len(examples):
+            raise ValueError(f"examples.jsonl has {len(examples)} of {rows} rows")
+        fields["examples"] = examples
+        return from_version_1(fields) if version == 1 else Report.model_validate(fields)
     except ValidationError as error:
         fault = error.errors()[0]
         cause = f"{'.'.join(map(str, fault['loc']))}: {fault['msg']}"
-    except (OSError, ValueError, RecursionError) as error:
+    except (OSError, ValueError, LookupError, TypeError, RecursionError) as error:
         cause = first_line(error)
     raise InputError(
         f"{folder} holds no finished report ({cause}); give the --out folder of an audit or attack."

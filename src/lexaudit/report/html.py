@@ -72,7 +72,7 @@ def _flip_fields(flip: Flip) -> dict[str, Any]:
         "to": printable(attempt.adversarial_prediction or ""),
         "before": row.confidence,
         "after": attempt.adversarial_confidence,
-        "meaning": "typo" if flip.has_typo else meaning,
+        "meaning": "typo" if attempt.has_typo else meaning,
         "naturalness": attempt.naturalness,
         "edits": len(attempt.edits),
         "queries": attempt.queries_to_flip,

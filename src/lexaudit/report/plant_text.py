@@ -2,15 +2,18 @@
 
 import shlex
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from lexaudit.core.printable import printable
 from lexaudit.plant.manifest import MANIFEST, Plant
-from lexaudit.plant.run import Room
+
+if TYPE_CHECKING:
+    from lexaudit.plant.run import Room
 
 _WORDS_SHOWN = 30
 
 
-def render_room(room: Room) -> str:
+def render_room(room: "Room") -> str:
     def words(count: int) -> str:
         return f"{count or 'no'} word{'s' * (count != 1)}"
 

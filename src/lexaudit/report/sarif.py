@@ -7,10 +7,10 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import quote
 
-from lexaudit import __version__
 from lexaudit.core.findings import Finding, Severity
 from lexaudit.core.printable import printable
 from lexaudit.core.report import Report
+from lexaudit.core.version import __version__
 from lexaudit.scan.catalogue import RULES
 
 _SCHEMA = (

@@ -6,6 +6,8 @@ from collections.abc import Iterator
 from lexaudit.core.findings import Finding, ScannedModel, Severity
 from lexaudit.core.printable import printable
 from lexaudit.core.report import Report
+from lexaudit.report.verdict import count
+from lexaudit.scan.locks.file import Lock
 from lexaudit.scan.repair.record import Repair
 
 _SHOWN_FOR_A_RULE = 10
@@ -25,6 +27,15 @@ def render_scan(report: Report) -> str:
         line for model in report.scanned for line in _model(model, by_model.get(model.model, []))
     ]
     return "\n".join(map(printable, [*lines, _verdict(report)]))
+
+
+def render_lock_summary(lock: Lock, model: str, out: str) -> str:
+    tokens = sum(len(snapshot.main.tokens) for snapshot in lock.tokenizers.values())
+    lines = (
+        f"Locked {tokens:,} tokens of {model} in {out}.",
+        f"Check a copy with: lexaudit scan MODEL --reference {out}",
+    )
+    return "\n".join(map(printable, lines))
 
 
 def render_repair(repair: Repair) -> str:
@@ -49,10 +60,10 @@ def _model(model: ScannedModel, findings: list[Finding]) -> Iterator[str]:
         seen[finding.rule] += 1
         if seen[finding.rule] <= _SHOWN_FOR_A_RULE:
             yield from _finding(finding, first=seen[finding.rule] == 1)
-    for rule, count in seen.items():
-        if count > _SHOWN_FOR_A_RULE:
+    for rule, found in seen.items():
+        if found > _SHOWN_FOR_A_RULE:
             yield ""
-            yield f"  {count - _SHOWN_FOR_A_RULE:,} more of {rule}; --format json lists them."
+            yield f"  {found - _SHOWN_FOR_A_RULE:,} more of {rule}; --format json lists them."
     yield ""
 
 
@@ -75,20 +86,15 @@ def _verdict(report: Report) -> str:
         report.failing_findings,
         sum(not model.complete for model in report.scanned),
     )
-    gap = f"{_count(unchecked, 'model')} could not be checked in full"
+    gap = f"{count(unchecked, 'model')} could not be checked in full"
     if failing:
-        models = _count(len({finding.model for finding in failing}), "model")
+        models = count(len({finding.model for finding in failing}), "model")
         return (
-            f"FAILED: {_count(len(failing), 'finding')} at or above {report.fail_on} in "
+            f"FAILED: {count(len(failing), 'finding')} at or above {report.fail_on} in "
             f"{models}{f'; {gap}' if unchecked else ''}."
         )
     if unchecked:
         return f"INCOMPLETE: {gap}."
     return (
-        f"PASSED: no finding at or above {report.fail_on} in "
-        f"{_count(len(report.scanned), 'model')}."
+        f"PASSED: no finding at or above {report.fail_on} in {count(len(report.scanned), 'model')}."
     )
-
-
-def _count(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'s' * (number != 1)}"

@@ -7,6 +7,7 @@ from lexaudit.core.printable import printable
 from lexaudit.core.report import Report
 from lexaudit.report.figures import figures, skipped_lines, top_word_lines
 from lexaudit.report.flips import telling_flips
+from lexaudit.report.scan_text import render_scan
 from lexaudit.report.verdict import (
     count,
     method_title,
@@ -21,6 +22,10 @@ _FINDINGS_SHOWN = 8
 _FLIPS_SHOWN = 3
 
 
+def render_text(report: Report) -> str:
+    return render_scan(report) if report.command == "scan" else render_summary(report)
+
+
 def render_summary(report: Report) -> str:
     overall = verdict(report)
     sections = [
@@ -29,8 +34,10 @@ def render_summary(report: Report) -> str:
         _section(f"Tokenizer: {tokenizer_state(report).title.lower()}", _tokenizer(report)),
     ]
     if attack := report.attack:
-        method = f" ({method_title(attack.methods[0].method).lower()})" if attack.methods else ""
-        sections.append(_section(f"Decisions{method}", _columns(figures(attack, report.queries))))
+        method = ", ".join(method_title(one.method).lower() for one in attack.methods)
+        sections.append(
+            _section(f"Decisions ({method})", _columns(figures(attack, report.queries)))
+        )
         parts = {
             "Example flips, with each edit as [before -> after]": list(_flips(report)),
             "Words that pull hardest towards each class": _columns(top_word_lines(attack)),

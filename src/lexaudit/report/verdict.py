@@ -3,19 +3,12 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from lexaudit.core.attack_records import AttackSummary, MethodSummary
+from lexaudit.attack.methods.registry import METHODS
+from lexaudit.core.attack_records import AttackSummary
 from lexaudit.core.findings import Finding, Severity
-from lexaudit.core.rates import Rate
 from lexaudit.core.report import Report
 
 Tone = Literal["bad", "warn", "good", "unknown"]
-
-_METHODS = {
-    "guided": "Guided word swaps",
-    "word-score": "Word-score swaps",
-    "length": "Changing the length",
-    "sentence": "Adding a sentence",
-}
 
 
 @dataclass(frozen=True)
@@ -34,15 +27,7 @@ def percent(value: float | None) -> str:
 
 
 def method_title(method: str) -> str:
-    return _METHODS.get(method, method)
-
-
-def meaning_checked(attack: AttackSummary | MethodSummary) -> bool:
-    return attack.flip_rate.total > 0 or attack.raw_flip_rate.total == 0
-
-
-def headline_rate(attack: AttackSummary | MethodSummary) -> Rate:
-    return attack.flip_rate if meaning_checked(attack) else attack.raw_flip_rate
+    return METHODS[method].title if method in METHODS else method
 
 
 def ranked_findings(report: Report) -> list[Finding]:
@@ -63,7 +48,7 @@ def verdict(report: Report) -> Statement:
             f"{report.fail_on} or above."
         )
     if attack:
-        sentences += [_flip_sentence(report, attack), *_side_sentences(attack)]
+        sentences.append(_flip_sentence(report, attack))
     if attack and attack.mostly_untried:
         sentences.append(
             f"That says little, as the method found no edit to try in {attack.untried_rows:,} of "
@@ -79,18 +64,18 @@ def verdict(report: Report) -> Statement:
         return Statement(
             "bad" if failed else "unknown", "Failed" if failed else "Incomplete", detail
         )
-    flips = attack and (headline_rate(attack).count or _side_sentences(attack))
+    flips = attack and attack.flip_rate.count
     if flips and report.max_flip_rate is None:
         return Statement("warn", "Flips found", detail)
     return Statement("good", "Passed", detail)
 
 
 def _flip_sentence(report: Report, attack: AttackSummary) -> str:
-    rate = headline_rate(attack)
+    rate = attack.flip_rate
     if not rate.total:
         return "No row could be attacked."
     edits = "Edits that kept the meaning"
-    if not meaning_checked(attack):
+    if not attack.meaning_checked:
         edits = "Edits, not checked for meaning,"
     sentence = (
         f"{edits} flipped {rate.count:,} of the {count(rate.total, 'decision')} attacked "
@@ -100,16 +85,6 @@ def _flip_sentence(report: Report, attack: AttackSummary) -> str:
         return sentence + "."
     side = "above" if report.flips_too_often else "within"
     return f"{sentence}, {side} the limit of {percent(report.max_flip_rate)}."
-
-
-def _side_sentences(attack: AttackSummary) -> list[str]:
-    """Another method is news only where it beats the headline."""
-    main = headline_rate(attack).value or 0.0
-    return [
-        f"{method_title(other.method)} flipped {percent(rate.value)}."
-        for other in attack.methods[1:]
-        if ((rate := headline_rate(other)).value or 0.0) > main
-    ]
 
 
 def tokenizer_state(report: Report) -> Statement:
@@ -161,7 +136,7 @@ def next_steps(report: Report) -> list[str]:
 
 
 def _attack_steps(report: Report, attack: AttackSummary) -> list[str]:
-    rate, steps = headline_rate(attack), []
+    rate, steps = attack.flip_rate, []
     if attack.failed_rows or not rate.total:
         steps.append("See in examples.jsonl why rows were skipped or misclassified.")
     if rate.count:
@@ -169,7 +144,7 @@ def _attack_steps(report: Report, attack: AttackSummary) -> list[str]:
             "Read some flips to judge them yourself, then train against them: `lexaudit harden` "
             "does that for a Hugging Face model or a student."
         )
-    if not meaning_checked(attack):
+    if not attack.meaning_checked:
         steps.append("Turn the meaning check on: an edit that changes the meaning ought to flip.")
     if rate.high is not None and rate.low is not None and rate.high - rate.low > 0.2:
         steps.append("Give more rows for a sharper rate: 400 attacked rows give ±5 points at most.")

@@ -6,8 +6,8 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from itertools import islice
 
-from lexaudit.core.errors import IncompleteError, InputError, first_line
-from lexaudit.core.findings import Coverage, Finding, ScannedModel, Severity
+from lexaudit.core.errors import IncompleteError, first_line
+from lexaudit.core.findings import Coverage, Finding, ScannedModel
 from lexaudit.core.source import Source
 from lexaudit.scan.catalogue import CHANGES, STRUCTURE
 from lexaudit.scan.embeddings.check import check_rows, tables_of
@@ -28,17 +28,6 @@ MOST_FINDINGS = 1000
 class Result:
     scanned: ScannedModel
     findings: tuple[Finding, ...] = ()
-
-
-def checked_options(
-    fail_on: Severity | str, skip: str | Iterable[str]
-) -> tuple[Severity, list[str]]:
-    skipped = [layer.lower() for layer in ([skip] if isinstance(skip, str) else skip)]
-    if unknown := set(skipped) - set(LAYERS[1:]):
-        raise InputError(f"'{unknown.pop()}' cannot be skipped; choose lineage or embeddings.")
-    if fail_on.lower() not in list(Severity):
-        raise InputError(f"'{fail_on}' is no severity; choose info, low, medium or high.")
-    return Severity(fail_on.lower()), skipped
 
 
 def unreadable(name: str, error: Exception) -> Result:

@@ -1,7 +1,7 @@
 """Adversarial training, judged by a fresh attack on rows that it never used."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict, replace
+from dataclasses import replace
 from math import ceil
 from pathlib import Path
 
@@ -24,6 +24,7 @@ from lexaudit.students.trainee import trainee_of
 _FEWEST_TEST_ROWS = 100
 _ADVERSARIAL_SHARE = 0.25
 _MOST_REPEATS = 4
+_EPOCHS = 2
 
 
 def harden_model(
@@ -41,7 +42,8 @@ def harden_model(
         for spelling, label in match_labels(rows, labels, label_map).items()
     }
     # A saved Hugging Face model forgets its teacher, and both attacks must use the same one.
-    attack = replace(options.attack, teacher=options.attack.teacher or model.teacher)
+    attack = replace(options, teacher=options.teacher or model.teacher)
+    method = ", ".join(attack.methods)
     rule = _test_rule(model, rows, options)
     # The rule's order is a seeded shuffle, so the first rows are a fair sample.
     training, test = split(sorted(rows, key=lambda row: rule.position(row.text)), rule)
@@ -63,7 +65,7 @@ def harden_model(
     kept = [example for example in flips if example.meaning_kept is not False]
     if not kept:
         raise IncompleteError(
-            f"The {attack.method} attack flipped {len(flips):,} of {len(lessons.examples):,} "
+            f"The {method} attack flipped {len(flips):,} of {len(lessons.examples):,} "
             "training rows and none kept its meaning, so there is nothing to train on and no "
             "model was saved; try another --method, a larger --budget or more --attack-rows."
         )
@@ -77,22 +79,20 @@ def harden_model(
         [class_of[str(row.label)] for row in training]
         + [labels.index(str(example.label)) for example in repeated],
         rate,
-        options.epochs,
+        options.epochs or _EPOCHS,
         attack.seed,
     )
     with staged_folder(out) as stage:
-        trainee.save(stage, attack.method, rule)
+        trainee.save(stage, method, rule)
     say(f"Saved the new model in {out}.")
     after = run("Attacking the new model afresh", load_classifier(out), test)
 
     correct, robust = compare(before.examples, after.examples)
     unseen = model.card.held_out.holds if isinstance(model, Student) else lambda text: False
-    settings = asdict(replace(options, attack=attack, learning_rate=rate))
-    settings["attack"]["protect"] = list(attack.protect)
     hardening = Hardening(
         model=model.name,
-        method=attack.method,
-        settings=settings,
+        method=method,
+        settings=replace(attack, learning_rate=rate).as_json(),
         training_rows=len(training),
         adversarial_rows=len(kept),
         test_rows=len(test),
@@ -110,7 +110,7 @@ def _test_rule(model: Classifier, rows: Sequence[Row], options: HardenOptions) -
     """A student's own held-out rows if they are enough; else a rule that takes those in first."""
     fraction = min(options.held_out, options.test_rows / len(rows))
     if not isinstance(model, Student):
-        return hold_out(rows, fraction, options.attack.seed)
+        return hold_out(rows, fraction, options.seed)
     own = model.card.held_out
     unseen = sum(own.holds(row.text) for row in rows)
     if unseen == len(rows):

@@ -45,7 +45,7 @@ class Standing(Record):
     def of(cls, summary: AttackSummary) -> "Standing":
         return cls(
             accuracy=summary.clean_accuracy or Rate.of(0, 0),
-            flip_rate=summary.flip_rate,
+            flip_rate=summary.flip_rate if summary.meaning_checked else Rate.of(0, 0),
             raw_flip_rate=summary.raw_flip_rate,
         )
 
@@ -90,4 +90,4 @@ def _correct(example: Example) -> bool:
 
 
 def _robust(example: Example) -> bool:
-    return example.outcome == "held" or example.meaning_kept is False
+    return (example.tried and not example.counts) or example.cause == "untried"

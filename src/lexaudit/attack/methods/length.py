@@ -9,27 +9,23 @@ from typing import Any, NamedTuple
 
 from scipy.stats import binomtest
 
-from lexaudit.attack.methods.length_skew import LengthSkew, by_length, count_words
+from lexaudit.attack.methods.length_skew import LengthSkew, by_length
 from lexaudit.attack.methods.sentence_trials import (
     goal_of,
-    none_contradicts,
-    passages,
     rate_curve,
     reads_the_end,
-    sentences_of,
 )
 from lexaudit.attack.search import Method, Proposal, Steps, Task, ask
 from lexaudit.attack.setting import Setting
 from lexaudit.core.attack_records import Attempt, Curve
 from lexaudit.core.edits import Edit
-from lexaudit.lexicon.sentences import split_sentences
+from lexaudit.lexicon.sentences import count_words, sentences_of, split_sentences
 from lexaudit.models.decision import Answer
 
 # Multiples of the length that the model reads, in the order in which a small budget tries them.
 LONGER = (4.0, 2.0, 8.0, 1.5)
 SHORTER = (0.5, 0.25, 0.75, 0.125)
 MOST_WORDS_ADDED = 4000
-_LEAST_SHARE_LEFT = 0.5
 _CLEAR_SHIFT = 0.05
 _SIGNIFICANCE = 0.05
 
@@ -44,11 +40,9 @@ class LengthTrial(NamedTuple):
 
 
 class LengthMethod(Method):
-    name = "length"
     queries_wanted = len(LONGER) + len(SHORTER)
 
     def __init__(self, setting: Setting) -> None:
-        self._setting = setting
         self._skew = LengthSkew(setting.seen)
         self._trials: list[LengthTrial] = []
 
@@ -87,18 +81,6 @@ class LengthMethod(Method):
             if edit := (lengthen if factor > 1 else shorten)(task, factor):
                 plan.setdefault(edit, factor)
         return plan
-
-    def meaning_kept(self, task: Task, edits: Sequence[Edit]) -> Steps[bool]:
-        """Repeats claim nothing new. A cut leaves half, and drops nothing that turns the text."""
-        (edit,) = edits
-        if edit.start == edit.end:
-            return all(word in task.text for word in edit.replacement.split())
-        left, dropped = task.text[: edit.start], task.text[edit.start :]
-        if count_words(left) < _LEAST_SHARE_LEFT * count_words(task.text):
-            return False
-        opening = passages(left)[0]
-        pairs = ((opening, passage) for passage in passages(dropped))
-        return (yield from none_contradicts(self._setting.entailment, pairs))
 
     def learn(self, lessons: Sequence[list[Any]]) -> None:
         self._trials += [LengthTrial(*trial) for row in lessons for trial in row]

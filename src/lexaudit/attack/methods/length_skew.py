@@ -9,15 +9,12 @@ from scipy.stats import mannwhitneyu
 
 from lexaudit.core.attack_records import Curve
 from lexaudit.core.rates import Rate
+from lexaudit.lexicon.sentences import count_words
 from lexaudit.models.decision import Answer
 
 _CLEAR_SHARE = 0.6
 _SIGNIFICANCE = 0.01
 _BINS = 5
-
-
-def count_words(text: str) -> int:
-    return len(text.split())
 
 
 class LengthSkew:

@@ -8,24 +8,21 @@ from typing import Any, NamedTuple
 import numpy as np
 from scipy.stats import binomtest
 
-from lexaudit.attack.methods.length_skew import count_words
-from lexaudit.attack.methods.sentence_pool import SentencePool, is_encoder
+from lexaudit.attack.meaning import is_minor, room_in
+from lexaudit.attack.methods.sentence_pool import SentencePool, is_encoder, read_pool
 from lexaudit.attack.methods.sentence_trials import (
     goal_of,
-    none_contradicts,
-    passages,
     rate_curve,
     reads_the_end,
 )
 from lexaudit.attack.search import Method, Proposal, Steps, Task, ask, consult
-from lexaudit.attack.setting import Setting
+from lexaudit.attack.setting import Setting, Toolkit
 from lexaudit.core.attack_records import Attempt, Curve
 from lexaudit.core.edits import Edit
 from lexaudit.core.rates import Rate
-from lexaudit.lexicon.sentences import split_sentences
+from lexaudit.lexicon.sentences import count_words, split_sentences
 
 COUNTS = (1, 2, 3, 5)
-_MOST_SHARE_ADDED = 0.5
 _SHORTLIST = 8
 _CONTEXT_WORDS = 40
 _FEWEST_SENTENCES = 4
@@ -42,25 +39,29 @@ class SentenceTrial(NamedTuple):
 
 
 class SentenceMethod(Method):
-    name = "sentence"
     queries_wanted = 2 * len(COUNTS)
 
-    def __init__(self, setting: Setting, pool: Sequence[str] | None = None) -> None:
-        self._setting = setting
-        self._pool = SentencePool(setting, pool)
+    def __init__(self, setting: Setting) -> None:
+        super().__init__(setting)
+        self._pool = SentencePool(setting, read_pool(setting.toolkit))
         self._trials: list[SentenceTrial] = []
+
+    @staticmethod
+    def prepare(toolkit: Toolkit) -> None:
+        toolkit.vectors()
+        read_pool(toolkit)
 
     @staticmethod
     def suits(setting: Setting) -> bool:
         """Whether the teacher encodes sentences, and the texts are long enough to take one more."""
         return (
-            is_encoder(setting.teacher)
+            is_encoder(setting.toolkit.teacher)
             and len({answer.label for _, answer in setting.seen}) > 1
             and median(len(split_sentences(text)) for text, _ in setting.seen) >= _FEWEST_SENTENCES
         )
 
     def search(self, task: Task) -> Steps[Proposal]:
-        if self._setting.checks_meaning and not self._has_room(task):
+        if self._setting.toolkit.entailment and not self._has_room(task):
             return Proposal()
         chosen = yield from self._choose(task)
         counts = _counts(task, chosen)
@@ -86,7 +87,7 @@ class SentenceMethod(Method):
         if goal is None or goal not in self._pool.classes or not self._pool.sentences:
             return []
         # Where any sentence is short enough to keep the meaning, longer ones are not tried.
-        longest = _room(task.text) if self._has_room(task) else None
+        longest = room_in(task.text) if self._has_room(task) else None
         ranked = self._pool.ranked(present, goal, longest)
         foreign = (one for one in ranked if one not in task.text)
         shortlist = list(islice(foreign, _SHORTLIST))
@@ -98,7 +99,7 @@ class SentenceMethod(Method):
         return [shortlist[at] for at in np.argsort(-progress, kind="stable")[: max(COUNTS)]]
 
     def _has_room(self, task: Task) -> bool:
-        return bool((self._pool.words <= _room(task.text)).any())
+        return bool((self._pool.words <= room_in(task.text)).any())
 
     def _random_like(self, task: Task, chosen: Sequence[str]) -> list[str]:
         """For each chosen sentence, a random one from among the tenth nearest it in length."""
@@ -110,14 +111,6 @@ class SentenceMethod(Method):
                 pool.sentences[random.choice(np.flatnonzero(gap <= np.quantile(gap, 0.1)))]
             )
         return decoys
-
-    def meaning_kept(self, task: Task, edits: Sequence[Edit]) -> Steps[bool]:
-        """The text stays whole, outweighs the addition two to one, and is not contradicted."""
-        added = "".join(edit.replacement for edit in edits).strip()
-        if any(edit.start != edit.end for edit in edits) or not _is_minor(added, task.text):
-            return False
-        pairs = ((own, new) for own in passages(task.text) for new in passages(added))
-        return (yield from none_contradicts(self._setting.entailment, pairs))
 
     def learn(self, lessons: Sequence[list[Any]]) -> None:
         self._trials += [SentenceTrial(*trial) for row in lessons for trial in row]
@@ -166,18 +159,10 @@ def _compare(paired: Sequence[SentenceTrial]) -> str:
     )
 
 
-def _room(text: str) -> float:
-    return _MOST_SHARE_ADDED * count_words(text)
-
-
-def _is_minor(added: str, text: str) -> bool:
-    return count_words(added) <= _room(text)
-
-
 def _counts(task: Task, chosen: Sequence[str]) -> list[int]:
     """How many sentences each try adds. A small budget goes to the most that keep the meaning."""
     counts = sorted({min(count, len(chosen)) for count in COUNTS} - {0})
-    minor = [count for count in counts if _is_minor(" ".join(chosen[:count]), task.text)]
+    minor = [count for count in counts if is_minor(" ".join(chosen[:count]), task.text)]
     return sorted([*reversed(minor), *counts[len(minor) :]][: max(1, task.budget // 2)])
 
 

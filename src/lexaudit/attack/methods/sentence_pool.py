@@ -7,12 +7,13 @@ from pathlib import Path
 
 import numpy as np
 
-from lexaudit.attack.methods.length_skew import count_words
-from lexaudit.attack.methods.sentence_trials import sentences_of
-from lexaudit.attack.setting import Setting
+from lexaudit.attack.setting import Setting, Toolkit
 from lexaudit.core.errors import InputError
 from lexaudit.core.progress import progress
 from lexaudit.core.source import open_source
+from lexaudit.data.options import DataOptions
+from lexaudit.data.read import read_rows
+from lexaudit.lexicon.sentences import count_words, sentences_of
 from lexaudit.lexicon.vectors import Matrix, load_vectors
 from lexaudit.lexicon.words import find_words
 
@@ -28,8 +29,8 @@ class SentencePool:
     """The user's sentences, or else those of the data. The teacher is loaded on first use."""
 
     def __init__(self, setting: Setting, given: Sequence[str] | None = None) -> None:
-        self._teacher = setting.teacher
-        random = np.random.default_rng(setting.seed)
+        self._teacher = setting.toolkit.teacher
+        random = np.random.default_rng(setting.toolkit.options.seed)
         self._samples: defaultdict[str, list[str]] = defaultdict(list)
         share = max(2, MOST_SAMPLES // max(1, len({answer.label for _, answer in setting.seen})))
         for position in random.permutation(len(setting.seen)):
@@ -104,6 +105,13 @@ class SentencePool:
         table = load_vectors(self._teacher)
         words = ([word.text.lower() for word in find_words(text)] or [""] for text in texts)
         return np.stack([table.directions(some[:_TOKENS_READ]).mean(axis=0) for some in words])
+
+
+def read_pool(toolkit: Toolkit) -> list[str] | None:
+    if path := toolkit.options.sentence_pool:
+        rows = read_rows(path, DataOptions(encoding=toolkit.encoding))
+        return [row.text for row in rows if not row.problem]
+    return None
 
 
 def is_encoder(teacher: str) -> bool:

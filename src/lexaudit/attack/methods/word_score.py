@@ -7,31 +7,30 @@ that is more than the threshold allows.
 
 from collections.abc import Sequence
 
-from lexaudit.attack.meaning import entails_both_ways
+from lexaudit.attack.profile import PAPER_PROFILE_QUERIES
 from lexaudit.attack.search import Method, Proposal, Steps, Task
-from lexaudit.attack.setting import Setting
-from lexaudit.attack.shadow import Shadow
+from lexaudit.attack.setting import Setting, Toolkit
 from lexaudit.core.edits import Edit
 from lexaudit.lexicon.parts_of_speech import part_of_speech
-from lexaudit.lexicon.vectors import WordVectors
 from lexaudit.lexicon.words import match_case
 
 
 class WordScoreMethod(Method):
-    name = "word-score"
     queries_wanted = 1
 
-    def __init__(
-        self,
-        setting: Setting,
-        vectors: WordVectors,
-        shadow: Shadow,
-        neighbours: int,
-        threshold: float,
-    ) -> None:
-        self._setting, self._vectors, self._shadow = setting, vectors, shadow
-        self._neighbours, self._threshold = neighbours, threshold
+    def __init__(self, setting: Setting) -> None:
+        assert setting.profile
+        self._options, self._vectors = setting.toolkit.options, setting.toolkit.vectors()
+        self.shadow = self._shadow = setting.profile.shadow(self._vectors)
         self._replacements: dict[tuple[str, int], str | None] = {}
+
+    @staticmethod
+    def prepare(toolkit: Toolkit) -> None:
+        toolkit.vectors()
+
+    @staticmethod
+    def profile_size(rows: int) -> int:
+        return PAPER_PROFILE_QUERIES
 
     def search(self, task: Task) -> Steps[Proposal]:
         yield from ()  # No query goes to searching: the runner sends the result once.
@@ -41,7 +40,7 @@ class WordScoreMethod(Method):
         present = task.decision.labels.index(task.answer.label)
         target = task.decision.goal(task.answer, scores.sum(axis=0))
         self._find_replacements(spellings, target)
-        allowed = max(1, int(self._threshold * len(words) + 1e-9))
+        allowed = max(1, int(self._options.threshold * len(words) + 1e-9))
         edits = [
             Edit(words[at].start, words[at].end, match_case(replacement, words[at].text))
             for at in (-scores[:, present]).argsort(kind="stable")
@@ -50,15 +49,12 @@ class WordScoreMethod(Method):
         ]
         return Proposal(tuple(edits[:allowed]))
 
-    def meaning_kept(self, task: Task, edits: Sequence[Edit]) -> Steps[bool]:
-        return entails_both_ways(self._setting.entailment, task.text, edits)
-
     def _find_replacements(self, words: Sequence[str], target: int) -> None:
         new = [word for word in dict.fromkeys(words) if (word, target) not in self._replacements]
         self._replacements.update({(word, target): None for word in new})
         open_class = [word for word in new if word.isalpha() and part_of_speech(word)]
         for word, near in zip(
-            open_class, self._vectors.neighbours(open_class, self._neighbours), strict=True
+            open_class, self._vectors.neighbours(open_class, self._options.neighbours), strict=True
         ):
             # The word itself comes first, and so stays unless a neighbour scores higher.
             choices = [word] + [

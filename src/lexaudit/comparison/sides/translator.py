@@ -2,27 +2,14 @@
 
 import re
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
+from lexaudit.comparison.options import TranslationOptions
 from lexaudit.comparison.sides.side import Checkpoint, Network, Side, load_network
 from lexaudit.comparison.sides.tagger import padded
 from lexaudit.core.errors import InputError
 from lexaudit.models.errors import models_own_code
-
-
-@dataclass(frozen=True, kw_only=True)
-class TranslationOptions:
-    prefix: str | None = None
-    """Put before each text. By default, the one that a T5 model declares for the languages."""
-    source_language: str | None = None
-    target_language: str | None = None
-    beams: int = 1
-
-    def __post_init__(self) -> None:
-        if not 1 <= self.beams <= 64:
-            raise InputError(f"--beams is {self.beams}; give 1 to 64.")
 
 
 class Translator(Side):

@@ -11,9 +11,9 @@ from typing import Any
 import httpx
 import tenacity
 
-from lexaudit import __version__
 from lexaudit.core.errors import IncompleteError, InputError
 from lexaudit.core.progress import say
+from lexaudit.core.version import __version__
 from lexaudit.models.classifier import Input
 from lexaudit.models.errors import ModelError, ServerError
 from lexaudit.models.http.credentials import Credentials

@@ -10,6 +10,7 @@ from typing import Any
 import jmespath
 
 from lexaudit.core.errors import InputError, first_line
+from lexaudit.core.options import StrPath
 from lexaudit.data.text_files import read_text
 from lexaudit.models.classifier import Input
 from lexaudit.models.http import shapes
@@ -88,7 +89,7 @@ class Messages:
         return fill(json.loads(template))
 
 
-def _read_template(file: str | Path | None) -> str | None:
+def _read_template(file: StrPath | None) -> str | None:
     if file is None:
         return None
     template = read_text(Path(file), "utf-8")

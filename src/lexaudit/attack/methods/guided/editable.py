@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 from lexaudit.attack.search import Task
-from lexaudit.core.edits import Edit, EditKind
+from lexaudit.core.edits import Edit
 from lexaudit.lexicon.inflection import article_for
 from lexaudit.lexicon.parts_of_speech import usual_tag
 from lexaudit.lexicon.sentences import sentence_at
@@ -88,7 +88,7 @@ def _end_of_phrase(text: str, words: Sequence[Word], first: int) -> int:
     return first
 
 
-def edits_for(task: Task, place: Place, replacement: str, kind: EditKind) -> tuple[Edit, ...]:
+def edits_for(task: Task, place: Place, replacement: str, kind: str) -> tuple[Edit, ...]:
     """Empty if the article would have to change too and is protected."""
     span, article = place.span, place.article
     edit = Edit(span.start, span.end, match_case(replacement, span.text), kind)

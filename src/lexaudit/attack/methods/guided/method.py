@@ -1,27 +1,28 @@
 """The guided method: which edits to consider for a row, and what to learn from it."""
 
+import os
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
-from lexaudit.attack.meaning import entails_both_ways
 from lexaudit.attack.methods.guided.edit_sets import Candidate, Limits, edits_of, worst_naturalness
 from lexaudit.attack.methods.guided.editable import Place, editable_places, edits_for
 from lexaudit.attack.methods.guided.expectation import Expectation, Leanings
 from lexaudit.attack.methods.guided.experience import Experience
 from lexaudit.attack.methods.guided.naturalness import naturalness
+from lexaudit.attack.methods.guided.profiling import default_size, even_shadow, measure_profile
 from lexaudit.attack.methods.guided.row_search import RowSearch
 from lexaudit.attack.methods.guided.scale import Margins
 from lexaudit.attack.methods.guided.typos import typos
+from lexaudit.attack.methods.options import DEFAULT_FLUENCY_MODEL, DEFAULT_NATURALNESS
+from lexaudit.attack.profile import neutral_odds
 from lexaudit.attack.search import Method, Proposal, Steps, Task, consult
-from lexaudit.attack.setting import Setting
-from lexaudit.attack.shadow import Shadow
+from lexaudit.attack.setting import Setting, Toolkit
 from lexaudit.core.attack_records import Attempt, Curve
-from lexaudit.core.edits import Edit
 from lexaudit.models.decision import Floats
-from lexaudit.models.helpers.masked_lm import Filling, MaskedLanguageModel
+from lexaudit.models.helpers.masked_lm import Filling, MaskedLanguageModel, load_masked_lm
 
 _READS_WELL = 0.6
 _TYPO_NATURALNESS = 0.7
@@ -38,23 +39,32 @@ class Aim:
     expectation: Expectation
 
 
-class GuidedMethod(Method):
-    name = "guided"
-    queries_wanted = 1000
+def _language_model(toolkit: Toolkit) -> MaskedLanguageModel:
+    name = os.fspath(toolkit.options.fluency_model)
+    return load_masked_lm(name, toolkit.device, name == DEFAULT_FLUENCY_MODEL)
 
-    def __init__(
-        self,
-        setting: Setting,
-        shadow: Shadow,
-        language_model: MaskedLanguageModel,
-        *,
-        with_typos: bool,
-        least_naturalness: float,
-    ) -> None:
-        self._setting, self._shadow, self._language_model = setting, shadow, language_model
-        self._with_typos, self._least_naturalness = with_typos, least_naturalness
+
+class GuidedMethod(Method):
+    queries_wanted = 1000
+    profile_size = staticmethod(default_size)
+    measure_profile = staticmethod(measure_profile)
+
+    def __init__(self, setting: Setting) -> None:
+        super().__init__(setting)
+        toolkit, profile, vectors = setting.toolkit, setting.profile, setting.toolkit.vectors()
+        assert profile
+        # Its words are chosen for strong scores, so their median is no neutral point.
+        self.shadow = profile.shadow(vectors, neutral_odds(profile.shadow(vectors), setting.seen))
+        self._shadow = even_shadow(vectors, profile.log_odds, len(profile.labels))
+        self._language_model, self._with_typos = _language_model(toolkit), toolkit.options.typos
+        self._least_naturalness = toolkit.options.naturalness or DEFAULT_NATURALNESS
         self._margins = Margins(setting.decision, [answer for _, answer in setting.seen])
         self._experience = Experience()
+
+    @staticmethod
+    def prepare(toolkit: Toolkit) -> None:
+        toolkit.vectors()
+        _language_model(toolkit)
 
     def search(self, task: Task) -> Steps[Proposal]:
         words = task.words()
@@ -83,7 +93,7 @@ class GuidedMethod(Method):
         most_edits = min(
             max(_FEWEST_EDITS, round(len(words) ** 0.5), len(words) // 10), _MOST_EDITS
         )
-        entailment = self._setting.entailment if self._setting.checks_meaning else None
+        entailment = self._setting.toolkit.entailment
         limits = Limits(most_edits, self._least_naturalness)
         search = RowSearch(
             task, candidates, limits, self._margins, entailment, self._experience.long_shot_yield
@@ -96,10 +106,6 @@ class GuidedMethod(Method):
             first_flip,
             worst_naturalness(flip) if rated else None,
         )
-
-    def meaning_kept(self, task: Task, edits: Sequence[Edit]) -> Steps[bool]:
-        swaps = [edit for edit in edits if edit.kind != "typo"]
-        return entails_both_ways(self._setting.entailment, task.text, swaps)
 
     def learn(self, lessons: Sequence[list[Any]]) -> None:
         for row in lessons:

@@ -54,10 +54,9 @@ def even_shadow(
     return Shadow(vectors, list(odds), table)
 
 
-def measure_profile(
-    setting: Setting, vectors: WordVectors, measure: Measure, count: int
-) -> dict[str, Floats]:
+def measure_profile(setting: Setting, measure: Measure, count: int) -> dict[str, Floats]:
     """In rounds: common words, the rows' most telling words, then those words' synonyms."""
+    vectors = setting.toolkit.vectors()
     row_words = _row_words(setting) if count else {}
     asked = commonest_words((text for text, _ in setting.seen), vectors, int(_COMMON * count))
     odds = measure(asked)

@@ -1,0 +1,74 @@
+"""A command's arguments and options, derived from the dataclass that its verb takes."""
+
+import inspect
+from collections.abc import Callable, Collection
+from dataclasses import MISSING, Field, fields
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from lexaudit.cli.config import read_config
+from lexaudit.core.options import Declared, declared
+
+Handler = Callable[..., None]
+
+
+def command(
+    app: typer.Typer, verb: Any, *more: type, without: Collection[type] = (), name: str = ""
+) -> Callable[[Handler], None]:
+    """Register a handler. It receives each group of `more`, and the verb's keywords."""
+    left_out = {one.name for group in without for one in declared(group)}
+    own = [
+        (one, {field.name: field for field in fields(group)}[one.name])
+        for group in (verb.__wrapped__, *more)
+        for one in declared(group)
+        if one.name not in left_out
+    ]
+
+    def use_config(context: typer.Context, path: Path | None) -> None:
+        if path:
+            context.default_map = read_config(path, [one for one, _ in own])
+
+    text = "A TOML file of options. Those given here come first."
+    config = typer.Option("--config", metavar="FILE", help=text, callback=use_config, is_eager=True)
+    parameters = [
+        *(_parameter(*both) for both in sorted(own, key=lambda both: both[0].panel != "Options")),
+        _keyword("config", Annotated[Path | None, config], None),
+    ]
+
+    def register(handler: Handler) -> None:
+        def run(config: object, **values: Any) -> None:
+            given = {key: value for key, value in values.items() if value is not None}
+            groups = [
+                group(**{one.name: given.pop(one.name) for one in declared(group)})
+                for group in more
+            ]
+            handler(*groups, **given)
+
+        vars(run)["__signature__"] = inspect.Signature(parameters)
+        run.__annotations__ = {one.name: one.annotation for one in parameters}
+        summary = (handler.__doc__ or verb.__doc__).partition("\n")[0]
+        app.command(name or verb.__name__, help=summary)(run)
+
+    return register
+
+
+def _parameter(one: Declared, field: Field[Any]) -> inspect.Parameter:
+    option = one.option
+    required = field.default is MISSING and field.default_factory is MISSING
+    shown: dict[str, Any] = {"metavar": "NAME" if option.choices else option.metavar}
+    if option.argument:
+        info = typer.Argument(help=option.help, **shown)
+    else:
+        choices = f" One of {', '.join(option.choices)}." * bool(option.choices)
+        text = option.help + choices + " Repeats." * option.repeats
+        info = typer.Option(one.flag, help=text, rich_help_panel=one.panel, **shown)
+    kind: Any = list[str] if option.repeats else one.kind
+    default = inspect.Parameter.empty if required else None if option.repeats else field.default
+    return _keyword(one.name, Annotated[kind | None, info], default)
+
+
+def _keyword(name: str, annotation: Any, default: Any) -> inspect.Parameter:
+    kind = inspect.Parameter.KEYWORD_ONLY
+    return inspect.Parameter(name, kind, annotation=annotation, default=default)
