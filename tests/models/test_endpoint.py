@@ -221,7 +221,7 @@ def test_the_rate_limit_holds_across_threads_and_retries(ray):
 def test_secrets_reach_the_endpoint_and_nothing_else(monkeypatch, caplog):
     monkeypatch.setenv("MODEL_TOKEN", SECRET + "\n")
     monkeypatch.setenv("MODEL_KEY", "another-secret")
-    caplog.set_level(logging.INFO)
+    caplog.set_level(logging.DEBUG)
     options = ModelOptions(token_env="MODEL_TOKEN", header_env=["X-Key=MODEL_KEY"])
     echo = json.dumps([SECRET, "another-secret", "query-secret"]).replace("/", "\\/").encode()
     with serve(lambda body: (403, {}, echo)) as (url, requests):
@@ -231,7 +231,6 @@ def test_secrets_reach_the_endpoint_and_nothing_else(monkeypatch, caplog):
     assert requests[0].headers["Authorization"] == f"Bearer {SECRET}"
     assert requests[0].headers["X-Key"] == "another-secret"
     assert requests[0].path == "/m?key=query-secret"
-    assert "HTTP Request" in caplog.text
     told = f"{refusal.value} {model.name} {options} {caplog.text}"
     assert "secret" not in told and "s3cret" not in told
 

@@ -2,12 +2,13 @@
 
 import io
 import os
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import IO
 
-from lexaudit.core.errors import IncompleteError
+from lexaudit.core.errors import IncompleteError, InputError
 from lexaudit.core.hub import download_failure, find_commit, is_cached_blob
 from lexaudit.core.remote_file import RemoteFile
 
@@ -113,10 +114,23 @@ def open_source(model: str | os.PathLike[str]) -> Source:
         paired = path.name == "vocab.json" and path.with_name("merges.txt").exists()
         chosen = ("merges.txt", path.name) if paired else (path.name,)
         return Source(name, path.parent, chosen, chosen_file=path.name)
+    _refuse_url(name)
     found = find_commit(name)
     listed = found.files is not None
     files = _list_folder(found.folder) if found.files is None else found.files
     return Source(name, found.folder, files, found.repo, found.commit, fully_listed=listed)
+
+
+def _refuse_url(name: str) -> None:
+    """A URL, however mistyped, may hold a password or a key: the hub and the user see neither."""
+    if re.search(r"://|[?#&;=]|:.*@|@.*:|@([^/]*\.[^/]*|localhost)/", name):
+        start, *rest = re.split(r"[?#&;=]", name)
+        shown = "" if "@" in "".join(rest) else start.rpartition("@")[2]
+        raise InputError(
+            f"There is no model '{shown if shown == name else shown + '...'}': it is not a file, "
+            "a folder or a hub id; check the path. An endpoint's URL begins with http:// or "
+            "https://, and only audit, attack and compare take one."
+        )
 
 
 def _list_folder(folder: Path) -> tuple[str, ...]:

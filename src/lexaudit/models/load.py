@@ -38,7 +38,7 @@ def load_classifier(model: Any, options: ModelOptions | None = None) -> Classifi
     options = options or ModelOptions()
     model = os.fspath(model) if isinstance(model, os.PathLike) else model
     if is_url(model):
-        require_extra("models", "httpx", "jmespath", "tenacity")
+        require_extra("models", "httpx", "jmespath", "tenacity", "wordfreq")
         from lexaudit.models.http.endpoint import EndpointClassifier
 
         # Even with Ray: workers would add nothing to a remote model, and secrets stay here.

@@ -2,11 +2,13 @@
 
 import json
 import logging
+import threading
 import time
 from collections.abc import Sequence
 from contextlib import suppress
 from email.utils import mktime_tz, parsedate_tz
 from typing import Any
+from urllib.request import getproxies
 
 import httpx
 import tenacity
@@ -16,7 +18,9 @@ from lexaudit.core.progress import say
 from lexaudit.core.version import __version__
 from lexaudit.models.classifier import Input
 from lexaudit.models.errors import ModelError, ServerError
-from lexaudit.models.http.credentials import Credentials
+from lexaudit.models.http.address import Address
+from lexaudit.models.http.censor import Censor
+from lexaudit.models.http.credentials import secret_headers
 from lexaudit.models.options import ModelOptions
 from lexaudit.models.pace import Paced
 
@@ -24,6 +28,7 @@ _LARGEST_RESPONSE = 32 * 2**20
 _LONGEST_WAIT = 600
 _BACKOFF = tenacity.wait_exponential(multiplier=0.5, max=30)
 _ABOUT_THE_INPUT = (400, 413, 422, 424)
+_LOGGERS = ("httpx", "httpcore.http11")
 
 
 class _TransientError(Exception):
@@ -33,33 +38,32 @@ class _TransientError(Exception):
 
 
 class Connection(logging.Filter):
-    def __init__(self, url: str, options: ModelOptions, pace: Paced) -> None:
-        try:
-            self.url = httpx.URL(url)
-            if not self.url.host or (self.url.port or 0) > 65535:
-                raise httpx.InvalidURL("no host")
-        except httpx.InvalidURL:
-            raise InputError("The model's URL is malformed; check its host and port.") from None
-        self.name = str(self.url.copy_with(userinfo=b"", query=None, fragment=None))
-        in_url = (self.url.password, self.url.username, *self.url.params.values())
-        self._credentials = Credentials(options, *in_url)
+    """A client for one URL. Whatever it repeats of the server's words has passed `censor`."""
+
+    def __init__(self, address: Address, options: ModelOptions, pace: Paced) -> None:
+        self.url, self.name, headers = address.url, address.name, secret_headers(options)
+        logins = [proxy.rpartition("@")[0].split("//")[-1] for proxy in getproxies().values()]
+        # A template may hold a key too. Its words are no secret, but it calls for the censor.
+        template = ["{}"] if options.request_template else []
+        self.censor = Censor([*address.secrets, *headers.values(), *logins, *template])
         self._options, self._pace = options, pace
         self._client = httpx.Client(
             headers={
                 "User-Agent": f"lexaudit/{__version__}",
                 # A compressed response could unpack to far more than the size limit.
                 "Accept-Encoding": "identity",
-                **self._credentials.headers,
+                **headers,
             },
             timeout=options.timeout,
             limits=httpx.Limits(max_connections=pace.concurrency),
         )
-        logging.getLogger("httpx").addFilter(self)
+        self._posting = threading.local()
+        for logger in _LOGGERS:
+            logging.getLogger(logger).addFilter(self)
 
     def filter(self, record: logging.LogRecord) -> bool:
-        """httpx logs each whole URL."""
-        record.msg, record.args = self._credentials.hide(record.getMessage()), ()
-        return True
+        """httpx logs each whole URL and the server's headers, so our requests go unlogged."""
+        return not getattr(self._posting, "now", False)
 
     def post(self, body: Any, inputs: Sequence[Input]) -> Any:
         retrying = tenacity.Retrying(
@@ -91,6 +95,7 @@ class Connection(logging.Filter):
     def _post_once(self, body: Any) -> Any:
         deadline = time.monotonic() + self._options.timeout
         content = bytearray()
+        self._posting.now = True
         try:
             with self._client.stream("POST", self.url, json=body) as response:
                 for chunk in response.iter_bytes():
@@ -103,23 +108,24 @@ class Connection(logging.Filter):
                             "response; check that it is a classifier's URL."
                         )
         except httpx.RequestError as error:
-            cause = f"{type(error).__name__}: {self._credentials.hide(str(error))}"
+            cause = f"{type(error).__name__}: {self.censor.quote(str(error))}"
             unsent = isinstance(error, httpx.ConnectError | httpx.ConnectTimeout)
             raise _TransientError(cause[:200], delivered=not unsent) from None
+        finally:
+            self._posting.now = False
         text = content.decode(errors="replace")
         if not response.is_success:
             raise self._failure(response, text)
         try:
-            # Short header values are left alone here, as one may be a label or part of a number.
-            return json.loads(self._credentials.hide(text, shortest=12).removeprefix("\ufeff"))
+            return json.loads(text.removeprefix("\ufeff"))
         except (ValueError, RecursionError):
             raise InputError(f"{self.name} did not answer in JSON; check the URL.") from None
 
     def _failure(self, response: httpx.Response, text: str) -> Exception:
         status = response.status_code
-        cause = " ".join([f"status {status}", *self._credentials.hide(text).split()])[:200]
+        cause = f"status {status} {self.censor.quote(text)}".strip()[:200]
         if 300 <= status < 400:
-            target = self._credentials.hide(response.headers.get("Location", "")).partition("?")[0]
+            target = self._shown(response.next_request.url) if response.next_request else ""
             return InputError(
                 f"{self.name} redirects to '{target[:200]}', and redirects are never followed; "
                 "give that URL if you trust it."
@@ -145,9 +151,18 @@ class Connection(logging.Filter):
         self._pace.hold(wait)
         return _TransientError(cause, status)
 
+    def _shown(self, target: httpx.URL) -> str:
+        host = target.netloc.decode()
+        if host != self.url.netloc.decode() and not self.censor.is_name(host):
+            host = "***"
+        known = self.name.rstrip("/").endswith(target.path.rstrip("/"))
+        path = target.path if known else "/".join(map(self.censor.quote, target.path.split("/")))
+        return f"{self.censor.quote(target.scheme)}://{host}{path}"
+
     def close(self) -> None:
         self._client.close()
-        logging.getLogger("httpx").removeFilter(self)
+        for logger in _LOGGERS:
+            logging.getLogger(logger).removeFilter(self)
 
 
 def _seconds(retry_after: str) -> float:

@@ -3,9 +3,11 @@
 import hashlib
 from collections.abc import Sequence
 
+from lexaudit.core.errors import InputError
 from lexaudit.models.adapters.answers import AnswerReader
 from lexaudit.models.classifier import Input, Scores
 from lexaudit.models.errors import ModelError
+from lexaudit.models.http.address import Address
 from lexaudit.models.http.connection import Connection
 from lexaudit.models.http.messages import Messages
 from lexaudit.models.options import ModelOptions
@@ -19,10 +21,12 @@ class EndpointClassifier(Paced):
         super().__init__(options.rate_limit)
         self.concurrency = options.concurrency or _USUAL_CONCURRENCY
         self.labels = tuple(options.labels) if options.labels else None
-        self._messages = Messages(url.partition("?")[0], options)
-        self._connection = Connection(url, options, self)
-        self.name = self._connection.name
-        self._reader = AnswerReader(self.name, self.labels, options.logits)
+        self._address = Address(url)
+        self.name = self._address.name
+        self._messages = Messages(self.name, options)
+        self._connection = Connection(self._address, options, self)
+        self._censor = self._connection.censor
+        self._reader = AnswerReader(self.name, self.labels, options.logits, self._censor.quote)
         self._request_size = 1 if self._messages.takes_one_text else options.request_size
         self._has_answered = False
 
@@ -44,13 +48,23 @@ class EndpointClassifier(Paced):
 
     def _ask(self, inputs: Sequence[Input]) -> list[Scores]:
         response = self._connection.post(self._messages.request(inputs), inputs)
-        answers = self._reader.read(self._messages.answers(response, len(inputs)), len(inputs))
+        found = self._messages.answers(response, len(inputs), self._censor.quote)
+        answers = self._reader.read(found, len(inputs))
+        # Labels go into every report as they are, and some servers send errors with status 200.
+        labels = {label for one in answers for label in (*one.probabilities, one.stated or "")}
+        if not self.labels and not all(map(self._censor.is_name, labels)):
+            raise InputError(
+                f"{self.name} answered with a label that may repeat a secret of the request "
+                f"({self._censor.quote(max(labels, key=len))[:200]}); if its answers are sound, "
+                "name its classes with --labels."
+            )
         self._has_answered = True
         return answers
 
     def fingerprint(self) -> str:
         asked = (self.name, self._messages.api, self._messages.template)
-        return hashlib.sha256(repr(asked).encode()).hexdigest()
+        query = self._address.query_digest() or ""
+        return hashlib.sha256((repr(asked) + query).encode()).hexdigest()
 
     def close(self) -> None:
         super().close()

@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from importlib import import_module
 from pathlib import Path
 from typing import Any
@@ -47,7 +47,7 @@ class Messages:
             raise InputError(f"--input-name needs {len(rows[0])} name(s) for this data; mend it.")
         return self._shape.request(rows, self._names)
 
-    def answers(self, response: Any, count: int) -> Any:
+    def answers(self, response: Any, count: int, quote: Callable[[str], str]) -> Any:
         """A list with an item a text, if the response is as expected."""
         try:
             if self._path:
@@ -57,7 +57,7 @@ class Messages:
         except (LookupError, TypeError, ValueError):
             found = None
         if found is None or (not self.takes_one_text and not isinstance(found, list)):
-            keys = ", ".join(list(response)[:8])[:200] if isinstance(response, dict) else ""
+            keys = quote(", ".join(list(response)[:8]))[:200] if isinstance(response, dict) else ""
             raise InputError(
                 f"The endpoint's response{f' (with the keys {keys})' if keys else ''} holds no "
                 "list of answers where expected; set --api or --response-path."
