@@ -3,13 +3,12 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
-from typing import Annotated, Literal, get_args
+from typing import Annotated
 
 from lexaudit.cluster.options import ClusterOptions
 from lexaudit.core.errors import InputError
 from lexaudit.core.options import Option, Options, StrPath
-
-Api = Literal["huggingface", "tei", "kserve", "mlflow"]
+from lexaudit.models.http.shapes import SHAPES
 
 _Transport = partial(Option, shapes_results=False)
 
@@ -28,7 +27,8 @@ class EndpointOptions(Options):
     panel = "HTTP endpoint"
 
     api: Annotated[
-        str | None, Option(None, "The shape; by default from the URL.", choices=get_args(Api))
+        str | None,
+        Option(None, "The shape; by default from the URL.", choices=tuple(sorted(SHAPES))),
     ] = None
     request_template: Annotated[
         StrPath | None,
