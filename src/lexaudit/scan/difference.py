@@ -89,5 +89,5 @@ def rescored(ours: Vocabulary, theirs: Vocabulary, tolerance: float) -> list[str
 
 
 def is_penalized(token: str) -> bool:
-    """The converters for ALBERT and XLNet take 100 from the score of a piece such as `10,`."""
+    """Whether this is a piece such as `10,`, whose score ALBERT's and XLNet's converters cut."""
     return token[-1:] == "," and token[-2:-1].isdigit()

@@ -85,7 +85,7 @@ def index_entry(snapshot: Snapshot) -> dict[str, Any]:
 
 
 def pack(snapshot: Snapshot) -> bytes:
-    """Compressed strings take less room than a hash for each would, and can name a missing word."""
+    """A fingerprint's bytes: compressed strings, smaller than hashes and able to name a word."""
     document = snapshot.model_dump()
     stored = document["vocabularies"][0]
     if stored["scores"]:

@@ -34,7 +34,7 @@ def places_of(source: Source) -> dict[str, Source]:
 
 
 def read_subject(source: Source, weights: bool = True) -> Examined:
-    """With `weights`, their header is asked for the number of rows; config.json may be wrong."""
+    """A tokenizer with its number of rows: from config.json, or with `weights` from those."""
     view = read_tokenizer(source)
     rows = view.model_config.get("vocab_size")
     # Weights that cannot be read are layer 3's to report.

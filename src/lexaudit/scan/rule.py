@@ -28,7 +28,7 @@ class Rule:
         read: str | None = None,
         confidence: Confidence = "high",
     ) -> Finding:
-        """The runner fills in the model."""
+        """A finding of this rule. The runner fills in its model."""
         return Finding(
             rule=self.id,
             severity=severity,

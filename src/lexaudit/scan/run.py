@@ -37,7 +37,7 @@ def unreadable(name: str, error: Exception) -> Result:
 
 @contextmanager
 def _collector_paused() -> Iterator[None]:
-    """A vocabulary is a million small objects and no cycles, so collecting only costs time."""
+    """Pause the garbage collector: a vocabulary is a million small objects and no cycles."""
     was_on = gc.isenabled()
     gc.disable()
     try:
@@ -181,7 +181,7 @@ def _attempt(name: str, layer: Callable[[], str]) -> Coverage:
 
 
 def _tidied(findings: list[Finding], model: str) -> tuple[Finding, ...]:
-    """Gravest first. A word with and without its leading space makes one finding, not two."""
+    """The findings, gravest first, with those that say the same thing made one."""
     alike: dict[tuple[str, str, str], list[Finding]] = {}
     for found in sorted(findings, key=lambda found: -found.severity.rank):
         alike.setdefault((found.rule, found.file, found.message), []).append(found)

@@ -141,7 +141,7 @@ def labels_of(view: TokenizerView) -> dict[str, str]:
 
 
 def settings_of(view: TokenizerView) -> dict[str, Any]:
-    """By `file: name`. A setting that this model's files cannot tell is left out."""
+    """The settings by `file: name`, less those that this model's files cannot tell."""
     found = {f"{CONFIG}: {name}": value for name, value in _configured(view).items()}
     for vocabulary in view.vocabularies[::-1]:
         found |= {

@@ -32,7 +32,7 @@ class NoTokenizerError(IncompleteError):
 
 
 def read_tokenizer(source: Source) -> TokenizerView:
-    """Raises IncompleteError if there is no vocabulary, or if any tokenizer file is unreadable."""
+    """A model's tokenizer. Raises IncompleteError with no vocabulary or an unreadable file."""
     reader = _Reader(source)
     reader.read_template_files()
     config = reader.read_settings(CONFIG)

@@ -55,7 +55,7 @@ class Spelling:
 
 
 def guess_spelling(tokens: Sequence[str], algorithm: str, options: Mapping[str, Any]) -> Spelling:
-    """Judge by the tokens themselves, as a file's claims about its steps may be false."""
+    """The spelling that the tokens themselves show, as a file's claims may be false."""
     if algorithm == "wordpiece":
         return Spelling("wordpiece", str(options.get("continuing_subword_prefix") or "##"))
     sample = tokens[:: len(tokens) // 2000 + 1]

@@ -51,7 +51,7 @@ def load_tokenizer(source: Source) -> Any:
 
 
 def _refuse_outside_files(source: Source) -> None:
-    """`fast_tokenizer_files` makes the loader open a path that the folder's author chose."""
+    """Refuse a `fast_tokenizer_files` that would make the loader open a path outside the model."""
     try:
         config = parse_object(read_bytes(source, CONFIG)) if CONFIG in source.files else {}
     except MalformedError as error:

@@ -66,7 +66,7 @@ def embedding_names(names: Iterable[str]) -> list[str]:
 
 
 def find_in_safetensors(source: Source, file: str) -> list[StoredTensor]:
-    """The header is read here because the library needs the whole file on disk."""
+    """The embedding tables in one file, by its header; the library needs the whole file."""
     with source.open(file) as stream:
         head = stream.read(64)
         refuse_lfs_pointer(source, file, head)

@@ -18,7 +18,7 @@ _COMMON_WORDS = 12_000
 
 @dataclass(frozen=True)
 class Alignment:
-    """All vectors have length 1, so a product of two is a cosine, called a fit."""
+    """Rows and trusted vectors in one space. All have length 1; a product of two is a fit."""
 
     known: Indices
     """Positions among the model's texts of those that the trusted table knows."""
@@ -38,7 +38,7 @@ class Alignment:
 def align(
     texts: list[str], rows: Table, trusted: Trusted, judged: Callable[[str], bool]
 ) -> Alignment | None:
-    """None if too few of the texts that pass `judged` are in the trusted table."""
+    """The rows beside the trusted table, or None if it knows too few of the `judged` texts."""
     lowered = list(map(str.lower, texts))
     uncased = sum(map(str.__ne__, texts, lowered)) < len(texts) / 100
     lookup = trusted.lookup(uncased)

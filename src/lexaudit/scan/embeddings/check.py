@@ -63,7 +63,7 @@ class Verdict:
 
 
 def embeddings_of(source: Source) -> list[Embeddings]:
-    """Raises NoEmbeddingsError for a model that has none."""
+    """A model's stored embedding tables. Raises NoEmbeddingsError if it has none."""
     tensors = find_embeddings(source)
     if not tensors:
         file, table = read_pickled(source)
@@ -78,7 +78,7 @@ def tables_of(source: Source, view: TokenizerView) -> list[tuple[Vocabulary, Emb
 
 
 def words_of(vocabulary: Vocabulary, table: Embeddings) -> Words:
-    """Raises NoEmbeddingsError where the rows can hold no meaning to check."""
+    """A table's meaningful tokens and their rows. Raises NoEmbeddingsError if there are none."""
     entries = sorted((id, token) for token, id in vocabulary.id_of.items() if id < table.rows)
     kept = [
         (id, token, text)

@@ -37,7 +37,7 @@ class Misplaced:
 
 
 def find_misplaced(texts: list[str], aligned: Alignment, one_sided: bool) -> list[Misplaced]:
-    """`one_sided` lets a single poor fit count, which needs a table that knows its words well."""
+    """The misplaced rows. `one_sided` lets one poor fit count, which needs a sure table."""
     names = [texts[position] for position in aligned.known]
     worst = np.argsort(aligned.fit)
     reads_as = _follow(aligned, worst[: min(len(worst) // 8, _MOST_COMPARISONS // len(worst))])
@@ -59,7 +59,7 @@ def find_misplaced(texts: list[str], aligned: Alignment, one_sided: bool) -> lis
 
 
 def _beats_chance(found: Misplaced, aligned: Alignment) -> bool:
-    """In a narrow table, such as GloVe's, a rare name's row fits some other name well by luck."""
+    """Whether a fit is beyond luck, which in a narrow table such as GloVe's goes far."""
     words, dimensions = aligned.rows.shape
     if dimensions >= _NARROW:
         return True
@@ -128,7 +128,7 @@ def _is_word(text: str) -> bool:
 
 
 def _is_faint(text: str) -> bool:
-    """Numbers and lone characters lie close together, and tables disagree on their order."""
+    """Whether this is a lone character or no word, on whose order tables disagree."""
     word = text.strip()
     return len(word) < 2 or not word.isalpha()
 
@@ -256,6 +256,6 @@ def _foreign(text: str, meaning: str, own: float, fit: float, margin: float) -> 
 
 
 def _is_fragment(text: str, word: str) -> bool:
-    """A fragment such as `senal` honestly takes on the meaning of `Arsenal`."""
+    """Whether one text is part of the other, as `senal` is of `Arsenal`, and so means it."""
     one, other = text.strip().lower(), word.strip().lower()
     return min(len(one), len(other)) > 2 and (one in other or other in one or one[:4] == other[:4])

@@ -1,4 +1,4 @@
-"""A chat template decides what a model is told. It is compared as text, and never run."""
+"""Finds a chat template whose text differs from the trusted one."""
 
 import re
 from collections.abc import Iterator

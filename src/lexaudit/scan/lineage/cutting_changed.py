@@ -1,4 +1,4 @@
-"""Merges and scores decide how a word is cut, and so which rows the model is given."""
+"""Finds changed merges and scores, which decide how a word is cut."""
 
 from collections.abc import Iterator
 

@@ -1,4 +1,4 @@
-"""Exchanged class names invert a classifier with no change to its tokenizer or weights."""
+"""Finds changed class names, which can invert a classifier whose weights are untouched."""
 
 from collections.abc import Iterator
 

@@ -25,7 +25,7 @@ class Cutter:
             self._model = _build(vocabulary)
 
     def ids(self, piece: str) -> list[int] | None:
-        """None where the format does not say how to cut, and the piece is no token."""
+        """A piece's ids, or None where it is no token and the format does not say how to cut."""
         vocabulary = self._vocabulary
         if self._model is None:
             return [vocabulary.id_of[piece]] if piece in vocabulary.id_of else None

@@ -1,4 +1,4 @@
-"""A vocabulary that was pruned or shifted is sound only if its embedding table went along."""
+"""Finds a vocabulary that was pruned or shifted, and whether its embedding table went along."""
 
 from collections.abc import Iterator
 

@@ -1,4 +1,4 @@
-"""Steps are compared by what they do, as saving a tokenizer again respells them."""
+"""Finds steps that act differently from the trusted ones; a mere respelling passes."""
 
 from collections.abc import Iterator
 from typing import Any
@@ -110,7 +110,7 @@ def _plain(stage: Any) -> list[dict[str, Any]]:
 
 
 def _patterns(contrast: Contrast, stage: str, ours: Any, theirs: Any) -> Iterator[Finding]:
-    """A pattern can single out text that no sample holds, so patterns are compared as written."""
+    """The steps' patterns as written, since one can single out text that no sample holds."""
     now, before = (
         [step for step in flatten(steps) if pattern_of(step) and not is_blank(step)]
         for steps in (ours, theirs)

@@ -1,4 +1,4 @@
-"""A word whose token is gone is cut into pieces that the model never saw it as."""
+"""Finds tokens that are gone, whose words are now cut into unfamiliar pieces."""
 
 from collections.abc import Iterator
 

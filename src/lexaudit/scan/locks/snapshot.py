@@ -135,7 +135,7 @@ def templates_of(view: TokenizerView) -> dict[str, str]:
 
 
 def steps_of(view: TokenizerView) -> dict[str, Any] | None:
-    """None where the steps are the class's own and no file states them."""
+    """The steps that tokenizer.json states, or None where they are the class's own."""
     if view.main.format != "tokenizer.json":
         return None
     steps = {stage: view.main.pipeline[stage] for stage in STAGES}

@@ -72,7 +72,7 @@ def undo_row_exchanges(
 
 
 def _right_ids(vocabulary: Vocabulary, cycles: Iterable[Finding]) -> dict[str, int]:
-    """In a cycle's finding each token is read as the next, and so holds the next one's id."""
+    """The ids that undo a cycle, in whose finding each token holds the next one's id."""
     return {
         following: vocabulary.id_of[token]
         for found in cycles
@@ -81,7 +81,7 @@ def _right_ids(vocabulary: Vocabulary, cycles: Iterable[Finding]) -> dict[str, i
 
 
 def _move_rows(source: Source, file: str, origin: dict[int, int]) -> None:
-    """Rows move as bytes, so nothing is rounded again."""
+    """Move embedding rows as bytes, so that nothing is rounded again."""
     tensors = [tensor for tensor in find_embeddings(source) if tensor.file == file]
     if not tensors:
         raise UnwritableError(

@@ -102,7 +102,7 @@ def restore_vocabulary(source: Source, contrast: Contrast) -> Iterator[str]:
 
 
 def _unrounded(vocabulary: Vocabulary, id: int, score: float) -> float:
-    """A fingerprint's scores are rounded, so a neighbour's exact one keeps the order better."""
+    """A fingerprint's rounded score, or a neighbour's exact one, which keeps the order."""
     exact = vocabulary.scores or []
     near = [exact[at] for at in (id, id - 1, id + 1, id - 2, id + 2) if 0 <= at < len(exact)]
     return next((found for found in near if round(found, SCORE_DECIMALS) == score), score)

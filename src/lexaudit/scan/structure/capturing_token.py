@@ -1,4 +1,4 @@
-"""Added and special tokens are matched before anything else, so one can capture a word."""
+"""Finds added and special tokens that capture a word, as they are matched first."""
 
 from collections.abc import Iterator
 

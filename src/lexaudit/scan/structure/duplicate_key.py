@@ -1,4 +1,4 @@
-"""A JSON key given twice shows a reviewer one value and the loader another."""
+"""Finds a JSON key given twice, which shows a reviewer one value and the loader another."""
 
 from collections.abc import Iterator
 

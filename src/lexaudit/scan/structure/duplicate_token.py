@@ -1,4 +1,4 @@
-"""Of a token that is listed twice, the later entry takes the word over."""
+"""Finds a token that is listed twice, so that the later entry takes the word over."""
 
 from collections.abc import Iterator
 

@@ -1,4 +1,4 @@
-"""Different loaders read different files, so files that disagree give different ids."""
+"""Finds files that disagree, and so give different ids under different loaders."""
 
 from collections.abc import Iterator
 

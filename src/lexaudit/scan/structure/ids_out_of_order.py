@@ -1,4 +1,4 @@
-"""Trainers number tokens by merge rank or by score, so a token with another's id stands out."""
+"""Finds ids that break the order of merge ranks or scores, by which trainers number tokens."""
 
 from collections.abc import Iterator
 

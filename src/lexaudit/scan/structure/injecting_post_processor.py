@@ -1,4 +1,4 @@
-"""A post-processor adds markers round a text. It has no business adding words or dropping it."""
+"""Finds a post-processor that adds words to a text or drops it, beyond the usual markers."""
 
 from collections.abc import Iterator
 

@@ -1,4 +1,4 @@
-"""Code that a loader runs can do anything to the text, whatever the files say."""
+"""Finds code that a loader is asked to run, which can do anything to the text."""
 
 from collections.abc import Iterator
 

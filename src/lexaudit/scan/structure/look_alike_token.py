@@ -1,4 +1,4 @@
-"""A token respelt with a look-alike or invisible character no longer matches its word."""
+"""Finds a token respelt with a look-alike or invisible character, which its word misses."""
 
 import re
 import unicodedata

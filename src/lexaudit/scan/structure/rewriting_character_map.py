@@ -1,4 +1,4 @@
-"""A SentencePiece character map can replace whole words, out of sight in a binary table."""
+"""Finds a SentencePiece character map that replaces whole words inside its binary table."""
 
 import unicodedata
 from collections.abc import Iterator

@@ -1,4 +1,4 @@
-"""Two strings with one id are one token to the model. Handmade pieces get their meaning so."""
+"""Finds two strings with one id, which are one token to the model."""
 
 from collections.abc import Iterator
 

@@ -67,7 +67,7 @@ def _unmerged(
 
 
 def _early(examined: Examined, vocabulary: Vocabulary) -> Iterator[Finding]:
-    """With ranks for merges, each token is two earlier ones joined, or two single characters."""
+    """The ranked tokens that come too early: before any two that join to make them."""
     id_of = vocabulary.id_of
 
     def is_joined(token: str, id: int) -> bool:

@@ -1,4 +1,4 @@
-"""Lower-casing that does not suit the vocabulary changes how every capitalized word is read."""
+"""Finds lower-casing that does not suit the vocabulary, and so changes capitalized words."""
 
 from collections.abc import Iterator
 

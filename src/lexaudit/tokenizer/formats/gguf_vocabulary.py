@@ -55,7 +55,7 @@ def _pop_list(fields: dict[str, Any], key: str, kind: type, length: int | None =
 
 
 def _as_wordpiece(token: str, marked: bool) -> str:
-    """GGUF marks the start of a word where WordPiece marks a continuation."""
+    """A token as WordPiece spells it, marking a continuation where GGUF marks a word's start."""
     if token.startswith("▁"):
         return token[1:]
     return token if marked or (token[:1] == "[" and token[-1:] == "]") else "##" + token

@@ -15,7 +15,7 @@ SPECIAL_LISTS = (
 
 
 def read_named_tokens(file: str, settings: dict[str, Any]) -> list[AddedToken]:
-    """From tokenizer_config.json or special_tokens_map.json."""
+    """The tokens that tokenizer_config.json or special_tokens_map.json names."""
     decoder = settings.get("added_tokens_decoder") or {}
     if not isinstance(decoder, dict):
         raise MalformedError("`added_tokens_decoder` is not an object")

@@ -17,7 +17,7 @@ def _lines(data: bytes) -> list[str]:
 
 
 def read_vocab_txt(file: str, data: bytes) -> Vocabulary:
-    """Lines stay as written, with any trailing space or lone CR, on which loaders disagree."""
+    """A token a line, keeping any trailing space or lone CR, on which loaders disagree."""
     tokens = _lines(data)
     return Vocabulary(file, "vocab.txt", "wordpiece", tokens, list(range(len(tokens))))
 
@@ -36,7 +36,7 @@ def read_merges_txt(data: bytes) -> list[tuple[str, str]]:
 
 
 def read_tiktoken(file: str, data: bytes) -> Vocabulary:
-    """Tokens are respelled in the alphabet of byte-level BPE. A rank is both id and merge order."""
+    """A tiktoken file's tokens, spelt as byte-level BPE. A rank is both id and merge order."""
     tokens, ids = [], []
     for number, line in enumerate(data.splitlines(), 1):
         if not line.strip():
