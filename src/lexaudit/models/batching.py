@@ -6,7 +6,7 @@ _PADDING_ALLOWED = 1.2
 
 
 def tokens_a_pass(device_type: str) -> int:
-    """On a CPU, larger batches no longer fit the caches and only cost memory."""
+    """The most tokens in one pass. On a CPU, more no longer fit the caches."""
     return 512 if device_type == "cpu" else 16_384
 
 

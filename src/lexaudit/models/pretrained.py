@@ -50,7 +50,7 @@ def tokenizer_files(source: Source, tokenizer: Any) -> set[str]:
 
 
 def padding_id(config: Any) -> int | None:
-    """A model of several parts, such as text and vision, keeps this in the part for text."""
+    """The id of padding, which a model of text and vision keeps in its part for text."""
     return getattr(config.get_text_config(), "pad_token_id", None)
 
 

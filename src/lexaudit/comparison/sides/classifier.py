@@ -15,6 +15,8 @@ from lexaudit.models.oracle import Budget, Failure, Oracle, Query
 
 
 class CheckpointClassifier(Side):
+    """A `transformers` classifier, whose ids can be seen."""
+
     def __init__(self, checkpoint: Checkpoint, options: ModelOptions) -> None:
         self._checkpoint, self._options = checkpoint, options
         self.name, self.identity = checkpoint.name, checkpoint.identity
@@ -69,7 +71,7 @@ def _load(model: Any, options: ModelOptions) -> Network:
 
 
 def _network(classifier: Classifier) -> Network:
-    """Through an oracle, which finds out how many texts the model takes at once."""
+    """The classifier behind an oracle, which finds out how many texts it takes at once."""
     oracle = Oracle(classifier)
 
     def answer(items: Sequence[Input]) -> list[Any]:

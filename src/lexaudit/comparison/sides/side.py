@@ -32,7 +32,7 @@ class Checkpoint:
 
     @property
     def token_limit(self) -> int:
-        """RoBERTa and its kin use two positions fewer than they declare."""
+        """The most tokens read. RoBERTa and its kin use two positions fewer than they declare."""
         declared = positions(self.config)
         return int(min(self.tokenizer.model_max_length, declared - 2 if declared else 10**6))
 
@@ -42,7 +42,7 @@ class Checkpoint:
 
 
 def open_checkpoint(model: Any) -> Checkpoint | None:
-    """None for any other kind of model, such as a function or an endpoint."""
+    """The model as a checkpoint, or None for another kind, such as a function or an endpoint."""
     if isinstance(model, Checkpoint):
         return model
     if has_files(model):
@@ -107,7 +107,7 @@ class Side(ABC):
 
     @abstractmethod
     def builder(self) -> Callable[[], Network]:
-        """Loads the network. It can be sent to a worker, and the outputs are JSON values."""
+        """A loader of the network, which can be sent to a worker. Outputs are JSON values."""
 
     @abstractmethod
     def decode(self, item: Any, output: Any) -> Any:

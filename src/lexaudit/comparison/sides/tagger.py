@@ -20,7 +20,7 @@ class TaggedWord(NamedTuple):
 
     @property
     def tag(self) -> str:
-        """A word takes the tag of its first piece, as taggers are trained and scored."""
+        """The tag of the word's first piece, as taggers are trained and scored."""
         return self.tags[0] if self.tags else "O"
 
 
@@ -65,7 +65,7 @@ class Tagger(Side):
         ]
 
     def _windows(self, words: Sequence[str], first: int = 0) -> list[_Window]:
-        """A sentence that is too long for the model is read in halves."""
+        """The sentence as the model's inputs: one, or its halves if it is too long."""
         tokenizer, limit = self._checkpoint.tokenizer, self._checkpoint.token_limit
         cut = {"truncation": True, "max_length": limit} if len(words) == 1 else {}
         encoded = dict(

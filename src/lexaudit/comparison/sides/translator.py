@@ -44,7 +44,7 @@ class Translator(Side):
         return dict(getattr(tokenizer, "lang_code_to_id", None) or tokenizer.get_added_vocab())
 
     def _language(self, given: str | None, side: str) -> str:
-        """`de` will do for mBART's `de_DE`."""
+        """The model's code for a language: `de` will do for mBART's `de_DE`."""
         codes = self._codes()
         found = [code for code in codes if given in (code, code.partition("_")[0])]
         if len(found) != 1:
@@ -58,7 +58,7 @@ class Translator(Side):
 def declared_prefix(
     checkpoint: Checkpoint, options: TranslationOptions, references: Sequence[str]
 ) -> str:
-    """T5 declares a prefix for each pair of languages. The references tell which is meant."""
+    """The prefix that a T5 model declares for the languages, which the references may tell."""
     from wordfreq import available_languages, get_frequency_dict
 
     tasks = getattr(checkpoint.config, "task_specific_params", None) or {}

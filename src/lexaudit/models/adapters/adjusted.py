@@ -1,4 +1,4 @@
-"""Classifiers that stand in front of another."""
+"""Proxies: classifiers that stand in front of another."""
 
 from collections.abc import Sequence
 

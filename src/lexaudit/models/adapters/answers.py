@@ -17,7 +17,7 @@ _ANSWERS_TO_SEE_A_CLASS = 20
 
 
 class AnswerReader:
-    """Turns what a model returns into scores, or refuses it if it is no choice among classes.
+    """A reader of what a model returns, which refuses all that is no choice among classes.
 
     Takes, for each text: a label, {label: score}, {"label", "score"} or a list of those, a list
     of scores in class order, or the score of the second of two classes.
@@ -30,7 +30,7 @@ class AnswerReader:
         logits: bool = False,
         quote: Callable[[str], str] = str,
     ) -> None:
-        """`quote` makes a text of the model's safe to repeat in an error."""
+        """A reader for one model. `quote` makes its words safe to repeat in an error."""
         self.name, self.labels, self.logits, self._quote = name, labels, logits, quote
         self._named: set[str] = set()
         self._answers_read = 0

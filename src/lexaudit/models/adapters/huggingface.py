@@ -142,7 +142,7 @@ def _describe(tokenizer: Any) -> tuple[Any, ...]:
 
 
 def can_pad(model: Any, tokenizer: Any) -> bool:
-    """Without a padding token that the model knows, only one text at a time reads true."""
+    """Whether texts can share a batch, which takes a padding token that the model knows."""
     pad = tokenizer.pad_token_id
     return bool(pad is not None and pad == padding_id(model.config))
 

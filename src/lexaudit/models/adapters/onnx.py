@@ -183,7 +183,7 @@ class OnnxClassifier(Classifier):
 
 
 def with_neighbours(source: Source, file: str) -> tuple[Source, str]:
-    """Exports keep their tokenizer beside the graph, or above a folder called onnx."""
+    """The whole export around a graph: its folder, or the one above a folder called onnx."""
     folder = source.folder.resolve()
     if folder.name == "onnx" and not (folder / "config.json").exists():
         folder, file = folder.parent, str(PurePosixPath("onnx", file))

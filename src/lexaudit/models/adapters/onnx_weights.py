@@ -9,7 +9,7 @@ from lexaudit.core.source import Source
 
 
 def external_files(source: Source, graph: str) -> set[str]:
-    """Paths within the model's folder. The graph gives them, and they may have any name."""
+    """The paths of the graph's weights within the model's folder. They may have any name."""
     import onnx
     from google.protobuf.message import DecodeError
 
@@ -30,7 +30,7 @@ def external_files(source: Source, graph: str) -> set[str]:
 
 
 def _locations(message: Any) -> Iterator[str]:
-    """Tensors lie in initializers, attributes, subgraphs and functions, so all is searched."""
+    """The file of each external tensor, be it in a subgraph, a function or an attribute."""
     if message.DESCRIPTOR.name == "TensorProto":
         if message.data_location == message.EXTERNAL:
             yield from (str(one.value) for one in message.external_data if one.key == "location")

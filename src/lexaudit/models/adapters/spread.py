@@ -14,7 +14,7 @@ class SpreadClassifier(Proxy):
     def __init__(
         self, twin: Classifier, load: Callable[[], Classifier], options: ModelOptions, named: bool
     ) -> None:
-        """`twin` is never queried. It measures texts, so batches are those of a one-machine run.
+        """A proxy of `twin`, which only measures texts, so that batches are one machine's.
 
         Workers find a `named` model by themselves, so each must show that it found the same one.
         """

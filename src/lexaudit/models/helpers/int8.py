@@ -13,7 +13,7 @@ _ROW_MULTIPLE = 16
 
 
 class Int8Linear(torch.nn.Module):
-    """Scales each token on its own, so that a text's result does not depend on its batch."""
+    """An eight-bit linear layer that scales each token alone, so that batches change nothing."""
 
     def __init__(self, linear: Any) -> None:
         super().__init__()
@@ -51,7 +51,7 @@ def speed_up(model: Any) -> None:
 
 
 def finish_first_token_only(model: Any) -> None:
-    """A RoBERTa classifier reads one position of its last layer, so skip the others' work there."""
+    """Skip the last layer's work at every position but the one that a RoBERTa classifier reads."""
 
     def first_token(_module: Any, _inputs: Any, output: tuple[Any, ...]) -> tuple[Any, ...]:
         return (output[0][:, :1], *output[1:])

@@ -36,7 +36,7 @@ class Filling:
 
 
 class MaskedLanguageModel:
-    """Reads a sentence once, with nothing masked, for all of its gaps.
+    """A masked language model that reads a sentence once, unmasked, for all of its gaps.
 
     Its runners-up for a word that it can see share that word's sense and part of speech. Masking
     each gap in turn costs several times as much, and tells little more.

@@ -50,13 +50,13 @@ class Address:
 
 
 def _secret_of(parameter: str) -> str:
-    """Its value. With none it is a bare token, which may end in Base64's padding."""
+    """A parameter's value, or all of a bare token, which may end in Base64's padding."""
     value = parameter.partition("=")[2]
     return unquote(value if value.strip("=") else parameter)
 
 
 def _machine_key() -> str:
-    """With no cache to keep it in, it is new each time, and no two runs then look alike."""
+    """A random key, kept in the cache. With no cache it is new, and no two runs look alike."""
     key = secrets.token_hex(32)
     with suppress(OSError, IncompleteError):
         file = cache_folder() / "query-key"

@@ -28,7 +28,7 @@ _NAME_PART = re.compile(r"(?:[A-Za-z][a-z]+(?:[A-Z][a-z]+)*|[A-Z]+)\d{0,4}")
 
 
 class Censor:
-    """Cuts a server's text down to what cannot be one of these secrets. With none, all passes."""
+    """A filter that passes only what cannot be one of these secrets. With none, all passes."""
 
     def __init__(self, secrets: Iterable[str]) -> None:
         self._secrets = [unquote(secret).casefold() for secret in secrets if secret]

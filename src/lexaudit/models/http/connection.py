@@ -62,7 +62,7 @@ class Connection(logging.Filter):
             logging.getLogger(logger).addFilter(self)
 
     def filter(self, record: logging.LogRecord) -> bool:
-        """httpx logs each whole URL and the server's headers, so our requests go unlogged."""
+        """Whether to log a record: not of our requests, as httpx logs whole URLs and headers."""
         return not getattr(self._posting, "now", False)
 
     def post(self, body: Any, inputs: Sequence[Input]) -> Any:
@@ -166,7 +166,7 @@ class Connection(logging.Filter):
 
 
 def _seconds(retry_after: str) -> float:
-    """Retry-After is a number of seconds, or a date."""
+    """The wait that Retry-After asks for, as a number of seconds or as a date."""
     with suppress(ValueError):
         return max(0.0, float(retry_after))
     with suppress(ValueError, OverflowError):

@@ -22,6 +22,8 @@ Mode = Literal["frozen", "fine-tune"]
 
 
 class Teacher(Record):
+    """The public vectors or encoder that a student was built on."""
+
     name: str
     """A hub id, or the absolute path of a file or folder."""
     sha256: str | None = None
@@ -65,6 +67,8 @@ class HeldOut(Record):
 
 
 class StudentCard(Record):
+    """What a student is, and how it was trained."""
+
     format_version: Literal[1] = 1
     level: Level
     labels: tuple[str, ...] = Field(min_length=2)

@@ -62,6 +62,8 @@ class WordNetwork(nn.Module):
 
 
 class SentenceNetwork(nn.Module):
+    """A sentence encoder and a linear head."""
+
     def __init__(self, encoder: SentenceEncoder, card: StudentCard) -> None:
         super().__init__()
         self.encoder = encoder

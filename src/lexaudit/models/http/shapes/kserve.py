@@ -34,7 +34,7 @@ def _cells(output: Any, count: int) -> list[Any]:
 
 
 def _decoded(item: Any) -> Any:
-    """MLServer's Hugging Face runtime sends each answer as JSON inside a string."""
+    """The item, parsed if it is JSON in a string, as MLServer's Hugging Face runtime sends."""
     if isinstance(item, str) and item.startswith(("{", "[")):
         with suppress(ValueError, RecursionError):
             return json.loads(item)
