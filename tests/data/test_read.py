@@ -120,21 +120,99 @@ def test_plain_lines_and_excels_text_export(read):
     assert read(export, "a.txt", encoding="utf-16") == EXPECTED
 
 
+SHORT = [("A warm, funny film.", "joy"), ('Dull and "long"', "anger"), ("Fine", "review")] * 2
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "".join(f"{text}\t{label}\n" for text, label in SHORT),
+        "".join(f"{label}\t{text}\r\n" for text, label in SHORT),
+        saved(SHORT, delimiter="\t"),
+        "Our shop\n# May\n\n" * 4 + saved(SHORT, delimiter="\t"),
+        "".join(f"__label__{label} {text}\n" for text, label in SHORT),
+        "".join(f"{text}\t__label__{label}\n" for text, label in SHORT),
+        saved([HEADER, *SHORT]),
+        saved([("Our shop",), (), HEADER, *SHORT], delimiter=";"),
+        "\n".join(json.dumps({"text": text, "label": label}) for text, label in SHORT),
+        json.dumps([{"text": text, "label": label} for text, label in SHORT], indent=1),
+    ],
+)
+def test_a_txt_that_holds_labels_gives_them_as_labels(read, content):
+    assert read(content, "a.txt") == [Row(at, *row) for at, row in enumerate(SHORT)]
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        saved(SHORT),
+        saved([("sms", "kind"), *SHORT], delimiter="\t"),
+        saved([(at, *row) for at, row in enumerate(SHORT)], delimiter="\t"),
+        "0\tGood film\n1\tBad film\n2\tFine film\n",
+        "i feel great;joy\ni feel low;sadness\n" * 2,
+        "Profit rose .@positive\nSales fell .@negative\n",
+        "1 a good film\n0 a bad film\n",
+        "Good film, 1\nBad film, 0\n",
+    ],
+)
+def test_a_txt_whose_columns_are_unclear_is_refused_unless_called_whole(read, content):
+    with pytest.raises(InputError, match="seem to hold a label"):
+        read(content, "a.txt")
+    whole = read(content, "a.txt", header=False, separator="none")
+    assert [row.text for row in whole] == content.splitlines()
+
+
+@pytest.mark.parametrize(
+    "lines",
+    [
+        ["Review, then send", "Call me", "Later"],
+        ["Hello, one ticket, please", "Hello, my card broke, please"] * 2,
+        ["[sighs] fine", "{name} is late", "5 stars", "Stray\ttab", "\tIndented"],
+        ["A good film", "Review", "The end"],
+        ["no thanks", "yes please", "no way"],
+    ],
+)
+def test_prose_in_a_txt_stays_whole(read, lines):
+    assert [row.text for row in read("\n".join(lines), "a.txt")] == lines
+
+
+def test_a_fasttext_line_with_two_labels_or_none_is_marked(read):
+    rows = read("__label__a __label__b both\nneither\n__label__a one\n", "a.txt", header=False)
+    assert [row.problem for row in rows] == ["it has several labels", "its label is empty", None]
+
+
+@pytest.mark.parametrize("orient", [None, "records", "index", "split", "table", "values"])
+@pytest.mark.parametrize("index", [None, [9, 3, 12, 1, 0], list("vwxyz")])
+def test_each_shape_that_pandas_writes(read, orient, index):
+    frame = pytest.importorskip("pandas").DataFrame(RECORDS, index=index)
+    assert read(frame.to_json(orient=orient), "a.json") == EXPECTED
+    if orient not in ("table", "values"):
+        assert read_rows(frame.to_dict(orient or "dict")) == EXPECTED
+
+
+def test_json_of_one_column_or_one_row(read):
+    for content in ('{"text": {"0": "a"}}', '{"0": "a"}', '{"text": ["a"]}', '{"text": "a"}'):
+        assert read(content, "a.json") == [Row(0, "a")]
+    numbered = {"header": False, "text_column": "3", "label_column": "2"}
+    assert read('[[7, "x", "a"]]', "a.json", **numbered) == [Row(0, "a", "x")]
+
+
 def test_a_folder_per_class_takes_the_classes_in_turn(tmp_path):
     for name in ("neg/1.txt", "neg/2.txt", "pos/1.txt", "pos/.DS_Store", "README"):
         (tmp_path / name).parent.mkdir(exist_ok=True)
         (tmp_path / name).write_text(name + "\n")
-    assert read_rows(tmp_path, DataOptions(limit=2)) == [
+    assert read_rows(tmp_path) == [
         Row(0, "neg/1.txt", "neg"),
         Row(1, "pos/1.txt", "pos"),
+        Row(2, "neg/2.txt", "neg"),
     ]
-    assert len(read_rows(tmp_path)) == 3
 
 
 def test_columns_by_option_and_by_number(read):
     assert read("a,b,text\nhi,x,no\n", text_column="A", label_column="b") == [Row(0, "hi", "x")]
-    assert read("x;hi, you\ny;ho\n", header=False, limit=1, text_column="2", label_column="1") == [
-        Row(0, "hi, you", "x")
+    assert read("x;hi, you\ny;ho\n", header=False, text_column="2", label_column="1") == [
+        Row(0, "hi, you", "x"),
+        Row(1, "ho", "y"),
     ]
 
 
@@ -168,6 +246,9 @@ def test_minus_one_is_a_class_where_it_clearly_is_one():
     assert not read_rows(three, DataOptions(label_map={"-1": "negative"}))[0].problem
     assert not read_rows(three, classes=("-1", "0", "1"))[0].problem
     assert not any(row.problem for row in read_rows([("a", -1), ("b", 1)] * 3))
+    assert not read_rows(three * 3, classes=("bad", "fair", "good"))[0].problem
+    assert read_rows(three * 3, classes=("bad", "good"))[0].problem
+    assert not read_rows([("a", -1), ("b", -2), ("c", 2)])[0].problem
     assert read_rows([("a", -1), ("b", -1)]) == [Row(0, "a"), Row(1, "b")]
 
 
@@ -267,7 +348,6 @@ def test_rows_in_memory():
     columns = {"text": [text for text, _ in CLEAN], "label": [label for _, label in CLEAN]}
     for data in (CLEAN, iter(CLEAN), RECORDS, EXPECTED, columns, np.array(CLEAN)):
         assert read_rows(data) == EXPECTED
-    assert read_rows(["a", "b"], DataOptions(limit=1)) == [Row(0, "a")]
     assert read_rows([(("a", "b"), np.int64(1))]) == [Row(0, "a", "1", "b")]
 
 

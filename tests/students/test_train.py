@@ -7,6 +7,8 @@ from safetensors.numpy import load_file
 import lexaudit
 from lexaudit.core.errors import InputError
 from lexaudit.core.source import open_source
+from lexaudit.data.labels import label_key, match_labels
+from lexaudit.data.read import read_rows
 from lexaudit.data.rows import Row
 from lexaudit.lexicon.vectors import load_vectors
 from lexaudit.models.adapters.student.classifier import Student
@@ -130,3 +132,44 @@ def test_copies_of_a_text_never_lie_on_both_sides(texts, fraction, seed):
     assert held_out
     assert not training & held_out
     assert abs(len(held_out) - fraction * len(texts)) <= 1
+
+
+def relabelled(*spellings):
+    """Reviews whose classes are spelt in turn as each of `spellings` has them."""
+    classes = ("negative", "positive", "neutral")[: len(spellings[0])]
+    return [
+        (row["text"], spellings[at // len(classes) % len(spellings)][classes.index(row["label"])])
+        for at, row in enumerate(reviews(60, classes))
+    ]
+
+
+@pytest.mark.parametrize(
+    ("spellings", "classes"),
+    [
+        ([(-1, 1, 0)], ("-1", "0", "1")),
+        ([("false", "true"), (0, 1), ("FALSE", "1.0"), ("no", "yes")], ("false", "true")),
+        ([("negative", "positive"), ("NEG", "pos")], ("negative", "positive")),
+    ],
+)
+def test_the_classes_are_those_that_the_labels_mean(vectors, tmp_path, spellings, classes):
+    rows = relabelled(*spellings)
+    card = lexaudit.train(rows, vectors, out=tmp_path, epochs=1)
+    assert sorted(map(label_key, card.labels)) == list(classes)
+    matched = match_labels(read_rows(rows, classes=card.labels), card.labels)
+    assert all(
+        len({matched[str(one)] for one in same}) == 1 for same in zip(*spellings, strict=True)
+    )
+    assert set(matched.values()) == set(card.labels)
+
+
+def test_numbers_mixed_with_names_are_refused(vectors, tmp_path):
+    with pytest.raises(InputError, match="mix 0 and 1 with 'ham' and 'spam'"):
+        lexaudit.train(relabelled((0, 1), ("ham", "spam")), vectors, out=tmp_path)
+
+
+def test_copies_of_a_text_do_not_narrow_the_interval(vectors, tmp_path):
+    rows = reviews(40)
+    copies = [{**row, "text": row["text"].upper()} for row in rows]
+    once = lexaudit.train(rows, vectors, out=tmp_path / "a", epochs=1)
+    often = lexaudit.train(rows * 4 + copies, vectors, out=tmp_path / "b", epochs=1)
+    assert often.accuracy.total == once.accuracy.total == 4

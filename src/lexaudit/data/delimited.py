@@ -19,27 +19,50 @@ _NO_SEPARATOR = "\x1f"
 
 def read_delimited(path: Path, options: TableOptions, known: Collection[str], usual: str) -> Table:
     """`usual` is the separator that the file's name suggests."""
-    csv.field_size_limit(MAX_BYTES)
     text = read_text(path, options.encoding)
+    return table_of_delimited(path, text, options.separator, options.header, known, usual)
+
+
+def header_names(text: str, known: Collection[str]) -> int:
+    """How many known column names head a text that may be no table at all."""
+    csv.field_size_limit(MAX_BYTES)
+    counts = [0]
+    for separator in _SEPARATORS:
+        top = _top(text, separator)
+        position, names = find_header(top, known)
+        width, below = len(top[position]), top[position + 1 :]
+        # One name may be chance ("Review, then send"), unless the rows below bear it out.
+        fitting = sum(len(row) == width for row in below)
+        if width == 1:
+            counts.append(int(position == 0 and names and _top(text, _NO_SEPARATOR)[0] == top[0]))
+        elif names > 1 or fitting > 0.8 * len(below):
+            counts.append(names)
+    return max(counts)
+
+
+def table_of_delimited(
+    path: Path, text: str, given: str | None, header: bool, known: Collection[str], usual: str
+) -> Table:
+    csv.field_size_limit(MAX_BYTES)
     if re.match(r"[^\r\n]*\r", text):
         # Windows line ends reach into multi-line cells too.
         text = re.sub(r"\r\n?", "\n", text)
     if hint := re.match(r"sep=(.)\n", text):
         usual, text = hint[1], text[hint.end() :]
-    separator = {"tab": "\t", "\\t": "\t"}.get(options.separator or "", options.separator)
+    separator = {"tab": "\t", "\\t": "\t", "none": _NO_SEPARATOR}.get(given or "", given)
     if separator is None:
-        separator = max(usual + _SEPARATORS, key=lambda one: _fit(text, one, known, options.header))
+        separator = max(usual + _SEPARATORS, key=lambda one: _fit(text, one, known, header))
         top = _top(text, separator)
         position, names = find_header(top, known)
-        if options.header and names and len(top[position]) == 1:
+        if header and names and len(top[position]) == 1:
             separator = _NO_SEPARATOR  # With one column, a comma is part of the text.
     elif len(separator) != 1 or separator in '"\r\n':
-        raise InputError(f"--separator is '{separator}'; give one character, or the word tab.")
+        raise InputError(f"--separator is '{separator}'; give one character, tab or none.")
     if separator in ("\t", _NO_SEPARATOR) and _quotes_are_text(text, separator):
         grid: Iterator[list[str]] = (line.split(separator) for line in split_lines(text))
     else:
         grid = _parse(path, text, separator, _is_padded(text, separator, known))
-    return table_of_grid(str(path), grid, known, options.header)
+    return table_of_grid(str(path), grid, known, header)
 
 
 def _top(text: str, separator: str) -> list[list[str]]:

@@ -4,16 +4,16 @@ import os
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import islice
 from pathlib import Path
 from typing import Any
 
 from lexaudit.core.errors import InputError
 from lexaudit.data.formats import Data, read_table
+from lexaudit.data.json_files import WORD_NAMES
 from lexaudit.data.options import DataOptions
+from lexaudit.data.sample import draw
 from lexaudit.data.text_files import read_text
 
-WORD_NAMES = ("tokens", "words")
 TAG_NAMES = ("ner_tags", "tags", "labels", "ner")
 _TAG = re.compile(r"O|([BIESLU])[-_](\S+)", re.IGNORECASE)
 _TABLES = re.compile(r"^hf://|\.(jsonl?|ndjson|parquet|pq)(\.gz)?$", re.IGNORECASE)
@@ -61,7 +61,7 @@ def read_sentences(data: Data, options: DataOptions | None = None) -> list[Tagge
     """In columns, the word is the first and the tag the last, unless the options number others."""
     options = options or DataOptions()
     if isinstance(data, list | tuple) and data and all(isinstance(s, TaggedSentence) for s in data):
-        return list(data[: options.limit])
+        return [sentence for _, sentence in draw(data, options)]
     name = os.fspath(data) if isinstance(data, str | os.PathLike) else None
     found = (
         _columns(name, options)
@@ -70,7 +70,7 @@ def read_sentences(data: Data, options: DataOptions | None = None) -> list[Tagge
     )
     sentences = [
         TaggedSentence(index, tuple(words), as_iob2(tags))
-        for index, (words, tags) in enumerate(islice(found, options.limit))
+        for index, (words, tags) in draw(found, options)
     ]
     if not sentences:
         raise InputError(f"{name or 'The data'} has no sentences; give a word and its tag a line.")

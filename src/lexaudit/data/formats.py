@@ -1,14 +1,17 @@
 """From whatever the user gave as data to a table."""
 
 import os
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
 from lexaudit.core.errors import InputError
 from lexaudit.data import binary_files, hub_datasets, text_files
 from lexaudit.data.delimited import read_delimited
+from lexaudit.data.json_files import records_of_object, table_of_json
 from lexaudit.data.options import Data, TableOptions
+from lexaudit.data.plain_text import read_plain
+from lexaudit.data.sample import bounded
 from lexaudit.data.table import Table, table_of_records
 
 _IN_MEMORY = "The data"
@@ -17,11 +20,11 @@ _IN_MEMORY = "The data"
 def read_table(data: Data, options: TableOptions, known: Collection[str]) -> Table:
     """Open a table. `known` column names tell its header from a title above it.
 
-    The caller applies `options.limit`, by reading no further.
+    The caller applies `options.limit`, with `sample.draw`.
     """
     if isinstance(data, str | os.PathLike):
         return _read_path(os.fspath(data), options, known)
-    return _read_memory(data, options)
+    return _read_memory(data, options, known)
 
 
 def _read_path(name: str, options: TableOptions, known: Collection[str]) -> Table:
@@ -39,7 +42,7 @@ def _read_path(name: str, options: TableOptions, known: Collection[str]) -> Tabl
         return text_files.read_class_folders(path / (options.split or ""), options.encoding)
     suffix = Path(path.name.lower().removesuffix(".gz")).suffix
     if suffix in (".jsonl", ".ndjson", ".json"):
-        return text_files.read_json(path, options.encoding)
+        return table_of_json(path, text_files.read_text(path, options.encoding), options, known)
     if suffix in (".parquet", ".pq"):
         return binary_files.read_parquet(path)
     if suffix in (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods"):
@@ -47,26 +50,17 @@ def _read_path(name: str, options: TableOptions, known: Collection[str]) -> Tabl
     if suffix in (".csv", ".tsv", ".tab") or options.separator:
         return read_delimited(path, options, known, "," if suffix == ".csv" else "\t")
     if suffix in (".txt", ".text", ""):
-        return _read_plain(path, options, known)
+        return read_plain(path, options, known)
     raise InputError(
         f"The format of {path} is not known from its name; use .csv, .tsv, .jsonl, .json, "
         ".parquet, .xlsx or .txt."
     )
 
 
-def _read_plain(path: Path, options: TableOptions, known: Collection[str]) -> Table:
-    text = text_files.read_text(path, options.encoding)
-    first = next(text_files.split_lines(text), "")
-    # Excel saves tab-separated tables as .txt.
-    if not options.header or ("\t" in first and Table("", first.split("\t"), ()).find(known)):
-        return read_delimited(path, options, known, "\t")
-    return table_of_records(str(path), text_files.split_lines(text))
-
-
-def _read_memory(data: Any, options: TableOptions) -> Table:
+def _read_memory(data: Any, options: TableOptions, known: Collection[str]) -> Table:
     library = {kind.__module__.partition(".")[0] for kind in type(data).__mro__}
     if "datasets" in library and (isinstance(data, Mapping) or hasattr(data, "features")):
-        return hub_datasets.table_of_dataset(_IN_MEMORY, data, options.split)
+        return hub_datasets.table_of_dataset(_IN_MEMORY, data, options)
     if "pandas" in library:
         data = data.astype(object).where(data.notna(), None)
         data = data.to_dict("records") if hasattr(data, "columns") else data
@@ -77,10 +71,11 @@ def _read_memory(data: Any, options: TableOptions) -> Table:
     elif hasattr(data, "to_pylist"):
         data = data.to_pylist()
     elif isinstance(data, Mapping):
-        columns = data.values()
-        if any(isinstance(one, str) for one in columns) or len(set(map(len, columns))) > 1:
+        data = records_of_object(data, known)
+        if data is None:
             raise InputError("Data given as a dictionary needs a list of equal length a column.")
-        data = [dict(zip(data, row, strict=True)) for row in zip(*columns, strict=True)]
+    elif isinstance(data, Iterator):
+        data = bounded(_IN_MEMORY, data, options)
     if not isinstance(data, Iterable):
         raise InputError(f"Data of type {type(data).__name__} cannot be read; give a path or rows.")
     return table_of_records(_IN_MEMORY, data)

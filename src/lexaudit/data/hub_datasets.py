@@ -1,12 +1,13 @@
 """Hugging Face data sets: on the hub, saved to disk, or in memory."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sized
 from pathlib import Path
 from typing import Any
 
 from lexaudit.core.errors import IncompleteError, InputError, first_line, require_extra
 from lexaudit.data.binary_files import name_classes
 from lexaudit.data.options import TableOptions
+from lexaudit.data.sample import bounded
 from lexaudit.data.table import Table, table_of_records
 
 HUB_PREFIX = "hf://datasets/"
@@ -35,17 +36,23 @@ def read_dataset(name: str, options: TableOptions) -> Table:
             f"The data set {name} cannot be loaded ({first_line(error)}); check its name, "
             "--subset and the connection."
         ) from None
-    return table_of_dataset(name, loaded, options.split)
+    return table_of_dataset(name, loaded, options)
 
 
-def table_of_dataset(name: str, dataset: Any, split: str | None) -> Table:
+def table_of_dataset(name: str, dataset: Any, options: TableOptions) -> Table:
     if isinstance(dataset, Mapping):
         usual = (*_HELD_OUT_SPLITS, *(dataset if len(dataset) == 1 else ()))
-        chosen = split or next((one for one in usual if one in dataset), None)
+        chosen = options.split or next((one for one in usual if one in dataset), None)
         if chosen not in dataset:
             raise InputError(f"{name} has the splits {', '.join(dataset)}; name one with --split.")
         dataset = dataset[chosen]
-    return table_of_records(name, _records(name, dataset))
+    # A stream in memory may have been cut short, whatever size its card states.
+    from_hub = name.startswith(HUB_PREFIX)
+    records = _records(name, dataset)
+    if not isinstance(dataset, Sized):
+        stated = (dataset.info.splits or {}).get(str(dataset.split)) if from_hub else None
+        records = bounded(name, records, options, stated and stated.num_examples)
+    return table_of_records(name, records)
 
 
 def _records(name: str, dataset: Any) -> Iterator[dict[str, Any]]:

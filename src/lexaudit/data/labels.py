@@ -9,6 +9,7 @@ from lexaudit.data.rows import Row
 
 # The only abbreviations that data sets and models both use.
 _LONG_FORMS = {"neg": "negative", "neu": "neutral", "pos": "positive"}
+_TRUTH = {"false": "0", "no": "0", "0": "0", "true": "1", "yes": "1", "1": "1"}
 
 
 def label_key(label: str) -> str:
@@ -17,6 +18,20 @@ def label_key(label: str) -> str:
     if number := re.fullmatch(r"([+-]?\d{1,9})(?:[.,]0+)?(?:e[+-]?0+)?", key):
         return str(int(number[1]))
     return re.sub(r"(?<=\w)[\s_-]+(?=\w)", " ", key)
+
+
+def is_usual_label(value: str) -> bool:
+    """Whether this is a small number, or a word that data sets often use for a class."""
+    key = label_key(value)
+    usual = (*_TRUTH, *_LONG_FORMS, *_LONG_FORMS.values(), "spam", "ham")
+    return key in usual or bool(re.fullmatch(r"(label )?-?\d{1,2}", key))
+
+
+def class_keys(spellings: Iterable[str]) -> dict[str, str]:
+    """For each spelling a key, which the spellings of one class share: `1`, `1.0` and `TRUE`."""
+    keys = {spelling: label_key(spelling) for spelling in spellings}
+    same = _TRUTH if set(keys.values()) <= _TRUTH.keys() else _LONG_FORMS
+    return {spelling: same.get(key, key) for spelling, key in keys.items()}
 
 
 def match_labels(
@@ -74,10 +89,9 @@ def _by_name(spelling: str, labels: Sequence[str]) -> str | None:
         return spelling
     key = label_key(spelling)
     found = [label for label in labels if label_key(label) == key]
-    long = _LONG_FORMS.get(key, key)
-    found = found or [
-        label for label in labels if _LONG_FORMS.get(label_key(label), label_key(label)) == long
-    ]
+    if not found and not key.isdecimal():
+        keys = class_keys([spelling, *labels])
+        found = [label for label in labels if keys[label] == keys[spelling]]
     return found[0] if len(found) == 1 else None
 
 

@@ -1,15 +1,15 @@
 """Rows of classification data, from a file or from memory."""
 
 from collections import Counter
-from collections.abc import Collection, Sequence
+from collections.abc import Collection
 from dataclasses import replace
-from itertools import islice
 
 from lexaudit.core.errors import InputError
 from lexaudit.data.formats import Data, read_table
-from lexaudit.data.labels import label_key
 from lexaudit.data.options import DataOptions
+from lexaudit.data.placeholders import mark_placeholders
 from lexaudit.data.rows import Row
+from lexaudit.data.sample import draw
 from lexaudit.data.table import Line, Table, cell_text
 
 __all__ = ["Data", "DataOptions", "read_rows"]
@@ -31,10 +31,6 @@ PAIR_NAMES = (
     ("text1", "text2"),
     ("text_a", "text_b"),
 )
-_PLACEHOLDERS = {
-    *("", "-1", "-100", "-", "?", "nan", "null", "n/a", "<na>", "unlabeled", "unlabelled"),
-    *("#n/a", "#div/0!", "#ref!", "#value!", "#name?"),
-}
 
 
 def read_rows(
@@ -46,18 +42,31 @@ def read_rows(
     """
     options = options or DataOptions()
     if isinstance(data, list | tuple) and data and all(isinstance(row, Row) for row in data):
-        return list(data[: options.limit])
+        return [row for _, row in draw(data, options)]
     named = [options.text_column, options.label_column, options.pair_column]
     usual = [*TEXT_NAMES, *LABEL_NAMES, *(name for pair in PAIR_NAMES for name in pair)]
     table = read_table(data, options, [*filter(None, named), *usual])
-    columns = _choose_columns(table, options)
-    lines = islice(table.lines, options.limit)
-    rows = [_row(index, line, *columns) for index, line in enumerate(lines)]
+    text, pair, label = _choose_columns(table, options)
+    # What a label means must not depend on which rows were drawn.
+    spellings: Counter[str] = Counter()
+
+    def counted(line: Line) -> Line:
+        if label and not line.problem:
+            spellings[cell_text(line.cells.get(label)) or ""] += 1
+        return line
+
+    drawn = draw(map(counted, table.lines), options)
+    rows = [_row(index, line, text, pair, label) for index, line in drawn]
+    return require_usable(table, mark_placeholders(rows, spellings, classes, options.label_map))
+
+
+def require_usable(table: Table, rows: list[Row]) -> list[Row]:
     if not rows:
         raise InputError(f"{table.name} has a header but no rows; give at least one row.")
-    rows = _mark_placeholders(rows, [*options.label_map, *classes])
     if all(row.problem for row in rows):
-        raise InputError(f"No row of {table.name} can be used; in the first, {rows[0].problem}.")
+        raise InputError(
+            f"No row read from {table.name} can be used; in the first, {rows[0].problem}."
+        )
     return rows
 
 
@@ -97,25 +106,3 @@ def _row(index: int, line: Line, text: str, pair: str | None, label: str | None)
             problem = problem or f"its {role} is not valid Unicode"
     spelling = values["label"].strip() if label else None
     return Row(index, values["text"], spelling, values.get("second text"), problem)
-
-
-def _mark_placeholders(rows: list[Row], classes: Sequence[str]) -> list[Row]:
-    counts = Counter(label_key(row.label or "") for row in rows if not row.problem)
-    placeholders = _PLACEHOLDERS - {label_key(name) for name in classes if name}
-    if counts.keys() - {""} == {"-1", "1"} and min(counts["-1"], counts["1"]) >= 3:
-        placeholders -= {"-1"}  # Two classes written as signs.
-    if counts.keys() <= placeholders:
-        # Such as a benchmark's test split: data without labels.
-        return [replace(row, label=None) for row in rows]
-    return [
-        replace(row, label=row.label or None, problem=row.problem or _unlabelled(row.label))
-        if label_key(row.label or "") in placeholders
-        else row
-        for row in rows
-    ]
-
-
-def _unlabelled(label: str | None) -> str:
-    if not label:
-        return "its label is empty"
-    return f"its label, {label}, is a placeholder (if it is a class, name it with --label-map)"

@@ -1,16 +1,14 @@
-"""Files of text: their bytes, JSON, plain lines, and a folder per class."""
+"""Files of text: their bytes, their lines, and a folder per class."""
 
 import gzip
-import json
 import re
 import zlib
 from collections.abc import Iterator
 from itertools import zip_longest
 from pathlib import Path
-from typing import Any
 
 from lexaudit.core.errors import InputError, first_line
-from lexaudit.data.table import Line, Table, table_of_records
+from lexaudit.data.table import Line, Table
 
 MAX_BYTES = 512 * 2**20
 
@@ -58,29 +56,8 @@ def split_lines(text: str) -> Iterator[str]:
     return (match[0] for match in re.finditer(r"[^\r\n]+", text) if match[0].strip())
 
 
-def read_json(path: Path, encoding: str) -> Table:
-    """JSON Lines, or one JSON list of rows."""
-    text = read_text(path, encoding)
-    try:
-        whole = json.loads(text)
-    except (ValueError, RecursionError) as error:
-        if ".json" in map(str.lower, path.suffixes) and isinstance(
-            _parse_line(next(split_lines(text), "")), Line
-        ):
-            raise InputError(f"{path} is not valid JSON ({first_line(error)}); mend it.") from None
-        return table_of_records(str(path), map(_parse_line, split_lines(text)))
-    return table_of_records(str(path), whole if isinstance(whole, list) else [whole])
-
-
-def _parse_line(line: str) -> Any:
-    try:
-        return json.loads(line)
-    except (ValueError, RecursionError):
-        return Line({}, "its line is not valid JSON")
-
-
 def read_class_folders(folder: Path, encoding: str) -> Table:
-    """A subfolder a class and a file a text. Classes take turns, so --limit samples them all."""
+    """A subfolder a class and a file a text. The classes take turns."""
     classes = [
         [file for file in _visible(child) if file.is_file()]
         for child in _visible(folder)

@@ -39,8 +39,12 @@ def hold_out(rows: Sequence[Row], fraction: float, seed: int) -> HeldOut:
 
 
 def split(rows: Sequence[Row], rule: HeldOut) -> tuple[list[Row], list[Row]]:
-    """The training rows and the held-out rows."""
-    sides: tuple[list[Row], list[Row]] = ([], [])
+    """The training rows, and the held-out rows less their copies, which add no evidence."""
+    training: list[Row] = []
+    held_out: dict[tuple[float, str | None], Row] = {}
     for row in rows:
-        sides[rule.holds(row.text)].append(row)
-    return sides
+        if rule.holds(row.text):
+            held_out.setdefault((rule.position(row.text), row.pair), row)
+        else:
+            training.append(row)
+    return training, list(held_out.values())

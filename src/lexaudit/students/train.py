@@ -13,7 +13,8 @@ from lexaudit.core.errors import InputError
 from lexaudit.core.progress import progress
 from lexaudit.core.rates import Rate
 from lexaudit.core.source import open_source
-from lexaudit.data.labels import label_key
+from lexaudit.data.labels import class_keys
+from lexaudit.data.placeholders import with_minus_one_as_a_class
 from lexaudit.data.rows import Row
 from lexaudit.models.adapters.student.card import StudentCard, Teacher
 from lexaudit.models.adapters.student.classifier import Network, Student
@@ -38,7 +39,7 @@ _HEAD_PENALTY = 10
 
 def train_student(rows: Sequence[Row], teacher: str, options: TrainOptions) -> Student:
     """A vectors file makes a word-level student; a hub id or folder, a sentence-level one."""
-    rows = labelled(rows)
+    rows = labelled(with_minus_one_as_a_class(rows))
     if any(row.pair is not None for row in rows):
         raise InputError(
             "A student reads one text a row, and this data has pairs; name one column."
@@ -111,12 +112,18 @@ def fit_student(
 def _classes(rows: Sequence[Row]) -> tuple[tuple[str, ...], dict[str, int]]:
     """The classes, and each spelling's class. Spellings that differ only in form are one class."""
     spellings = Counter(str(row.label) for row in rows)
+    key_of = class_keys(spellings)
     commonest: dict[str, str] = {}
     for spelling, _ in spellings.most_common():
-        commonest.setdefault(label_key(spelling), spelling)
+        commonest.setdefault(key_of[spelling], spelling)
     keys = sorted(commonest)
     if len(keys) < 2:
         raise InputError(f"Every row has the label '{rows[0].label}'; add rows of another class.")
+    if len(keys) == 4 and keys[:2] == ["0", "1"] and not any(key[0].isdigit() for key in keys[2:]):
+        raise InputError(
+            f"The labels mix 0 and 1 with '{commonest[keys[2]]}' and '{commonest[keys[3]]}'; say "
+            "which class each number stands for with --label-map 0=NAME --label-map 1=NAME."
+        )
     if len(keys) > len(rows) / 2:
         raise InputError(
             f"The {len(rows):,} rows have {len(keys):,} different labels, too many to be classes; "
@@ -124,7 +131,7 @@ def _classes(rows: Sequence[Row]) -> tuple[tuple[str, ...], dict[str, int]]:
         )
     numbers = {key: number for number, key in enumerate(keys)}
     labels = tuple(commonest[key] for key in keys)
-    return labels, {spelling: numbers[label_key(spelling)] for spelling in spellings}
+    return labels, {spelling: numbers[key_of[spelling]] for spelling in spellings}
 
 
 def _fit_head(
