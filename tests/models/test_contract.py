@@ -59,7 +59,12 @@ def onnx(folder, _):
 
 
 def student(folder, teacher):
-    lexaudit.train(ROWS, teacher=teacher, out=folder / "student", epochs=1)
+    lexaudit.train(
+        [(f"{text} {n}", label) for text, label in ROWS for n in range(3)],
+        teacher=teacher,
+        out=folder / "student",
+        epochs=1,
+    )
     return folder / "student", {}
 
 
