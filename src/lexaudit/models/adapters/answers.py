@@ -68,21 +68,24 @@ class AnswerReader:
         if answer.stated:
             return Scores({}, answer.stated)
         if len(values) > 1:
-            raise self._independent(values)
+            raise self._independent(values, self._if_only_the_top if left > 0 else "")
         raise InputError(
             f"{self.name} gives one label with the score {values[0]:.2g}, too low for a class that "
             "was chosen, as a model with one logit or independent scores does; make it return "
             "the bare probability of the second of two classes (for an endpoint, with "
-            "--response-path), or name all of its classes with --labels."
+            f"--response-path).{self._if_only_the_top}"
         )
 
-    def _independent(self, values: Sequence[float]) -> InputError:
+    def _independent(self, values: Sequence[float], hint: str = "") -> InputError:
         return InputError(
             f"{self.name} gives scores that add up to {sum(values):.2f}, not 1, so they are "
             "independent (sigmoid) scores and no choice among classes; make it return one label's "
-            "score alone, or pass --logits if they are logits, or name all classes with --labels "
-            "if they are only the top ones."
+            f"score alone, or pass --logits if they are logits.{hint}"
         )
+
+    @property
+    def _if_only_the_top(self) -> str:
+        return "" if self.labels else " If it gives only its top classes, name all with --labels."
 
     def _answer(self, item: Any, whole: bool = True) -> Scores:
         if item is None:
