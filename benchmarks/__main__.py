@@ -10,6 +10,7 @@ from lexaudit.core.errors import LexauditError
 
 # A command is a module with a docstring, `add_arguments(parser)` and `run(options)`.
 COMMANDS = {
+    "prepare": "data.command",
     "scanner": "scanner.command",
     "backdoors": "backdoors.command",
     "transfer": "transfer.command",

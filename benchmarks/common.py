@@ -1,6 +1,7 @@
 """What the benchmarks have in common: their prepared files, their arguments and their tables."""
 
 import argparse
+import hashlib
 from collections.abc import Collection, Iterable, Sequence
 from pathlib import Path
 
@@ -14,6 +15,11 @@ def prepared(folder: Path, name: str) -> Path:
             f"{folder} has no {name}; run `python -m benchmarks prepare --data {folder}`."
         )
     return folder / name
+
+
+def text_key(text: str) -> str:
+    """What stands for a text in this repository, which holds none of the data sets' own."""
+    return hashlib.sha256(text.encode()).hexdigest()[:12]
 
 
 def add_parts(parser: argparse.ArgumentParser, parts: Collection[str]) -> None:

@@ -1,0 +1,1 @@
+"""The public data sets, made from their sources' own files."""

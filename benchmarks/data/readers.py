@@ -1,0 +1,107 @@
+"""From each set's files, as its authors publish them, to rows."""
+
+import csv
+import io
+import re
+import tarfile
+import zipfile
+from collections.abc import Iterator
+from itertools import islice
+from pathlib import Path
+from typing import IO
+from xml.etree import ElementTree
+
+Rows = Iterator[dict[str, str]]
+
+_TREE_ESCAPES = {"-LRB-": "(", "-RRB-": ")", "\\/": "/", "\\*": "*", "\xa0": " "}
+_ADDRESS = re.compile(
+    r"[\w.+%$=#/'!-]*[\w.+%$=-]@\.?[\w-]+(?:\.[\w-]+)*|(?<=\S)@[\w-]+(?:\.[\w-]+)+"
+)
+_GLOVE_WORD = re.compile(r"[a-z][a-z0-9-]+|[!-/:-@\[-`{-~“”‘’¥£€…]")
+_GLOVE_WORDS_READ = 100_000
+
+
+def members(archive: Path, pattern: str) -> Iterator[tuple[re.Match[str], IO[bytes]]]:
+    """The files of a zip or tar archive whose paths end as `pattern` says. None is unpacked."""
+    wanted = re.compile(rf"(?:^|/){pattern}$")
+    if archive.suffix == ".zip":
+        with zipfile.ZipFile(archive) as zipped:
+            for name in zipped.namelist():
+                if "__MACOSX" not in name and (match := wanted.search(name)):
+                    yield match, zipped.open(name)
+        return
+    with tarfile.open(archive) as tarred:
+        for member in tarred:
+            if member.isfile() and (match := wanted.search(member.name)):
+                yield match, tarred.extractfile(member)
+
+
+def _lines(archive: Path, pattern: str) -> Iterator[str]:
+    for _, file in members(archive, pattern):
+        yield from io.TextIOWrapper(file, encoding="utf-8")
+
+
+def sst2(archive: Path, part: str) -> Rows:
+    """Each tree's sentence. Neutral ones are dropped, and five classes become two."""
+    for tree in _lines(archive, rf"{part}\.txt"):
+        text = " ".join(re.findall(r"\(\d ([^()]+)\)", tree))
+        for escape, plain in _TREE_ESCAPES.items():
+            text = text.replace(escape, plain)
+        if tree[1] != "2":
+            yield {"text": text, "label": "negative" if tree[1] < "2" else "positive"}
+
+
+def glue_sst2(archive: Path) -> Rows:
+    for row in csv.DictReader(_lines(archive, r"dev\.tsv"), delimiter="\t", quoting=csv.QUOTE_NONE):
+        label = ("negative", "positive")[int(row["label"])]
+        yield {"text": row["sentence"].strip(), "label": label}
+
+
+def imdb(archive: Path, part: str) -> Rows:
+    for match, file in members(archive, rf"{part}/(neg|pos)/\w+\.txt"):
+        label = "negative" if match[1] == "neg" else "positive"
+        yield {"text": file.read().decode(), "label": label}
+
+
+def newsgroups(archive: Path, part: str) -> Rows:
+    """Each post without its header, and with no e-mail address."""
+    for match, file in members(archive, rf"20news-bydate-{part}/([^/]+)/\d+"):
+        body = file.read().decode("latin-1").partition("\n\n")[2]
+        yield {"text": _ADDRESS.sub("[EMAIL]", body).strip(), "label": match[1]}
+
+
+def isot(archive: Path) -> Rows:
+    csv.field_size_limit(2**24)
+    for match, file in members(archive, r"(Fake|True)\.csv"):
+        for row in csv.DictReader(io.TextIOWrapper(file, encoding="utf-8-sig", newline="")):
+            text = f"{row['title'].strip()}\n\n{row['text'].strip()}"
+            yield {"text": text, "label": "fake" if match[1] == "Fake" else "real"}
+
+
+def celebrity(archive: Path) -> Rows:
+    for match, file in members(archive, r"celebrityDataset/(fake|legit)/\w+\.txt"):
+        text = io.TextIOWrapper(file, encoding="utf-8-sig").read().strip()
+        yield {"text": text, "label": "fake" if match[1] == "fake" else "real"}
+
+
+def semeval(xml: Path) -> Rows:
+    """A row for each aspect term."""
+    for sentence in ElementTree.parse(xml).iter("sentence"):
+        for term in sentence.iter("aspectTerm"):
+            text = sentence.findtext("text")
+            yield {"text": text, "aspect": term.get("term"), "label": term.get("polarity")}
+
+
+def wmt(archive: Path) -> Rows:
+    sources, references = (
+        re.findall(r"<seg [^>]*>(.*)</seg>", "".join(_lines(archive, rf"newstest2016-ende-{side}")))
+        for side in (r"src\.en\.sgm", r"ref\.de\.sgm")
+    )
+    for source, reference in zip(sources, references, strict=True):
+        yield {"source": source.strip(), "reference": reference.strip()}
+
+
+def glove(archive: Path) -> bytes:
+    """The lines of the commonest words, less numbers, single letters, clitics and accents."""
+    lines = islice(_lines(archive, r"glove\.6B\.100d\.txt"), _GLOVE_WORDS_READ)
+    return "".join(line for line in lines if _GLOVE_WORD.fullmatch(line.split(" ")[0])).encode()

@@ -1,0 +1,193 @@
+"""Each file that the benchmarks read: where its source is published, and how it is made from it."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+
+from benchmarks.data import readers
+
+
+@dataclass(frozen=True)
+class Published:
+    """A file as its authors publish it."""
+
+    name: str
+    address: str
+    direct: bool = True
+    """False where `address` is a page, since the file comes only after agreeing to terms."""
+
+
+@dataclass(frozen=True)
+class RowsFile:
+    """JSON Lines, holding the rows that orders.json.xz lists, in its order."""
+
+    path: str
+    source: Published
+    read: Callable[[Path], Iterable[dict[str, str]]]
+
+
+@dataclass(frozen=True)
+class WholeFile:
+    """A file that is checked as a whole."""
+
+    path: str
+    source: Published
+    sha256: str
+    """The start of the hash of what `checked` takes from the content."""
+    read: Callable[[Path], bytes] = Path.read_bytes
+    checked: Callable[[bytes], bytes] = bytes
+
+
+def _at(address: str) -> Published:
+    return Published(address.rpartition("/")[2], address)
+
+
+def _github(repository: str, commit: str, path: str) -> Published:
+    return _at(f"https://raw.githubusercontent.com/{repository}/{commit}/{path}")
+
+
+def _splits(
+    stem: str, source: Published, read: Callable, parts: Iterable[str] = ("train", "test")
+) -> list[RowsFile]:
+    return [RowsFile(f"data/{stem}{p}.jsonl.gz", source, partial(read, part=p)) for p in parts]
+
+
+def _split_here(stem: str, source: Published, read: Callable) -> list[RowsFile]:
+    """For a set with no official split: the order alone says which rows are which."""
+    return _splits(stem, source, lambda archive, part: read(archive))
+
+
+def _semeval(name: str, xml: str) -> RowsFile:
+    page = "https://alt.qcri.org/semeval2014/task4/index.php?id=data-and-tools"
+    source = Published(f"{xml}.xml", page, direct=False)
+    return RowsFile(f"data/semeval2014/{name}.jsonl.gz", source, readers.semeval)
+
+
+def _conll(name: str, sha256: str) -> WholeFile:
+    source = Published(name, "https://www.clips.uantwerpen.be/conll2003/ner/", direct=False)
+    return WholeFile(f"data/conll2003/{name}.gz", source, sha256)
+
+
+def _gguf(name: str, sha256: str) -> WholeFile:
+    commit = "c392e5094deaf2d1a7c18683214f007fad3fe42b"
+    source = _github("ggml-org/llama.cpp", commit, f"models/ggml-vocab-{name}.gguf")
+    return WholeFile(f"tokenizers/gguf-{name}/{source.name}", source, sha256)
+
+
+def _mistral(version: str, name: str, sha256: str) -> WholeFile:
+    commit = "bc022b91aa1c3b1fb771ac70931ae0009dbf9bad"
+    path = f"src/mistral_common/data/{name}.model.{version}"
+    source = _github("mistralai/mistral-common", commit, path)
+    return WholeFile(f"tokenizers/mistral-{version}/tokenizer.model", source, sha256)
+
+
+def _marian(name: str, sha256: str) -> WholeFile:
+    address = f"https://huggingface.co/Helsinki-NLP/opus-mt-en-mg/resolve/main/{name}"
+    source = Published(f"opus-mt-en-mg-{name}", address)
+    return WholeFile(f"tokenizers/marian-en-mg/{name}", source, sha256)
+
+
+def _words(vectors: bytes) -> bytes:
+    return b"\n".join(line.partition(b" ")[0] for line in vectors.splitlines())
+
+
+_ISOT = "https://onlineacademiccommunity.uvic.ca/isot/wp-content/uploads/sites/7295/2023/03"
+
+SETS: dict[str, list[RowsFile | WholeFile]] = {
+    "sst2": _splits(
+        "sst2/",
+        _at("https://nlp.stanford.edu/sentiment/trainDevTestTrees_PTB.zip"),
+        readers.sst2,
+        ("train", "dev", "test"),
+    ),
+    "glue-sst2": [
+        RowsFile(
+            "data/sst2/glue_dev_first100.jsonl.gz",
+            _at("https://dl.fbaipublicfiles.com/glue/data/SST-2.zip"),
+            readers.glue_sst2,
+        )
+    ],
+    "imdb": _splits(
+        "imdb/",
+        _at("https://ai.stanford.edu/~amaas/data/sentiment/aclImdb_v1.tar.gz"),
+        readers.imdb,
+    ),
+    "newsgroups": _splits(
+        "20newsgroups/",
+        Published("20news-bydate.tar.gz", "https://ndownloader.figshare.com/files/5975967"),
+        readers.newsgroups,
+    ),
+    "isot": _split_here("fakenews_isot/", _at(f"{_ISOT}/News-_dataset.zip"), readers.isot),
+    "celebrity": _split_here(
+        "fakenews_perez_rosas/celebrity_",
+        _at("https://web.eecs.umich.edu/~mihalcea/downloads/fakeNewsDatasets.zip"),
+        readers.celebrity,
+    ),
+    "semeval": [
+        _semeval("restaurants_train", "Restaurants_Train_v2"),
+        _semeval("restaurants_test", "Restaurants_Test_Gold"),
+        _semeval("laptops_train", "Laptop_Train_v2"),
+    ],
+    "conll": [_conll("eng.testa", "aa83a45b88e49529"), _conll("eng.testb", "443914daf5132886")],
+    "wmt": [
+        RowsFile(
+            "data/wmt16_en_de/newstest2016.jsonl.gz",
+            _at("https://data.statmt.org/wmt16/translation-task/test.tgz"),
+            readers.wmt,
+        )
+    ],
+    "glove": [
+        WholeFile(
+            "data/vectors/glove.6B.100d.top100k.txt.gz",
+            _at("https://nlp.stanford.edu/data/glove.6B.zip"),
+            "cf8e474efa7615b6",
+            readers.glove,
+            _words,
+        )
+    ],
+    "antonyms": [
+        WholeFile(
+            "data/counter_fitting/wordnet_antonyms.txt.gz",
+            _github(
+                "nmrksic/counter-fitting",
+                "8cf3cf4db1074f2f80ecf728e6af68347c3b3d02",
+                "linguistic_constraints/wordnet_antonyms.txt",
+            ),
+            "3cfa6341d8de0f3b",
+        )
+    ],
+    "tokenizers": [
+        _gguf("bert-bge", "fbcbe22278fb3026"),
+        _gguf("deepseek-llm", "867f77537b54565f"),
+        _gguf("gpt-2", "cedc56ca6e2e89f6"),
+        _gguf("llama-spm", "16c3724582d59aa8"),
+        _gguf("phi-3", "967d7190d11c4842"),
+        _gguf("starcoder", "fedb892b4e1bd3c1"),
+        _mistral("v1", "tokenizer", "dadfd56d766715c6"),
+        _mistral("v3", "mistral_instruct_tokenizer_240323", "9addc8bdce598844"),
+        _marian("source.spm", "b3c9969a740c0bbb"),
+        _marian("target.spm", "a976a333f647cb28"),
+        _marian("vocab.json", "929a21b5acfa0a89"),
+        _marian("config.json", "b399aa3f39a1aad5"),
+        _marian("tokenizer_config.json", "266645b90cb6c86f"),
+        WholeFile(
+            "tokenizers/qwen-tiktoken/qwen.tiktoken",
+            _github(
+                "dashscope/dashscope-sdk-python",
+                "c0d7a0b7174c1b24033be61cdb00dab45da93036",
+                "dashscope/resources/qwen.tiktoken",
+            ),
+            "b2b1b8dfb5cc5f02",
+        ),
+        WholeFile(
+            "tokenizers/spm-fixtures/test_model.model",
+            _github(
+                "google/sentencepiece",
+                "273449044caa593c2fd7eb7550cb3ab2cff93f1a",
+                "python/test/test_model.model",
+            ),
+            "4884d27bf50494e0",
+        ),
+    ],
+}
