@@ -16,6 +16,7 @@ COMMANDS = {
     "transfer": "transfer.command",
     "students": "students",
     "guided": "guided.command",
+    "reading": "guided.reading",
     "scaling": "guided.scaling",
 }
 

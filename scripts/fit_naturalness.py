@@ -1,10 +1,11 @@
 """Fit the guided search's naturalness model to scripts/naturalness_labels.jsonl.xz.
 
-    python scripts/fit_naturalness.py DATA_FOLDER
+    python -m scripts.fit_naturalness --data FOLDER
 
-DATA_FOLDER holds the training sets that the labels point into (see docs/thesaurus.md).
+FOLDER is what `python -m benchmarks prepare` filled. A label names its text by a hash.
 """
 
+import argparse
 import gzip
 import json
 import lzma
@@ -20,6 +21,7 @@ import numpy as np
 import torch
 from sklearn.metrics import roc_auc_score
 
+from benchmarks.common import prepared, text_key
 from lexaudit.attack.methods.guided import naturalness
 from lexaudit.attack.methods.guided.editable import Place, editable_places
 from lexaudit.attack.methods.guided.naturalness.features import FROM_LANGUAGE_MODEL, features
@@ -47,13 +49,15 @@ class Table:
 
 def labelled_places(data: Path) -> Iterator[tuple[Place, dict[str, bool]]]:
     @cache
-    def texts(name: str) -> list[str]:
-        with gzip.open(data / f"{name}.jsonl.gz", "rt") as file:
-            return [json.loads(line)["text"] for line in file]
+    def texts(name: str) -> dict[str, str]:
+        with gzip.open(prepared(data, f"data/{name}.jsonl.gz"), "rt") as file:
+            return {text_key(text := json.loads(line)["text"]): text for line in file}
 
     for line in lzma.decompress(LABELS.read_bytes()).splitlines():
         label = json.loads(line)
-        text = texts(label["set"])[label["row"]][slice(*label["sentence"])]
+        if label["text"] not in texts(label["set"]):
+            sys.exit(f"{label['set']} lacks a labelled text; prepare it again, from its source.")
+        text = texts(label["set"])[label["text"]][slice(*label["sentence"])]
         text = text.lower() if label["lower"] else text
         for place in editable_places(text, find_words(text)):
             if [place.span.start, place.span.end] == label["span"] and place.synonyms:
@@ -140,4 +144,6 @@ def main(data: Path) -> None:
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]))
+    parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
+    parser.add_argument("--data", type=Path, default=Path("benchmark-data"), metavar="FOLDER")
+    main(parser.parse_args().data)
