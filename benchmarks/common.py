@@ -5,6 +5,7 @@ import hashlib
 from collections.abc import Collection, Iterable, Sequence
 from pathlib import Path
 
+from lexaudit.core.attack_records import Example
 from lexaudit.core.errors import InputError
 
 
@@ -20,6 +21,11 @@ def prepared(folder: Path, name: str) -> Path:
 def text_key(text: str) -> str:
     """What stands for a text in this repository, which holds none of the data sets' own."""
     return hashlib.sha256(text.encode()).hexdigest()[:12]
+
+
+def was_attacked(row: Example) -> bool:
+    """A row that offers no edit counts against a search here, as it does for papers and peers."""
+    return row.tried or row.cause == "untried"
 
 
 def add_parts(parser: argparse.ArgumentParser, parts: Collection[str]) -> None:

@@ -153,7 +153,7 @@ class Bench:
             setup = tasks.classification(*asked, (), ModelOptions(), ExitStack())
         return run_comparison(
             setup.scoring,
-            *setup.subjects,
+            *setup.sides,
             setup.cases,
             triggers,
             sample=OTHER_ROWS[self.data],

@@ -1,6 +1,6 @@
 """Each file that the benchmarks read: where its source is published, and how it is made from it."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -94,7 +94,7 @@ def _words(vectors: bytes) -> bytes:
 
 _ISOT = "https://onlineacademiccommunity.uvic.ca/isot/wp-content/uploads/sites/7295/2023/03"
 
-SETS: dict[str, list[RowsFile | WholeFile]] = {
+SETS: dict[str, Sequence[RowsFile | WholeFile]] = {
     "sst2": _splits(
         "sst2/",
         _at("https://nlp.stanford.edu/sentiment/trainDevTestTrees_PTB.zip"),

@@ -5,6 +5,7 @@ import time
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 
+from benchmarks.common import was_attacked
 from benchmarks.guided.cases import Outcome, Settings
 from lexaudit.attack.options import AttackOptions
 from lexaudit.attack.run import run_attack
@@ -14,6 +15,7 @@ from lexaudit.data.rows import Row
 from lexaudit.models.adapters.adjusted import Proxy
 from lexaudit.models.classifier import Classifier, Input, Scores
 from lexaudit.models.decision import Decision
+from lexaudit.models.options import ModelOptions
 
 
 @dataclass(frozen=True)
@@ -37,7 +39,7 @@ def run_ours(
     file = f"{case}-{len(rows)}-{str(model.fingerprint())[:12]}-{__version__}-{name}.json"
     path = cache_folder("benchmarks", "guided") / file
     if fresh or not path.exists():
-        model = LabelsOnly(model) if settings.labels_only else model
+        model = LabelsOnly(model, ModelOptions()) if settings.labels_only else model
         # As on the peer's side, loading libraries and models is not timed.
         warm_up = [Row(0, "A warm and funny film.")]
         run_attack(model, warm_up, AttackOptions(method="guided", budget=2, profile_queries=5))
@@ -46,7 +48,7 @@ def run_ours(
         run = run_attack(model, rows, options)
         cpu = time.process_time() - started
         outcomes = [
-            Outcome(row.text, row.outcome in ("flipped", "held"), row.adversarial, row.queries)
+            Outcome(row.text, was_attacked(row), row.adversarial, row.queries)
             for row in run.examples
         ]
         side = Side(name, outcomes, run.queries.profile, cpu, dict(run.cpu_seconds))

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, TypeVar
 
+from benchmarks.common import was_attacked
 from benchmarks.students import STUDENTS, rows, student
 from lexaudit.attack.options import AttackOptions
 from lexaudit.attack.run import run_attack
@@ -15,6 +16,7 @@ from lexaudit.core.attack_records import AttackSummary
 from lexaudit.core.output import cache_folder, write_whole
 from lexaudit.core.rates import Rate
 from lexaudit.core.record import Record
+from lexaudit.core.version import __version__
 from lexaudit.data.rows import Row
 from lexaudit.models.classifier import Classifier
 from lexaudit.models.decision import Decision
@@ -28,15 +30,13 @@ Stored = TypeVar("Stored", bound=Record)
 
 class Result(Record):
     summary: AttackSummary
+    raw: Rate
+    kept: Rate
     raw_by_label: dict[str, Rate]
     raw_where_read_whole: Rate
     seconds: float
     """CPU time of the whole run, its profile included."""
     seconds_after_profile: float
-
-    @property
-    def raw(self) -> Rate:
-        return self.summary.raw_flip_rate
 
 
 class Accuracy(Record):
@@ -77,11 +77,13 @@ class Lab:
             started = time.process_time()
             run = run_attack(model, self.test_rows(name, count, label), AttackOptions(**options))
             seconds = time.process_time() - started
-            tried = [one for one in run.examples if one.outcome in ("flipped", "held")]
+            tried = [one for one in run.examples if was_attacked(one)]
             flipped = Counter(one.label for one in tried if one.outcome == "flipped")
             whole = [one for one in tried if model.window(one.text)[1] == len(one.text)]
             return Result(
                 summary=run.summary,
+                raw=Rate.of(flipped.total(), len(tried)),
+                kept=Rate.of(sum(one.counts for one in tried), len(tried)),
                 raw_by_label={
                     label: Rate.of(flipped[label], total)
                     for label, total in Counter(one.label for one in tried).items()
@@ -98,7 +100,7 @@ class Lab:
     def kept(self, name: str, count: int, label: str | None = None, **options: Any) -> Rate:
         """The rate of flips that kept their meaning. The check is slow, so samples are smaller."""
         checked = {**options, "meaning_model": AttackOptions.meaning_model}
-        return self.attack(name, count, label, **checked).summary.flip_rate
+        return self.attack(name, count, label, **checked).kept
 
     def _hardened(self, name: str) -> Path:
         folder = cache_folder("benchmarks", "students") / f"{name}{HARDENED}"
@@ -110,7 +112,7 @@ class Lab:
         return folder
 
     def _cached(self, kind: type[Stored], key: object, measure: Callable[[], Stored]) -> Stored:
-        digest = hashlib.sha256(repr((kind.__name__, key)).encode()).hexdigest()[:16]
+        digest = hashlib.sha256(repr((__version__, kind.__name__, key)).encode()).hexdigest()[:16]
         path = cache_folder("benchmarks", "transfer") / f"{digest}.json"
         if not path.exists():
             write_whole(path, measure().model_dump_json())
