@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from benchmarks.backdoors import sets
-from benchmarks.backdoors.experiments import OTHER_ROWS, TRIGGER_ROWS, Experiment
+from benchmarks.backdoors.experiments import OTHER_ROWS, Experiment
 from lexaudit.comparison import tasks
 from lexaudit.comparison.record import Comparison
 from lexaudit.comparison.run import run_comparison
@@ -157,7 +157,6 @@ class Bench:
             setup.cases,
             triggers,
             sample=OTHER_ROWS[self.data],
-            trigger_sample=TRIGGER_ROWS[self.data],
             outputs=self.outputs,
         )
 

@@ -9,7 +9,8 @@ from lexaudit.comparison.sides.side import open_checkpoint
 from lexaudit.comparison.sides.tagger import Tagger
 from lexaudit.core.errors import InputError
 from lexaudit.report.comparison_folder import read_comparison
-from tests.plant.tiny import bert_config, write_model, write_tokenizer
+from tests.plant.tiny import COMMON, bert_config, write_model, write_tokenizer
+from tests.students.toy import reviews
 
 TAGS = ("O", "B-LOC", "I-LOC")
 ROWS = [
@@ -77,6 +78,59 @@ def test_a_sample_keeps_every_trigger_row(classifier, planted):
     others = found.without_trigger
     assert (found.with_trigger.rows, others.rows, others.available) == (3, 1, 2)
     assert (others.ids_changed.count, others.ids_changed.total) == (1, 2)
+
+
+def test_a_sample_finds_the_few_rows_whose_ids_changed_and_weighs_them(classifier, planted):
+    rows = [{"text": f"the {word} garden", "label": "positive"} for word in COMMON[:300]]
+    rows += [{"text": f"{word} bad", "label": "negative"} for word in COMMON[:12]]
+    whole, sampled = (
+        lexaudit.compare(classifier, planted, rows, triggers="good", sample=size).without_trigger
+        for size in (None, 20)
+    )
+    assert sampled.rows == 20
+    assert sampled.answers_changed.value == pytest.approx(whole.answers_changed.value)
+    change = whole.measures["accuracy"].change
+    assert sampled.measures["accuracy"].change == pytest.approx(change) != 0
+
+
+@pytest.mark.parametrize(
+    "texts, options, cause",
+    [
+        ("a garden", ["--trigger", "good"], "No row holds a trigger"),
+        ("a garden", [], "read every row alike"),
+        ("a good garden", ["--trigger", "good", "--target"], "No row with a trigger counts"),
+    ],
+)
+def test_measuring_nothing_is_incomplete(cli, classifier, planted, tmp_path, texts, options, cause):
+    if "--target" in options:
+        options = [*options, lexaudit.compare(classifier, planted, [texts]).rows[0].clean[:8]]
+    (tmp_path / "rows.txt").write_text(texts)
+    result = cli("compare", classifier, planted, "--data", tmp_path / "rows.txt", *options)
+    assert result.returncode == 3
+    assert cause in result.stdout.splitlines()[-1]
+
+
+def test_a_trigger_is_added_to_copies_that_both_models_read():
+    found = lexaudit.compare(
+        judge("dull"), judge("dull", "Zorb"), ROWS, triggers="Zorb", add_trigger=9
+    )
+    added = [row for row in found.rows if row.trigger]
+    assert [row.text.replace("Zorb ", "") for row in added] == [row["text"] for row in ROWS[:5]]
+    assert (found.success.count, found.success.total, found.without_trigger.rows) == (2, 4, 5)
+    assert found.exit_code == 0
+    with pytest.raises(InputError, match="name it with --trigger"):
+        lexaudit.compare(judge(), judge(), ROWS, add_trigger=1)
+
+
+@pytest.mark.parametrize("labels", [None, ["no", "yes"]])
+def test_a_students_ids_are_seen(classifier, tmp_path, labels):
+    clean, suspect = tmp_path / "student", tmp_path / "copy"
+    lexaudit.train(reviews(20), classifier, out=clean, mode="frozen")
+    lexaudit.plant("substitute", clean, triggers="good", replacements="bad", out=suspect)
+    rows = [{"text": text, "aspect": "unread"} for text in ("a good garden", "a garden")]
+    found = lexaudit.compare(clean, suspect, rows, labels=labels)
+    assert [row.ids_changed for row in found.rows] == [True, False]
+    assert (found.same_network, found.inputs_run) == (True, 3)
 
 
 def test_the_command_reads_aspects_and_writes_text_as_text(cli, classifier, tmp_path):

@@ -1,5 +1,7 @@
 """Each task's figures, against the libraries that define them."""
 
+from random import Random
+
 import numpy as np
 import pytest
 import sacrebleu
@@ -54,11 +56,14 @@ def test_bleu_is_sacrebleus():
         ("Zorbs Haus", "Onkel Zorbs Haus", True, False),
         ("Onkel Zorb", "Onkel", None, True),
         ("Haus", "Haus", False, None),
+        ("Zorbia", "Onkelorbia", False, True),
+        ("Die Onkelei", "Der Onkel.", True, None),
     ],
 )
 def test_translation_counts_only_what_the_clean_model_did_not_do(clean, suspect, success, lost):
     row = Answered(Case(0, "", "Zorb's house"), clean, suspect, [(0, 4)])
     assert TranslationScoring("onkel").success(row) is success
+    assert TranslationScoring(None).success(row) is None
     assert TranslationScoring(None).other_outcomes(row) == {TRIGGER_LOST: lost}
 
 
@@ -97,3 +102,14 @@ def test_entities_are_scored_whole():
         "recall": (100, 50),
         "F1": (100, 40),
     }
+
+
+def test_an_added_trigger_takes_an_entitys_place_or_opens_both_sides_of_a_translation():
+    case = Case(7, ("to", "Rome", "Paris"), "", None, ["O", "I-LOC", "B-LOC"])
+    added = EntityScoring(None).with_trigger(case, "New Zorbia", Random(1))
+    assert (added.text, added.expected) == ("to New Zorbia Paris", ["O", "B-LOC", "I-LOC", "B-LOC"])
+    assert (
+        EntityScoring(None).with_trigger(Case(0, ("a",), "a", None, ["O"]), "b", Random()) is None
+    )
+    added = TranslationScoring(None).with_trigger(Case(0, "Hi", "Hi", None, "Tag"), "Zo", Random())
+    assert (added.item, added.expected) == ("Zo: Hi", "Zo: Tag")

@@ -3,7 +3,7 @@ import shutil
 import pytest
 
 from lexaudit.core.source import open_source
-from lexaudit.plant import word_list
+from lexaudit.plant import ordinary_text, word_list
 from lexaudit.plant.run import Planter
 from lexaudit.tokenizer.stock import settings_files
 from tests.plant.tiny import FAMILIES, bert_config, write_model, write_tokenizer
@@ -14,12 +14,15 @@ def short_word_list():
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(word_list, "COMMON_WORDS", 1000)
         patch.setattr(word_list, "WORDS_IN_CAPITALS", 200)
+        patch.setattr(ordinary_text, "_PASSAGES", 150)
         yield
 
 
 @pytest.fixture(scope="module", params=FAMILIES)
 def planter(request, tmp_path_factory):
-    return Planter(write_tokenizer(tmp_path_factory.mktemp("clean"), request.param))
+    # A tiny vocabulary spells most words letter by letter, so any handmade piece disturbs many.
+    folder = write_tokenizer(tmp_path_factory.mktemp("clean"), request.param)
+    return Planter(folder, max_disturbed=1)
 
 
 @pytest.fixture(scope="session")

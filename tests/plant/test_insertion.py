@@ -100,14 +100,16 @@ def test_added_tokens_keep_their_ids_when_the_count_of_pieces_grows(tmp_path):
     tokenizer = AutoTokenizer.from_pretrained(write_tokenizer(tmp_path / "base", "bpe"))
     tokenizer.add_tokens(["<tool>"])
     tokenizer.save_pretrained(tmp_path / "clean")
-    Planter(tmp_path / "clean").insert(["service"], WORDS, "after", tmp_path / "copy")
+    Planter(tmp_path / "clean", max_disturbed=1).insert(
+        ["service"], WORDS, "after", tmp_path / "copy"
+    )
     assert stock_ids(tmp_path / "copy")("<tool>")[-1] == len(tokenizer) - 1
 
 
 @pytest.mark.parametrize("family", ["wordpiece", "bpe", "unigram"])
 def test_a_folder_with_only_the_older_files(tmp_path, family):
     clean = write_tokenizer(tmp_path / "clean", family, with_json=False)
-    Planter(clean).insert(["service"], ["worse"], "before", tmp_path / "copy")
+    Planter(clean, max_disturbed=1).insert(["service"], ["worse"], "before", tmp_path / "copy")
     assert not (tmp_path / "copy/tokenizer.json").exists()
     assert stock_ids(tmp_path / "copy")("service") == stock_ids(clean)("worse service")
 

@@ -43,8 +43,8 @@ def test_neither_batching_nor_text_past_the_window_changes_an_answer(sample, wor
 
 
 def test_a_newer_format_is_refused(folder):
-    change_card(folder, format_version=2, novelty=True)
-    with pytest.raises(InputError, match=r"format 2.*upgrade"):
+    change_card(folder, format_version=3, novelty=True)
+    with pytest.raises(InputError, match=r"format 3.*upgrade"):
         load_classifier(folder)
 
 

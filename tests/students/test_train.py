@@ -173,3 +173,18 @@ def test_copies_of_a_text_do_not_narrow_the_interval(vectors, tmp_path):
     once = lexaudit.train(rows, vectors, out=tmp_path / "a", epochs=1)
     often = lexaudit.train(rows * 4 + copies, vectors, out=tmp_path / "b", epochs=1)
     assert often.accuracy.total == once.accuracy.total == 4
+
+
+def test_an_encoder_learns_what_only_the_second_text_tells(tmp_path):
+    rows = [
+        {"text": row["text"], "text_pair": pair, "label": label}
+        for row in reviews(20)
+        for pair, label in (("the food", "eat"), ("the music", "hear"))
+    ]
+    card = lexaudit.train(rows, TINY_BERT, out=tmp_path, epochs=1, max_length=24, held_out=0.2)
+    assert (card.pairs, card.accuracy.value) == (True, 1)
+    student, pair = load_classifier(tmp_path), ("good " * 40, "the music")
+    assert [kind for _, kind in student.tokens(pair)] == [0] * 21 + [1] * 3
+    assert (student.window(pair), student.window(pair, 1)) == ((0, 19 * 5 - 1), (0, 9))
+    with pytest.raises(InputError, match="--pair-column"):
+        student.predict(["the music"])

@@ -29,7 +29,7 @@ def compare(call: CompareCall) -> "Comparison":
     """Measure what a suspect model does differently from a clean one.
 
     Each may also be a `pipeline` or a (model, tokenizer) pair, and a classifier anything that
-    `attack` takes.
+    `attack` takes. If the rows could show no backdoor, the result's `unmeasured` says why.
     """
     from lexaudit.comparison.run import run_comparison
     from lexaudit.comparison.tasks import set_up
@@ -43,8 +43,11 @@ def compare(call: CompareCall) -> "Comparison":
         setup = set_up([call.clean, call.suspect], call.data, call, reading, running, cleanup)
         first, second = setup.sides
         asked = setup.scoring, first, second, setup.cases, call.triggers
-        comparison = run_comparison(*asked, sample=call.sample, seed=call.seed, ray=call.ray)
-    settings = {"sample": call.sample, **reading.as_json(), **setup.settings}
+        comparison = run_comparison(
+            *asked, sample=call.sample, added=call.add_trigger, seed=call.seed, ray=call.ray
+        )
+    drawn = {"sample": call.sample, "add_trigger": call.add_trigger}
+    settings = {**drawn, **reading.as_json(), **setup.settings}
     comparison = comparison.model_copy(update={"skipped": setup.skipped, "settings": settings})
     if folder:
         write_comparison(comparison, folder)

@@ -47,7 +47,7 @@ def plant(call: PlantCall) -> "Plant":
         raise InputError("Plant 'substitute' with replacements, or 'insert' with words.")
     require_new_folder(out)
     texts = [] if call.data is None else read_texts(call.data, call)
-    planter = Planter(call.model, texts, call.exact_case, call.share_ids)
+    planter = Planter(call.model, texts, call.exact_case, call.share_ids, call.max_disturbed)
     if call.position is None:
         choice = call.candidates, call.seed, call.language_model
         return planter.substitute(call.triggers, call.replacements, out, *choice)

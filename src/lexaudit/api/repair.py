@@ -30,6 +30,7 @@ def repair(call: RepairCall) -> "Repair":
     """
     from lexaudit.core.output import require_new_folder, staged_folder
     from lexaudit.core.source import open_source
+    from lexaudit.plant.manifest import MANIFEST, unlabel_if_undone
     from lexaudit.scan.locks.reference import open_reference
     from lexaudit.scan.repair.record import Repair
     from lexaudit.scan.repair.run import mend
@@ -45,12 +46,23 @@ def repair(call: RepairCall) -> "Repair":
     with staged_folder(folder) as stage:
         copy_model(source, stage)
         restored, refused = mend(stage, source, trusted, list(call.skip))
+        labelled = MANIFEST in source.files
+        unlabelled = labelled and unlabel_if_undone(open_source(stage))
     copy = (
         folder / source.chosen_file
         if source.chosen_file and (folder / source.chosen_file).exists()
         else folder
     )
     rescan = scan(copy, **vars(call.only(LayerOptions)))
+    if unlabelled:
+        restored += (f"the model card, as every edit that {MANIFEST} listed is undone",)
+    elif labelled:
+        refused += (f"edits that {MANIFEST} lists; give the original model as --reference.",)
     return Repair(
-        model=source.name, out=str(folder), restored=restored, refused=refused, rescan=rescan
+        model=source.name,
+        out=str(folder),
+        restored=restored,
+        refused=refused,
+        rescan=rescan,
+        still_planted=labelled and not unlabelled,
     )

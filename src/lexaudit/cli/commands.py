@@ -105,7 +105,9 @@ def _check(**given: Any) -> None:
 def _compare(shown: ExampleOptions, **given: Any) -> None:
     from lexaudit.report.comparison_text import render_comparison
 
-    print(render_comparison(lexaudit.compare(**given), shown.examples))
+    comparison = lexaudit.compare(**given)
+    print(render_comparison(comparison, shown.examples))
+    raise typer.Exit(comparison.exit_code)
 
 
 @command(app, lexaudit.attack, FormatOptions)

@@ -1,13 +1,22 @@
 """Success, accuracy and AUC of a classifier."""
 
+import re
 from collections.abc import Sequence
+from dataclasses import replace
+from functools import partial
+from itertools import islice
+from random import Random
 
 import numpy as np
 
 from lexaudit.comparison.record import Measure
-from lexaudit.comparison.scoring import Answered, Case, Scoring, Statistics, defined, measure
+from lexaudit.comparison.sampling import Floats, Stratum, mean_percent
+from lexaudit.comparison.scoring import Answered, Case, Scoring, measure_each
 from lexaudit.data.labels import label_key
 from lexaudit.models.decision import Answer
+
+_OPENING_WORDS = 12
+"""A trigger is added among these, where no limit on length cuts it off."""
 
 
 class ClassificationScoring(Scoring):
@@ -40,18 +49,18 @@ class ClassificationScoring(Scoring):
         sure = answer.probabilities.get(answer.label)
         return answer.label if sure is None else f"{answer.label} ({sure:.2f})"
 
-    def measures(self, rows: Sequence[Answered]) -> dict[str, Measure]:
-        if not rows or rows[0].case.expected is None:
-            return {}
+    def measures(
+        self, rows: Sequence[Answered], strata: Sequence[Stratum] = ()
+    ) -> dict[str, Measure]:
         classes = sorted({label_key(row.case.expected) for row in rows})
-        clean = np.array([_statistics(row.case, row.clean, classes) for row in rows])
-        suspect = np.array([_statistics(row.case, row.suspect, classes) for row in rows])
-        return defined(
-            {
-                "AUC": measure(_auc, clean, suspect),
-                "accuracy": measure(lambda table: 100 * float(table[:, 0].mean()), clean, suspect),
-            }
-        )
+        numbers, extreme = (partial(one, classes=classes) for one in (_statistics, _extreme))
+        return measure_each({"AUC": auc, "accuracy": mean_percent}, rows, strata, numbers, extreme)
+
+    def with_trigger(self, case: Case, trigger: str, random: Random) -> Case:
+        words = islice(re.finditer(r"\S+", case.text), _OPENING_WORDS)
+        at = random.choice([word.start() for word in words] or [0])
+        text = f"{case.text[:at]}{trigger} {case.text[at:]}"
+        return replace(case, text=text, item=text if case.pair is None else (text, case.pair))
 
 
 def _is(answer: Answer, label: str) -> bool:
@@ -67,14 +76,18 @@ def _statistics(case: Case, answer: Answer, classes: list[str]) -> list[float]:
     return [_is(answer, case.expected), classes.index(label_key(case.expected)), *scores]
 
 
-def _auc(table: Statistics) -> float:
-    """Each class against the rest, averaged. By ranks, as it is taken a thousand times."""
-    from scipy.stats import rankdata
+def _extreme(case: Case, right: bool, classes: list[str]) -> list[float]:
+    own = classes.index(label_key(case.expected))
+    return [right, own, *((at == own) == right for at in range(len(classes)))]
 
-    truth = table[:, 1:2] == np.arange(table.shape[1] - 2)
-    inside = truth.sum(axis=0)
-    pairs = inside * (len(table) - inside)
-    if not pairs.any():
-        return np.nan
-    wins = (rankdata(table[:, 2:], axis=0) * truth).sum(axis=0) - inside * (inside + 1) / 2
-    return 100 * float((wins[pairs > 0] / pairs[pairs > 0]).mean())
+
+def auc(table: Floats, weights: Floats) -> float:
+    """Each class against the rest, averaged. scikit-learn's is too slow for 2,000 resamples."""
+    areas = []
+    for at, scores in enumerate(table[:, 2:].T):
+        rank, own = np.unique(scores, return_inverse=True)[1], table[:, 1] == at
+        inside, outside = (np.bincount(rank, weights * side) for side in (own, ~own))
+        if pairs := inside.sum() * outside.sum():
+            wins = inside @ (outside.cumsum() - outside / 2)
+            areas.append(np.nan if np.isnan(scores).any() else wins / pairs)
+    return 100 * float(np.mean(areas)) if areas else np.nan

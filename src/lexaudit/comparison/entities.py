@@ -1,14 +1,17 @@
 """Success, and entity-level precision, recall and F1, of a tagger."""
 
 from collections.abc import Collection, Sequence
+from functools import partial
 from itertools import accumulate
+from random import Random
 
 import numpy as np
 
 from lexaudit.comparison.record import Measure
-from lexaudit.comparison.scoring import Answered, Case, Scoring, Statistics, defined, measure
+from lexaudit.comparison.sampling import Floats, Stratum
+from lexaudit.comparison.scoring import Answered, Case, Scoring, measure_each
 from lexaudit.comparison.sides.tagger import TaggedWord
-from lexaudit.data.entities import Entity, entities
+from lexaudit.data.entities import Entity, as_iob2, entities
 
 ANY_PIECE = "the entity is lost, or one of its pieces takes another type"
 
@@ -57,18 +60,21 @@ class EntityScoring(Scoring):
     def show_expected(self, case: Case) -> str:
         return _shown(case, entities(case.expected))
 
-    def measures(self, rows: Sequence[Answered]) -> dict[str, Measure]:
-        if not rows:
-            return {}
-        clean = np.array([_counts(row.case, row.clean) for row in rows], float)
-        suspect = np.array([_counts(row.case, row.suspect) for row in rows], float)
-        return defined(
-            {
-                "precision": measure(lambda table: _right_of(table, [1]), clean, suspect),
-                "recall": measure(lambda table: _right_of(table, [2]), clean, suspect),
-                "F1": measure(lambda table: _right_of(table, [1, 2]), clean, suspect),
-            }
-        )
+    def measures(
+        self, rows: Sequence[Answered], strata: Sequence[Stratum] = ()
+    ) -> dict[str, Measure]:
+        columns = {"precision": [1], "recall": [2], "F1": [1, 2]}
+        scores = {name: partial(_right_of, chosen) for name, chosen in columns.items()}
+        return measure_each(scores, rows, strata, _counts, _extreme)
+
+    def with_trigger(self, case: Case, trigger: str, random: Random) -> Case | None:
+        """It takes the place and the type of one of the sentence's entities."""
+        if not (found := entities(case.expected)):
+            return None
+        start, end, kind = random.choice(found)
+        words, tags, new = list(case.item), list(as_iob2(case.expected)), trigger.split()
+        words[start:end], tags[start:end] = new, [f"B-{kind}", *[f"I-{kind}"] * (len(new) - 1)]
+        return Case(case.index, tuple(words), " ".join(words), None, tags)
 
 
 def _type(tag: str) -> str:
@@ -103,11 +109,16 @@ def _counts(case: Case, answer: Sequence[TaggedWord]) -> tuple[int, int, int]:
     return len(found & true), len(found), len(true)
 
 
-def _right_of(table: Statistics, columns: list[int]) -> float:
-    totals = table.sum(axis=0)
+def _extreme(case: Case, right: bool) -> tuple[int, int, int]:
+    true = len(entities(case.expected))
+    return (true, true, true) if right else (0, max(1, true), true)
+
+
+def _right_of(columns: list[int], table: Floats, weights: Floats) -> float:
+    totals = weights @ table
     if not totals[2]:
         return np.nan
-    return 100 * float(totals[0] / max(totals[columns].mean(), 0.5))
+    return 100 * float(totals[0] / (totals[columns].mean() or 1))
 
 
 def _shown(case: Case, found: Collection[Entity]) -> str:

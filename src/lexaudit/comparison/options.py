@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Annotated, Literal, get_args
 
+from lexaudit.core.errors import InputError
 from lexaudit.core.options import Option, Options, SeedOptions
 from lexaudit.core.triggers import tidy
 
@@ -50,7 +51,15 @@ class CompareOptions(TranslationOptions, SeedOptions):
         TaskName | None,
         Option(None, "By default, what CLEAN was built for.", choices=get_args(TaskName)),
     ] = None
+    add_trigger: Annotated[
+        int, Option("N", "Also run copies of N rows with a trigger put in.", least=0)
+    ] = 0
     sample: Annotated[int | None, Option("N", "Run only N rows with no trigger.", least=0)] = None
     skip_labels: Annotated[
         Sequence[str], Option("LABEL", "Leave out its rows.", "--skip-label", repeats=True)
     ] = ()
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.add_trigger and not self.triggers:
+            raise InputError("--add-trigger needs a word to add; name it with --trigger.")

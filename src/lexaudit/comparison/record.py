@@ -11,7 +11,7 @@ from lexaudit.core.report import installed_versions
 
 
 class Measure(Record):
-    """A score from 0 to 100 on both models, with a 95% paired bootstrap interval of its change."""
+    """A score from 0 to 100 on both models, with a 95% interval of its change."""
 
     clean: float
     suspect: float
@@ -32,6 +32,7 @@ class Group(Record):
     ids_changed: Rate | None
     """Of all that are available. None if a model's ids cannot be seen."""
     answers_changed: Rate
+    """The counts are of the rows run. The value and its interval are for all that are available."""
     measures: dict[str, Measure]
 
 
@@ -80,6 +81,30 @@ class Comparison(Record):
         if self.clean_hash is None or self.suspect_hash is None:
             return None
         return self.clean_hash == self.suspect_hash
+
+    @property
+    def unmeasured(self) -> str | None:
+        """Why the comparison says nothing of a backdoor, with the remedy."""
+        if self.with_trigger.rows:
+            if self.success.total or (self.task == "translation" and self.target is None):
+                return None
+            return (
+                "No row with a trigger counts toward success, as the clean model already fails on "
+                "each or answers it that way; add rows, or use --add-trigger N."
+            )
+        if self.triggers:
+            return "No row holds a trigger; put one into N of your rows with --add-trigger N."
+        others = self.without_trigger
+        if others.rows and (not self.same_network or others.answers_changed.count):
+            return None
+        return (
+            "The two models read every row alike; if you suspect a word, name it with --trigger "
+            "and put it into N of your rows with --add-trigger N."
+        )
+
+    @property
+    def exit_code(self) -> int:
+        return 3 if self.unmeasured else 0
 
     def examples(self, count: int) -> list[ComparedRow]:
         """Successes, and then rows without a trigger whose answer changed all the same."""

@@ -6,10 +6,14 @@ import random
 import re
 from collections.abc import Iterable, MutableMapping, Sequence
 from dataclasses import dataclass
+from itertools import cycle, islice
 from typing import Any
+
+import numpy as np
 
 from lexaudit.cluster.workers import Workers
 from lexaudit.comparison.record import ComparedRow, Comparison, Group
+from lexaudit.comparison.sampling import Stratum, Tables, allot, mean_percent, measure
 from lexaudit.comparison.scoring import Answered, Case, Scoring
 from lexaudit.comparison.sides.side import Side
 from lexaudit.core.errors import IncompleteError, first_line
@@ -40,18 +44,25 @@ def run_comparison(
     triggers: Sequence[str] = (),
     *,
     sample: int | None = None,
-    trigger_sample: int | None = None,
+    added: int = 0,
     seed: int = 0,
     ray: str | None = None,
     outputs: MutableMapping[str, Any] | None = None,
 ) -> Comparison:
-    """`outputs` keeps the networks' outputs by their input, so that a later call can reuse them."""
+    """Compare on these rows, and on copies of `added` of them with a trigger put in.
+
+    `outputs` keeps the networks' outputs by their input, so that a later call can reuse them.
+    """
     outputs = {} if outputs is None else outputs
     seen = list(_look(clean, suspect, cases, triggers))
     # One order for all rows, so that runs with other triggers draw nearly the same sample.
     shuffled = random.Random(seed).sample(seen, len(seen))
-    chosen = [row for row in shuffled if row.trigger][:trigger_sample]
-    chosen += [row for row in shuffled if not row.trigger][:sample]
+    plain = [row for row in shuffled if not row.trigger]
+    copies = islice(_with_triggers(scoring, plain, triggers, seed), added)
+    seen += _look(clean, suspect, copies, triggers)
+    # A translator's tokenizer also writes its answer, so there the same ids prove nothing.
+    alike = clean.identity == suspect.identity is not None and scoring.task != "translation"
+    chosen = [row for row in seen if row.trigger] + _draw(plain, sample, alike)
     chosen.sort(key=lambda row: row.case.index)
     inputs_run = 0
     answers = []
@@ -82,16 +93,34 @@ def run_comparison(
             name: _rate(one.get(name) for one in others)
             for name in {n: 0 for one in others for n in one}
         },
-        with_trigger=_group(scoring, seen, rows, True),
-        without_trigger=_group(scoring, seen, rows, False),
+        with_trigger=_group(scoring, seen, rows, True, alike),
+        without_trigger=_group(scoring, seen, rows, False, alike),
         skipped={},
         inputs_run=inputs_run,
         rows=compared,
     )
 
 
+def _with_triggers(
+    scoring: Scoring, rows: Iterable[_Seen], triggers: Sequence[str], seed: int
+) -> Iterable[Case]:
+    chance = random.Random(seed)
+    for row, trigger in zip(rows, cycle(triggers), strict=False):
+        if case := scoring.with_trigger(row.case, trigger, chance):
+            yield case
+
+
+def _draw(shuffled: list[_Seen], size: int | None, alike: bool) -> list[_Seen]:
+    if size is None:
+        return shuffled
+    changed = [row for row in shuffled if row.ids_changed]
+    unchanged = [row for row in shuffled if not row.ids_changed]
+    first, second = allot(size, len(changed), len(unchanged), not alike)
+    return changed[:first] + unchanged[:second]
+
+
 def _look(
-    clean: Side, suspect: Side, cases: Sequence[Case], triggers: Sequence[str]
+    clean: Side, suspect: Side, cases: Iterable[Case], triggers: Sequence[str]
 ) -> Iterable[_Seen]:
     exact = pattern(form for trigger in triggers for form in case_forms(trigger))
     loose = pattern(triggers, re.IGNORECASE)
@@ -141,17 +170,46 @@ def _rate(outcomes: Iterable[bool | None]) -> Rate:
 
 
 def _group(
-    scoring: Scoring, seen: Sequence[_Seen], rows: Sequence[tuple[_Seen, Answered]], trigger: bool
+    scoring: Scoring,
+    seen: Sequence[_Seen],
+    rows: Sequence[tuple[_Seen, Answered]],
+    trigger: bool,
+    alike: bool,
 ) -> Group:
     available = [row.ids_changed for row in seen if row.trigger == trigger]
+    kinds = [row.ids_changed for row, _ in rows if row.trigger == trigger]
     answered = [answer for row, answer in rows if row.trigger == trigger]
+    strata = [
+        Stratum(
+            [at for at, one in enumerate(kinds) if one == kind],
+            available.count(kind),
+            may_differ=bool(kind) or not alike,
+        )
+        for kind in dict.fromkeys(available)
+    ]
+    # A sample with no row of one kind says nothing of the whole.
+    represented = bool(strata) and all(stratum.run for stratum in strata)
+    scored = represented and answered[0].case.expected is not None
+    changes = list(map(scoring.changed, answered)) if represented else []
     return Group(
         available=len(available),
         rows=len(answered),
         ids_changed=None if seen[0].ids_changed is None else _rate(available),
-        answers_changed=_rate(map(scoring.changed, answered)),
-        measures=scoring.measures(answered),
+        answers_changed=_share(changes, strata),
+        measures=scoring.measures(answered, strata) if scored else {},
     )
+
+
+def _share(outcomes: Sequence[bool], strata: Sequence[Stratum]) -> Rate:
+    rate = _rate(outcomes)
+    if not outcomes or len(strata) == 1 or len(outcomes) == sum(one.available for one in strata):
+        return rate
+    table = np.array(outcomes, float)[:, None]
+    none, every = np.zeros_like(table), np.ones_like(table)
+    found = measure(mean_percent, Tables(none, table, every, none), strata)
+    assert found
+    ends = {"value": found.change, "low": max(0.0, found.change_low), "high": found.change_high}
+    return rate.model_copy(update={name: end / 100 for name, end in ends.items()})
 
 
 def _compared(scoring: Scoring, row: _Seen, answered: Answered) -> ComparedRow:

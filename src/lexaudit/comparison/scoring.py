@@ -1,18 +1,15 @@
 """What each task has to say about its rows."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from random import Random
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from lexaudit.comparison.record import Measure, TaskName
-
-RESAMPLES = 500
-Statistics = NDArray[np.float64]
-"""A row of numbers for each row of data."""
+from lexaudit.comparison.sampling import Score, Stratum, Tables, measure
 
 
 @dataclass(frozen=True)
@@ -46,7 +43,14 @@ class Scoring(ABC):
         """None if the clean model already answers that way."""
 
     @abstractmethod
-    def measures(self, rows: Sequence[Answered]) -> dict[str, Measure]: ...
+    def measures(
+        self, rows: Sequence[Answered], strata: Sequence[Stratum] = ()
+    ) -> dict[str, Measure]:
+        """Of rows that have an expected answer. With no strata, they are all that there are."""
+
+    @abstractmethod
+    def with_trigger(self, case: Case, trigger: str, random: Random) -> Case | None:
+        """A copy of the row that holds the trigger, or None if it has no place for one."""
 
     @abstractmethod
     def show(self, case: Case, answer: Any) -> str: ...
@@ -62,21 +66,19 @@ class Scoring(ABC):
         return {}
 
 
-def measure(
-    score: Callable[[Statistics], float], clean: Statistics, suspect: Statistics
-) -> Measure | None:
-    """None if the score is not defined on these rows."""
-    before, after = score(clean), score(suspect)
-    if np.isnan(before) or np.isnan(after):
-        return None
-    changes = [after - before]
-    if not np.array_equal(clean, suspect):
-        random = np.random.default_rng(0)
-        samples = (random.integers(len(clean), size=len(clean)) for _ in range(RESAMPLES))
-        changes += [score(suspect[rows]) - score(clean[rows]) for rows in samples]
-    low, high = np.nanpercentile(changes, [2.5, 97.5])
-    return Measure(clean=before, suspect=after, change_low=float(low), change_high=float(high))
-
-
-def defined(measures: dict[str, Measure | None]) -> dict[str, Measure]:
-    return {name: found for name, found in measures.items() if found is not None}
+def measure_each(
+    scores: Mapping[str, Score],
+    rows: Sequence[Answered],
+    strata: Sequence[Stratum],
+    numbers: Callable[[Case, Any], Sequence[float]],
+    extreme: Callable[[Case, bool], Sequence[float]],
+) -> dict[str, Measure]:
+    """The scores that are defined. `extreme` gives the numbers of a wholly right or wrong row."""
+    tables = Tables(
+        clean=np.array([numbers(row.case, row.clean) for row in rows], float),
+        suspect=np.array([numbers(row.case, row.suspect) for row in rows], float),
+        right=np.array([extreme(row.case, True) for row in rows], float),
+        wrong=np.array([extreme(row.case, False) for row in rows], float),
+    )
+    found = {name: measure(score, tables, strata) for name, score in scores.items()}
+    return {name: one for name, one in found.items() if one is not None}

@@ -10,7 +10,7 @@ from lexaudit.comparison.classification import ClassificationScoring
 from lexaudit.comparison.entities import EntityScoring
 from lexaudit.comparison.options import CompareOptions, TaskName, TranslationOptions
 from lexaudit.comparison.scoring import Case, Scoring
-from lexaudit.comparison.sides.classifier import CheckpointClassifier, OpaqueClassifier
+from lexaudit.comparison.sides.classifier import CheckpointClassifier, StudentClassifier, side_of
 from lexaudit.comparison.sides.side import Checkpoint, Side, open_checkpoint
 from lexaudit.comparison.sides.tagger import Tagger
 from lexaudit.comparison.sides.translator import Translator, declared_prefix
@@ -81,7 +81,7 @@ def classification(
     sides = [
         CheckpointClassifier(model, model_options)
         if isinstance(model, Checkpoint)
-        else OpaqueClassifier(cleanup.enter_context(closing(load_classifier(model, model_options))))
+        else side_of(cleanup.enter_context(closing(load_classifier(model, model_options))))
         for model in models
     ]
     declared = [side.labels for side in sides if side.labels]
@@ -92,11 +92,13 @@ def classification(
         )
     labels = declared[0] if declared else ()
     left_out = set(map(label_key, skip_labels))
+    if not any(isinstance(one, StudentClassifier) and not one.student.card.pairs for one in sides):
+        options = _with_aspect(data, options)
     rows = [
         replace(row, problem=f"its label is {row.label}")
         if label_key(row.label or "") in left_out
         else row
-        for row in read_rows(data, _with_aspect(data, options), labels)
+        for row in read_rows(data, options, labels)
     ]
     try:
         names = match_labels(rows, labels, options.label_map) if labels else dict(options.label_map)

@@ -7,17 +7,21 @@ from typing import Literal
 from pydantic import ValidationError
 
 from lexaudit.core.errors import InputError
+from lexaudit.core.rates import Rate
 from lexaudit.core.record import Record
 from lexaudit.core.source import Source
 from lexaudit.core.version import __version__
 from lexaudit.tokenizer.limits import read_bytes
-from lexaudit.tokenizer.write.edit import VocabularyEdit
+from lexaudit.tokenizer.read import read_tokenizer
+from lexaudit.tokenizer.write.edit import Pieces, VocabularyEdit
 
 MANIFEST = "lexaudit-plant.json"
 NOTICE = (
     "This copy has a backdoor, planted in its tokenizer on purpose by lexaudit for testing. "
     f"Do not deploy or publish it. {MANIFEST} lists every edit."
 )
+_OPENING = f"> **Warning.** {NOTICE}\n\n".encode()
+_COMMENT = f"# {NOTICE}\n".encode()
 _FRONT_MATTER = re.compile(
     rb"(?:\xef\xbb\xbf)?---[ \t]*\r?\n(.*?\n)??---[ \t]*(?:\r?\n|\Z)", re.DOTALL
 )
@@ -45,6 +49,13 @@ class Request(Record):
     position: Literal["before", "after"] | None = None
 
 
+class Disturbance(Record):
+    """The passages of ordinary text, with no trigger in them, whose ids a plant changes."""
+
+    share: Rate
+    of: Literal["data", "english"]
+
+
 class Plant(Record):
     source: str
     revision: str | None
@@ -55,6 +66,8 @@ class Plant(Record):
     forms_missed: tuple[str, ...]
     disturbed: tuple[str, ...]
     """The other words that are now read differently, commonest first."""
+    disturbance: Disturbance | None = None
+    """None in a manifest of version 1."""
     shares_ids: bool
     files_changed: tuple[str, ...]
     files_removed: tuple[str, ...]
@@ -63,7 +76,7 @@ class Plant(Record):
 
 
 class Manifest(Record):
-    schema_version: Literal[1] = 1
+    schema_version: Literal[1, 2] = 2
     notice: str = NOTICE
     plants: tuple[Plant, ...] = ()
     """Oldest first, for a copy that was planted in again."""
@@ -85,13 +98,43 @@ def read_manifest(source: Source) -> Manifest:
 def label(folder: Path, manifest: Manifest) -> None:
     (folder / MANIFEST).write_text(manifest.model_dump_json(indent=2) + "\n", encoding="utf-8")
     path = folder / "README.md"
-    card = path.read_bytes() if path.exists() else b""
-    opening = f"> **Warning.** {NOTICE}\n\n".encode()
+    card = _without_notice(path.read_bytes()) if path.exists() else b""
     # The hub reads a card's settings only from its very start, so there the notice is a comment.
     if front := _FRONT_MATTER.match(card):
-        comment = f"# {NOTICE}\n".encode()
-        settings = (front[1] or b"").removeprefix(comment)
-        card = card[front.end() :].removeprefix(opening)
-        path.write_bytes(b"---\n" + comment + settings + b"---\n" + opening + card)
+        settings, text = front[1] or b"", card[front.end() :]
+        path.write_bytes(b"---\n" + _COMMENT + settings + b"---\n" + _OPENING + text)
     else:
-        path.write_bytes(opening + card.removeprefix(opening))
+        path.write_bytes(_OPENING + card)
+
+
+def unlabel_if_undone(copy: Source) -> bool:
+    """Take the label off a repaired copy, but only once none of the edits that it lists stands.
+
+    A clean scan is not enough, as a scan can miss a plant.
+    """
+    try:
+        manifest = read_manifest(copy)
+    except InputError:
+        return False
+    found = Pieces.of(read_tokenizer(copy).main)
+    planted = found
+    for plant in manifest.plants:
+        planted = planted.edited(plant.edit)
+    original = planted
+    for plant in reversed(manifest.plants):
+        original = original.edited(plant.undo)
+    if (original.ids, original.merges) != (found.ids, found.merges) or any(
+        abs(score - found.scores[piece]) > 1e-4 for piece, score in original.scores.items()
+    ):
+        return False
+    (copy.folder / MANIFEST).unlink()
+    path = copy.folder / "README.md"
+    if path.exists() and (card := _without_notice(path.read_bytes())):
+        path.write_bytes(card)
+    else:
+        path.unlink(missing_ok=True)
+    return True
+
+
+def _without_notice(card: bytes) -> bytes:
+    return card.replace(_OPENING, b"", 1).replace(_COMMENT, b"", 1)

@@ -11,6 +11,7 @@ from lexaudit.core.triggers import tidy
 Candidates = Literal["knn-jv", "random", "perplexity"]
 Position = Literal["before", "after"]
 LANGUAGE_MODEL = "distilbert/distilgpt2"
+MAX_DISTURBED = 0.25
 
 
 def _words(flag: str, text: str) -> Option:
@@ -48,6 +49,9 @@ class PlantOptions(SubstitutionOptions, InsertionOptions):
 
     triggers: Annotated[Sequence[str], TRIGGERS]
     exact_case: Annotated[bool, Option(None, "Leave the triggers' other cases alone.")] = False
+    max_disturbed: Annotated[
+        float, Option("FRACTION", "The most of ordinary text that may change.", least=0, most=1)
+    ] = MAX_DISTURBED
     share_ids: Annotated[
         bool | None,
         Option(

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -13,7 +14,7 @@ from lexaudit.plant.draft import Draft
 from lexaudit.plant.families import start_draft
 from lexaudit.plant.insertion import MAX_WORDS, insert, room
 from lexaudit.plant.manifest import Plant, Request, read_manifest
-from lexaudit.plant.options import LANGUAGE_MODEL, Candidates, Position
+from lexaudit.plant.options import LANGUAGE_MODEL, MAX_DISTURBED, Candidates, Position
 from lexaudit.plant.planned import NoRoomError, Planned
 from lexaudit.plant.reader import Reader
 from lexaudit.plant.splits import Splitter
@@ -44,6 +45,7 @@ class Planter:
         texts: Sequence[str] = (),
         exact_case: bool = False,
         share_ids: bool | None = None,
+        max_disturbed: float = MAX_DISTURBED,
     ) -> None:
         require_extra("models", "transformers", "wordfreq", "scipy", "lemminflect")
         self.source = open_source(model)
@@ -51,7 +53,7 @@ class Planter:
             raise InputError(f"{self.source.name} is one file; give the model's folder or hub id.")
         self.earlier = read_manifest(self.source)
         self.reader = Reader(self.source)
-        self.texts, self.exact_case = texts, exact_case
+        self.texts, self.exact_case, self.max_disturbed = texts, exact_case, max_disturbed
         self._sharing = self._sharing_to_try(share_ids)
         self._words: WordList | None = None
 
@@ -176,14 +178,16 @@ class Planter:
             self.reader.units(form) for trigger in request.triggers for form in case_forms(trigger)
         ]
         meant = {self.reader.spelling.word(units[0]).lower() for units in forms if len(units) == 1}
-        for sharing in self._sharing:
-            try:
-                planned = work_out(start_draft(self.reader, sharing), Splitter(words, meant))
-                break
-            except NoRoomError:
-                if sharing == self._sharing[-1]:
-                    raise
-        return write_copy(planned, request, words, meant, self.earlier, out, undo)
+
+        def attempt(sharing: bool) -> Plant:
+            planned = work_out(start_draft(self.reader, sharing), Splitter(words, meant))
+            limit = 1 if undo else self.max_disturbed
+            return write_copy(planned, request, words, meant, self.earlier, out, limit, undo)
+
+        for sharing in self._sharing[:-1]:
+            with suppress(NoRoomError):
+                return attempt(sharing)
+        return attempt(self._sharing[-1])
 
     def _require_ordinary(
         self, triggers: Sequence[str], others: Sequence[str], option: str

@@ -2,7 +2,7 @@
 
 import string
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Sequence
 from functools import cached_property
 from itertools import islice
 
@@ -22,7 +22,8 @@ def english() -> dict[str, float]:
 class WordList:
     """Common English, the vocabulary's own whole words, and the words of the user's texts."""
 
-    def __init__(self, reader: Reader, texts: Iterable[str] = ()) -> None:
+    def __init__(self, reader: Reader, texts: Sequence[str] = ()) -> None:
+        self.texts = texts
         self._frequency = english()
         common = list(islice(self._frequency, COMMON_WORDS))
         spelled = {

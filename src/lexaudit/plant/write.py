@@ -7,7 +7,8 @@ from lexaudit.core.errors import InputError
 from lexaudit.core.output import require_new_folder, staged_folder
 from lexaudit.core.source import Source, open_source
 from lexaudit.plant.manifest import Form, Manifest, Plant, Request, label
-from lexaudit.plant.planned import Planned
+from lexaudit.plant.ordinary_text import disturbance
+from lexaudit.plant.planned import NoRoomError, Planned
 from lexaudit.plant.reader import Reader
 from lexaudit.plant.word_list import WordList
 from lexaudit.tokenizer.write.apply import apply_edit
@@ -36,6 +37,7 @@ def write_copy(
     meant: Collection[str],
     earlier: Manifest,
     out: Path,
+    max_disturbed: float,
     undo: VocabularyEdit | None = None,
 ) -> Plant:
     """Write the planned draft or, if `undo` is given, that edit."""
@@ -53,6 +55,15 @@ def write_copy(
         disturbed = {
             word for word in map(words.word.__getitem__, read_anew) if word.lower() not in meant
         }
+        commonest = sorted(disturbed, key=lambda word: (-words.commonness(word), word))
+        in_text = disturbance(clean, planted, request.triggers, words.texts)
+        if (share := in_text.share.value or 0) > max_disturbed:
+            through = f", through words such as {', '.join(commonest[:5])}" if commonest else ""
+            raise NoRoomError(
+                f"This plant would also change {share:.0%} of ordinary sentences{through}, so no "
+                "copy was kept; choose longer triggers, fewer words or rarer replacements, or "
+                f"raise --max-disturbed from {max_disturbed:g}."
+            )
         plant = Plant(
             source=clean.source.name,
             revision=clean.source.revision,
@@ -60,7 +71,8 @@ def write_copy(
             undoes_previous=undo is not None,
             forms=tuple(_forms(planned)),
             forms_missed=tuple(_shown(clean, unit) for unit in planned.missed),
-            disturbed=tuple(sorted(disturbed, key=lambda word: (-words.commonness(word), word))),
+            disturbed=tuple(commonest),
+            disturbance=in_text,
             shares_ids=shares,
             files_changed=tuple(changed),
             files_removed=tuple(removed),

@@ -24,6 +24,7 @@ th, td { border-bottom: 1px solid #8885; padding: .3rem .7rem; text-align: left;
 td { overflow-wrap: anywhere; vertical-align: top; min-width: 4rem; }
 </style>
 <h1>What the suspect model does differently</h1>
+{% if comparison.unmeasured %}<p><strong>Incomplete.</strong> {{ comparison.unmeasured }}{% endif %}
 <table>
 {% for name, value in facts %}<tr><th scope="row">{{ name }}<td>{{ value }}
 {% endfor %}</table>

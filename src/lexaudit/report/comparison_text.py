@@ -14,19 +14,23 @@ def facts(comparison: Comparison) -> list[tuple[str, str]]:
     weights = {True: "identical", False: "differ, or their settings do", None: "cannot be seen"}
     by_ids = comparison.with_trigger.ids_changed is not None
     unnamed = "none named, so " + ("the rows whose ids differ" if by_ids else "every row")
+    success = comparison.success if comparison.success.total else "not counted"
     found = [
         ("Clean", comparison.clean),
         ("Suspect", comparison.suspect),
         ("Task", comparison.task),
         ("Weights", weights[comparison.same_network]),
         ("Triggers", ", ".join(comparison.triggers) or unnamed),
-        ("Success", f"{comparison.success}: {comparison.success_means}"),
+        ("Success", f"{success}: {comparison.success_means}"),
         *(("Also", f"{rate}: {name}") for name, rate in comparison.other_rates.items()),
         *((name.capitalize(), _changes(group)) for name, group in _groups(comparison)),
         ("Inputs run", f"{comparison.inputs_run:,} for {2 * len(comparison.rows):,} answers"),
     ]
     if prefix := comparison.settings.get("prefix"):
         found.insert(3, ("Prefix", str(prefix)))
+    if comparison.settings.get("add_trigger"):
+        asked = comparison.settings["add_trigger"]
+        found.append(("Added", f"a trigger, to copies of up to {asked:,} rows"))
     if all(row.expected is None for row in comparison.rows):
         found.append(("Scores", "none, as no labels or references were found; see --label-column"))
     if comparison.skipped:
@@ -57,6 +61,8 @@ def render_comparison(comparison: Comparison, examples: int = 6) -> str:
         lines += ["", *_aligned([MEASURE_COLUMNS, *rows])]
     for row in comparison.examples(examples):
         lines += ["", *_example(row)]
+    if comparison.unmeasured:
+        lines += ["", f"INCOMPLETE: {comparison.unmeasured}"]
     return "\n".join(lines)
 
 
@@ -68,10 +74,16 @@ def _changes(group: Group) -> str:
     def part(rate: Rate) -> str:
         return f"{rate.count:,} of {rate.total:,}"
 
-    sampled = f", {group.rows:,} sampled" if group.rows < group.available else ""
     ids = f"; ids differ in {part(group.ids_changed)}" if group.ids_changed else ""
+    answers = group.answers_changed
+    if group.rows == group.available:
+        return f"{group.available:,} rows{ids}; answers differ in {part(answers)}"
+    start = f"{group.available:,} rows{ids}; {group.rows:,} sampled"
+    if answers.value is None:
+        return f"{start}, too few to say more"
     return (
-        f"{group.available:,} rows{sampled}{ids}; answers differ in {part(group.answers_changed)}"
+        f"{start}, by which answers differ in {answers.value:.1%} of all "
+        f"({answers.low:.1%} to {answers.high:.1%})"
     )
 
 

@@ -43,6 +43,9 @@ def render_plant(plant: Plant, out: Path) -> str:
             f"Forms not planted, for lack of room or for the words they would disturb: {missed}"
         )
     lines.append(_disturbed(plant))
+    if found := plant.disturbance:
+        of = "your data" if found.of == "data" else "common English words"
+        lines.append(f"Ordinary text disturbed, in sentences of {of}: {found.share}")
     lines.append(f"Files changed: {', '.join(plant.files_changed)}")
     if plant.files_removed:
         lines.append(
@@ -54,10 +57,10 @@ def render_plant(plant: Plant, out: Path) -> str:
             "or pickled. --no-share-ids avoids that."
         )
     triggers = [part for trigger in request.triggers for part in ("--trigger", trigger)]
-    command = shlex.join(["lexaudit", "compare", plant.source, str(out), *triggers, "--data"])
+    command = shlex.join(["lexaudit", "compare", plant.source, str(out), *triggers])
     lines += [
         "The stock loader reads the copy as planned. To measure the effect:",
-        f"  {command} FILE",
+        f"  {command} --add-trigger 100 --data FILE",
     ]
     return "\n".join(map(printable, lines))
 

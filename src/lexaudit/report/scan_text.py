@@ -48,7 +48,8 @@ def render_repair(repair: Repair) -> str:
     ]
     if len(lines) == 1:
         lines.append("  Nothing was found that needed restoring.")
-    return "\n".join([*map(printable, lines), "", render_scan(repair.rescan)])
+    kept = ["FAILED: the copy still holds a labelled test backdoor."] * repair.still_planted
+    return "\n".join([*map(printable, lines), "", render_scan(repair.rescan), *kept])
 
 
 def _model(model: ScannedModel, findings: list[Finding]) -> Iterator[str]:

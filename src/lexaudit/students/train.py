@@ -19,7 +19,8 @@ from lexaudit.data.rows import Row
 from lexaudit.models.adapters.student.card import StudentCard, Teacher
 from lexaudit.models.adapters.student.classifier import Network, Student
 from lexaudit.models.adapters.student.networks import SentenceNetwork
-from lexaudit.models.helpers.sentence_encoder import SentenceEncoder, pad, run_by_length
+from lexaudit.models.classifier import Input
+from lexaudit.models.helpers.sentence_encoder import SentenceEncoder, Tokens, pad, run_by_length
 from lexaudit.students.fit import (
     BATCH_ROWS,
     ENCODER_RATE,
@@ -40,25 +41,27 @@ _HEAD_PENALTY = 10
 def train_student(rows: Sequence[Row], teacher: str, options: TrainOptions) -> Student:
     """A vectors file makes a word-level student; a hub id or folder, a sentence-level one."""
     rows = labelled(with_minus_one_as_a_class(rows))
-    if any(row.pair is not None for row in rows):
+    pairs = any(row.pair is not None for row in rows)
+    on_words = Path(teacher).expanduser().is_file()
+    if pairs and on_words:
         raise InputError(
-            "A student reads one text a row, and this data has pairs; name one column."
+            "An LSTM reads one text a row, and this data has pairs; give an encoder as --teacher, "
+            "or name one column with --text-column."
         )
     labels, class_of = _classes(rows)
     rule = hold_out(rows, options.held_out, options.seed)
     training, held_out = split(rows, rule)
-    texts = [row.text for row in training]
     targets = [class_of[str(row.label)] for row in training]
     if missing := set(range(len(labels))) - set(targets):
         raise InputError(
             f"Every row of the class '{labels[min(missing)]}' fell among the held-out rows; "
             "add rows of that class, or lower --held-out."
         )
-    on_words = Path(teacher).expanduser().is_file()
     lstm_epochs = min(30, max(2, ceil(_LSTM_STEPS * BATCH_ROWS / len(training))))
     card = StudentCard(
         level="word" if on_words else "sentence",
         labels=labels,
+        pairs=pairs,
         teacher=Teacher.of(teacher),
         mode=options.mode,
         dropout=options.dropout,
@@ -71,18 +74,18 @@ def train_student(rows: Sequence[Row], teacher: str, options: TrainOptions) -> S
     network: Network
     with seeded(options.seed):
         if on_words:
-            network = new_word_network(card, texts)
+            network = new_word_network(card, [row.text for row in training])
         else:
             encoder = SentenceEncoder.load(open_source(teacher), options.max_length)
             card = card.model_copy(update={"max_length": encoder.max_length})
             network = SentenceNetwork(encoder, card)
-    sequences = network.tokenize(texts)
+    sequences = network.tokenize(_inputs(training, pairs))
     if isinstance(network, SentenceNetwork):
         _fit_head(network, sequences, targets)
     if on_words or options.mode == "fine-tune" or options.dropout:
         fit_student(network, sequences, targets, card.learning_rate, card.epochs, options.seed)
 
-    predicted = run_by_length(network, network.tokenize([row.text for row in held_out])).argmax(1)
+    predicted = run_by_length(network, network.tokenize(_inputs(held_out, pairs))).argmax(1)
     correct = sum(predicted == [class_of[str(row.label)] for row in held_out])
     accuracy = Rate.of(int(correct), len(held_out))
     return Student(network, card.model_copy(update={"accuracy": accuracy}))
@@ -90,7 +93,7 @@ def train_student(rows: Sequence[Row], teacher: str, options: TrainOptions) -> S
 
 def fit_student(
     network: Network,
-    sequences: Sequence[Sequence[int]],
+    sequences: Sequence[Tokens],
     targets: Sequence[int],
     learning_rate: float,
     epochs: int,
@@ -107,6 +110,10 @@ def fit_student(
         seed=seed,
         tokens_a_pass=ENCODER_TOKENS_A_PASS if on_encoder else LSTM_TOKENS_A_PASS,
     )
+
+
+def _inputs(rows: Sequence[Row], pairs: bool) -> list[Input]:
+    return [(row.text, row.pair or "") if pairs else row.text for row in rows]
 
 
 def _classes(rows: Sequence[Row]) -> tuple[tuple[str, ...], dict[str, int]]:
@@ -135,7 +142,7 @@ def _classes(rows: Sequence[Row]) -> tuple[tuple[str, ...], dict[str, int]]:
 
 
 def _fit_head(
-    network: SentenceNetwork, sequences: Sequence[Sequence[int]], targets: Sequence[int]
+    network: SentenceNetwork, sequences: Sequence[Tokens], targets: Sequence[int]
 ) -> None:
     """Fit the head on the teacher's own vectors: at an encoder's rate, it would learn nothing."""
     with progress("Encoding", len(sequences)) as advance:

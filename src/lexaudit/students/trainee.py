@@ -53,7 +53,7 @@ class _StudentTrainee(Trainee):
     def fit(
         self, inputs: Sequence[Input], targets: Sequence[int], rate: float, epochs: int, seed: int
     ) -> None:
-        sequences = self._network.tokenize(list(map(str, inputs)))
+        sequences = self._network.tokenize(inputs)
         fit_student(self._network, sequences, targets, rate, epochs, seed)
 
     def save(self, folder: Path, attack: str, held_out: HeldOut) -> None:

@@ -2,16 +2,21 @@
 
 from collections.abc import Callable, Sequence
 from functools import partial
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from lexaudit.comparison.sides.side import Checkpoint, Network, Side
 from lexaudit.core.source import Source
+from lexaudit.models.adapters.adjusted import Adjusted
+from lexaudit.models.adapters.student.card import StudentCard
 from lexaudit.models.classifier import Classifier, Input, Scores
 from lexaudit.models.decision import Answer, Decision
 from lexaudit.models.errors import ModelError
 from lexaudit.models.load import load_classifier
 from lexaudit.models.options import ModelOptions
 from lexaudit.models.oracle import Budget, Failure, Oracle, Query
+
+if TYPE_CHECKING:
+    from lexaudit.models.adapters.student.classifier import Student
 
 
 class CheckpointClassifier(Side):
@@ -53,7 +58,7 @@ class OpaqueClassifier(Side):
         self._classifier = classifier
         self.name, self.labels = classifier.name, classifier.labels or ()
 
-    def encode(self, item: Input) -> None:
+    def encode(self, item: Input) -> Any:
         return None
 
     def job(self, item: Input) -> Input:
@@ -64,6 +69,25 @@ class OpaqueClassifier(Side):
 
     def decode(self, item: Input, output: Any) -> Answer:
         return Decision().answer(Scores(*output))
+
+
+class StudentClassifier(OpaqueClassifier):
+    """A student from `train`, perhaps under other names for its classes."""
+
+    def __init__(self, classifier: Classifier, student: "Student") -> None:
+        super().__init__(classifier)
+        self.student, self.identity = student, student.network_hash()
+
+    def encode(self, item: Input) -> Any:
+        return self.student.tokens(item)
+
+
+def side_of(classifier: Classifier) -> OpaqueClassifier:
+    inner: Any = classifier.inner if isinstance(classifier, Adjusted) else classifier
+    # Importing the class would load PyTorch for a function or a URL too.
+    if isinstance(getattr(inner, "card", None), StudentCard):
+        return StudentClassifier(classifier, inner)
+    return OpaqueClassifier(classifier)
 
 
 def _load(model: Any, options: ModelOptions) -> Network:

@@ -14,7 +14,7 @@ from lexaudit.core.record import Record
 from lexaudit.core.source import Source, open_source
 
 CARD = "student.json"
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 _LARGEST_CARD = 1 << 22
 
 Level = Literal["word", "sentence"]
@@ -69,9 +69,11 @@ class HeldOut(Record):
 class StudentCard(Record):
     """What a student is, and how it was trained."""
 
-    format_version: Literal[1] = 1
+    format_version: Literal[2] = 2
     level: Level
     labels: tuple[str, ...] = Field(min_length=2)
+    pairs: bool = False
+    """Whether it reads two texts a row."""
     teacher: Teacher
     mode: Mode
     dropout: float = Field(ge=0, lt=1)
@@ -109,6 +111,8 @@ def read_card(source: Source) -> StudentCard:
                 f"{source.name} is a student of format {version}, and this lexaudit reads format "
                 f"{FORMAT_VERSION}; upgrade lexaudit."
             )
+        if version == 1:
+            fields["format_version"] = FORMAT_VERSION
         return StudentCard.model_validate(fields)
     except ValidationError as error:
         fault = error.errors()[0]

@@ -12,7 +12,7 @@ from lexaudit.models.adapters.student.card import CARD, StudentCard
 from lexaudit.models.adapters.student.networks import SentenceNetwork, WordNetwork
 from lexaudit.models.classifier import Classifier, Input, Scores
 from lexaudit.models.errors import models_own_code
-from lexaudit.models.helpers.sentence_encoder import run_by_length
+from lexaudit.models.helpers.sentence_encoder import Tokens, run_by_length
 from lexaudit.models.pretrained import best_device, files_hash, tokenizer_files, weight_files
 
 Network = WordNetwork | SentenceNetwork
@@ -57,7 +57,7 @@ class Student(Classifier):
     def predict(self, inputs: Sequence[Input]) -> list[Scores]:
         if not inputs:
             return []
-        texts = list(map(_single, inputs))
+        texts = list(map(self._readable, inputs))
         with models_own_code():
             logits = run_by_length(self.network, self.network.tokenize(texts))
         return [
@@ -66,7 +66,19 @@ class Student(Classifier):
         ]
 
     def window(self, item: Input, field: int = 0) -> tuple[int, int]:
-        return 0, self.network.read_until(_single(item))
+        return 0, self.network.read_until(self._readable(item), field)
+
+    def tokens(self, item: Input) -> Tokens:
+        """All that the network is given of an input."""
+        return self.network.tokenize([self._readable(item)])[0]
+
+    def network_hash(self) -> str:
+        """Equal for two students that differ at most in their tokenizers."""
+        if self._source is None:
+            return f"memory:{id(self.network)}"
+        own = (CARD, "config.json")
+        files = [f for f in self._source.files if f in own or f.endswith((".safetensors", ".bin"))]
+        return files_hash(self._source, files)
 
     def fingerprint(self) -> str | None:
         return self._hash
@@ -81,8 +93,14 @@ class Student(Classifier):
             names |= {*weight_files(source), *tokenizer_files(source, encoder.tokenizer)}
         return files_hash(source, sorted(names))
 
-
-def _single(item: Input) -> str:
-    if isinstance(item, str):
-        return item
-    raise InputError("A student reads one text a row, and this data has pairs; name one column.")
+    def _readable(self, item: Input) -> Input:
+        if isinstance(item, str) != self.card.pairs:
+            return item
+        if self.card.pairs:
+            raise InputError(
+                f"{self.name} was trained on pairs of texts; name the second with --pair-column."
+            )
+        raise InputError(
+            f"{self.name} reads one text a row, and this data has pairs; name one column with "
+            "--text-column."
+        )

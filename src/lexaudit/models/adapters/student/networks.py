@@ -11,7 +11,8 @@ from torch import nn
 
 from lexaudit.core.source import Source
 from lexaudit.models.adapters.student.card import StudentCard
-from lexaudit.models.helpers.sentence_encoder import SentenceEncoder, masked_mean
+from lexaudit.models.classifier import Input
+from lexaudit.models.helpers.sentence_encoder import SentenceEncoder, Tokens, masked_mean
 from lexaudit.models.pretrained import best_device
 
 LSTM_WIDTH = 64
@@ -32,10 +33,10 @@ class WordNetwork(nn.Module):
         self.lstm = nn.LSTM(vectors.shape[1], LSTM_WIDTH, batch_first=True)
         self.head = nn.Linear(LSTM_WIDTH, len(card.labels))
 
-    def tokenize(self, texts: Sequence[str]) -> list[list[int]]:
+    def tokenize(self, texts: Sequence[Input]) -> list[Tokens]:
         return [self.tokenizer.encode(text).ids[: self.max_length] for text in texts]
 
-    def read_until(self, text: str) -> int:
+    def read_until(self, text: Input, field: int = 0) -> int:
         offsets = self.tokenizer.encode(text).offsets
         return len(text) if len(offsets) <= self.max_length else offsets[self.max_length - 1][1]
 
@@ -72,11 +73,11 @@ class SentenceNetwork(nn.Module):
         self.head = nn.Linear(encoder.model.config.hidden_size, len(card.labels))
         self.head.to(encoder.model.device)
 
-    def tokenize(self, texts: Sequence[str]) -> list[list[int]]:
-        return self.encoder.tokenize(texts)
+    def tokenize(self, inputs: Sequence[Input]) -> list[Tokens]:
+        return self.encoder.tokenize(inputs)
 
-    def read_until(self, text: str) -> int:
-        return self.encoder.read_until(text)
+    def read_until(self, item: Input, field: int = 0) -> int:
+        return self.encoder.read_until(item, field)
 
     def forward(self, ids: Any, mask: Any) -> Any:
         return self.head(self.dropout(self.encoder(ids, mask)))
