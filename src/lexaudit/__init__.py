@@ -14,6 +14,7 @@ from lexaudit.api.plant import plant
 from lexaudit.api.repair import repair
 from lexaudit.api.scan import scan
 from lexaudit.api.train import train
+from lexaudit.attack.gate_options import GateOptions
 from lexaudit.attack.options import AttackOptions
 from lexaudit.comparison.options import CompareOptions
 from lexaudit.core.errors import IncompleteError, InputError, LexauditError
@@ -27,10 +28,10 @@ from lexaudit.students.options import HardenOptions, TrainOptions
 
 __all__ = [
     "AttackOptions", "CompareOptions", "Comparison", "DataOptions", "Example", "Finding",
-    "HardenOptions", "Hardening", "IncompleteError", "InputError", "LexauditError", "Lock",
-    "ModelOptions", "Plant", "PlantOptions", "Rate", "Repair", "Report", "ScanOptions", "Severity",
-    "StudentCard", "TrainOptions", "__version__", "attack", "audit", "compare", "harden", "lock",
-    "plant", "read_report", "repair", "scan", "train",
+    "GateOptions", "HardenOptions", "Hardening", "IncompleteError", "InputError", "LexauditError",
+    "Lock", "ModelOptions", "Plant", "PlantOptions", "Rate", "Repair", "Report", "ScanOptions",
+    "Severity", "StudentCard", "TrainOptions", "__version__", "attack", "audit", "compare",
+    "harden", "lock", "plant", "read_report", "repair", "scan", "train",
 ]  # fmt: skip
 
 # The records need pydantic, so they load on first use.

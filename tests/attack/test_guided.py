@@ -9,6 +9,7 @@ from lexaudit.attack.methods.guided.edit_sets import Candidate, EditSets, Limits
 from lexaudit.attack.methods.guided.editable import editable_places, edits_for
 from lexaudit.attack.methods.guided.experience import Experience
 from lexaudit.attack.options import DEFAULT_MEANING_MODEL, AttackOptions
+from lexaudit.attack.reach import PROBES
 from lexaudit.attack.run import RunContext
 from lexaudit.attack.search import Task
 from lexaudit.core.edits import apply_edits
@@ -48,7 +49,7 @@ def test_no_query_goes_to_a_text_that_would_not_count(sentiment_model, monkeypat
     predict = sentiment_model.predict
     monkeypatch.setattr(sentiment_model, "predict", lambda x: sent.extend(x) or predict(x))
     run = guided(sentiment_model, [text], meaning_model=DEFAULT_MEANING_MODEL, budget=5)
-    edited = [one for one in sent if one.endswith(".") and one != text]
+    edited = [one for one in sent if one.endswith(".") and one not in (text, *PROBES)]
     assert 0 < len(edited) == run.examples[0].queries - 1 <= 4
     pairs = [pair for one in edited for pair in ((text, one), (one, text))]
     assert all(verdict["entailment"] > 0.5 for verdict in Entailment().probabilities(pairs))
@@ -142,7 +143,7 @@ def test_a_protected_word_stays_and_so_does_the_phrase_around_it():
     model = Toy({"film": 1, "falls": 2, "apart": 2})
     guided(model, ["The film falls apart."], protect=["apart"], profile_queries=0)
     assert len(model.received) > 1
-    assert all(text.endswith(" apart.") for text in model.received)
+    assert all(text.endswith(" apart.") for text in set(model.received) - {*PROBES})
 
 
 @pytest.mark.parametrize(

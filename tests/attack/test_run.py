@@ -38,7 +38,7 @@ def test_each_outcome(toy_teacher):
 def test_text_that_cannot_be_edited_is_not_called_robust(toy_teacher):
     report = lexaudit.attack(Toy(), ["これは良い映画です", "!!!"], **toy_options(toy_teacher))
     assert (report.attack.untried_rows, report.exit_code) == (2, 3)
-    assert "no edit to try in 2" in " ".join(render_summary(report).split())
+    assert "2 went untried" in " ".join(render_summary(report).split())
 
 
 def test_without_labels_the_predictions_serve(toy_teacher):
@@ -127,5 +127,5 @@ def test_a_model_that_gives_only_a_label(toy_teacher):
 def test_rows_too_short_for_any_sentence_are_not_called_robust(toy_teacher):
     options = {"method": "sentence", "teacher": str(toy_teacher)}
     report = lexaudit.attack(Toy(), ["The film is good.", "The film is awful."], **options)
-    assert (report.queries.total, report.exit_code) == (2, 3)
+    assert (report.queries.examples, report.exit_code) == (2, 3)
     assert "too short" in render_summary(report)

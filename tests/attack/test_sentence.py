@@ -13,7 +13,7 @@ from lexaudit.models.decision import Answer, Decision
 from lexaudit.models.options import ModelOptions
 from tests.students.toy import ADJECTIVES, TINY_BERT, finish, reviews, write_vectors
 
-ROWS = reviews(30)
+ROWS = list({row["text"]: row for row in reviews(40)}.values())[:30]
 DULL = [f"The {noun} was {word}." for noun in ("film", "plot", "cast") for word in ("long", "new")]
 POOL = [
     *(f"{sentence[:-1]} and {word}." for sentence in DULL for word in ADJECTIVES["neutral"]),
@@ -84,6 +84,8 @@ def test_a_budget_too_small_for_the_control_is_named(attack):
 
 def test_sentences_go_where_a_model_with_a_short_window_reads_them(attack):
     class Short(FunctionClassifier):
+        tells_window = True
+
         def window(self, item, field=0):
             return 0, min(len(item), 30)
 

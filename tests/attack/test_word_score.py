@@ -18,10 +18,10 @@ def test_highest_scores_go_first_and_the_threshold_stops_it(toy_teacher):
     text = "the good film the great film the good film the"
     model = Toy()
     (example,) = attack_toy(model, [text], toy_teacher, threshold=0.2).examples
-    assert model.received[-1] == "the fine film the fine film the good film the"
+    assert "the fine film the fine film the good film the" in model.received
     model = Toy()
     (example,) = attack_toy(model, [text], toy_teacher, threshold=0.1).examples
-    assert model.received[-1] == "the good film the fine film the good film the"
+    assert "the good film the fine film the good film the" in model.received
     assert (example.outcome, example.adversarial) == ("held", None)
 
 

@@ -30,7 +30,7 @@ class Toy(Classifier):
 
     name = "toy"
     labels = ("negative", "positive")
-    hash_covers_weights = True
+    hash_covers_weights = tells_window = True
 
     def __init__(self, weights=WEIGHTS, reads=None):
         self.weights, self.reads = weights, reads

@@ -82,7 +82,7 @@ def test_a_tokenizer_swapped_in_memory_is_found(sentiment_model):
     assert {"good", "bad"} <= {token for finding in report.findings for token in finding.tokens}
 
 
-@pytest.mark.parametrize(("limit", "code"), [("0.4", 1), ("1", 0)])
+@pytest.mark.parametrize(("limit", "code"), [("0.4", 1), ("1", 3)])
 def test_the_release_gate(toy, limit, code):
     result = toy("--max-flip-rate", limit, "--format", "json")
     assert result.returncode == code
@@ -108,7 +108,7 @@ def test_the_default_folder_never_displaces_another_run(toy):
         (("--target", "neutral"), {}, "--target"),
         (("--budget", "1"), {}, "--budget"),
         (("--protect", "("), {}, "--protect"),
-        (("--max-flip-rate", "25"), {}, "at most 1"),
+        (("--max-flip-rate", "25"), {}, "fraction"),
         (("--reference", MODEL), {}, "--reference"),
     ],
 )

@@ -2,6 +2,7 @@
 
 from collections import Counter
 
+from lexaudit.attack.gate import judged
 from lexaudit.attack.summary import leading, rates, summarise
 from lexaudit.core.attack_records import (
     Attempt,
@@ -112,7 +113,7 @@ def make_report(examples=None, word="fine", checked=True, **fields):
         "queries": Queries(profile=1000, examples=40, total=1042, retried=2),
         "examples": tuple(examples),
     }
-    return Report(**usual | fields)
+    return judged(Report(**usual | fields))
 
 
 def hostile_report():

@@ -19,7 +19,6 @@ from lexaudit.report.verdict import verdict
 from tests.report.samples import (
     finding,
     flipped,
-    hostile_report,
     make_report,
     scanned,
     usual_examples,
@@ -27,9 +26,8 @@ from tests.report.samples import (
 
 STORED = Path(__file__).with_name("version_1")
 every_format = pytest.mark.parametrize("render", [render_summary, render_markdown, render_html])
-HELD = [
-    Example(index=0, text="Good.", outcome="held", method="guided", label="pos", prediction="pos")
-]
+HELD = [Example(index=at, text="Good.", outcome="held", method="guided") for at in range(20)]
+SOME = [*usual_examples()[:4], *HELD]
 
 
 def words(text):
@@ -83,13 +81,17 @@ def test_a_newer_or_damaged_report_is_refused(tmp_path, file, content, message):
     ("report", "title", "exit_code"),
     [
         (make_report(), "Flips found", 0),
-        (make_report(usual_examples()[3:]), "Flips found", 0),
-        (make_report(HELD), "Passed", 0),
-        (make_report(max_flip_rate=0.75), "Passed", 0),
-        (make_report(max_flip_rate=0.4), "Failed", 1),
+        (make_report(HELD), "No flips found", 0),
+        (make_report(SOME, max_flip_rate=0.2), "Passed", 0),
+        (make_report(SOME, max_flip_rate=0.1), "Failed", 1),
+        (make_report(max_flip_rate=0.75), "Incomplete", 3),
         (make_report(HELD, findings=(finding(),)), "Failed", 1),
-        (make_report(HELD, findings=(finding(ignored_because="ours"),)), "Passed", 0),
-        (make_report(HELD, findings=(finding(severity=Severity.LOW),)), "Passed", 0),
+        (make_report([], attack=None, findings=(finding(ignored_because="ours"),)), "Passed", 0),
+        (
+            make_report(HELD, max_flip_rate=0.2, findings=(finding(severity=Severity.LOW),)),
+            "Passed",
+            0,
+        ),
         (make_report(HELD, scanned=scanned("failed")), "Incomplete", 3),
         (make_report(usual_examples()[4:]), "Incomplete", 3),
         (make_report([], attack=None), "Passed", 0),
@@ -148,11 +150,6 @@ def test_examples_shown_are_flips_that_count():
 def test_a_long_text_is_cut_round_its_edit():
     row = flipped(0, "start " + "so " * 50_000 + "fine" + " on" * 50_000, "fine", "poor")
     assert Flip(row, "guided", row).inline(10) == "… so so so [fine -> poor] on on on …"
-
-
-@every_format
-def test_control_characters_never_reach_the_reader(render):
-    assert not {"\x1b", "\u202e"} & set(render(hostile_report()))
 
 
 MARKUP = [

@@ -26,5 +26,7 @@ def attack(call: AttackCall) -> "Report":
     there and an interrupted run resumes.
     """
     from lexaudit.api.evaluation import evaluate
+    from lexaudit.api.run_folder import RunFolder
 
-    return evaluate("attack", call.model, call.data, call)
+    with RunFolder(call.out) as folder:
+        return evaluate("attack", call.model, call.data, call, folder)

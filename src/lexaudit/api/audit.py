@@ -29,19 +29,20 @@ def audit(call: AuditCall) -> "Report":
 
     Takes the arguments of `scan` and `attack`. With no `method`, it runs those that suit the data.
     """
-    from lexaudit.api.evaluation import deliver, evaluate
-    from lexaudit.api.run_folder import refuse_foreign
+    from lexaudit.api.evaluation import evaluate, identity
+    from lexaudit.api.run_folder import RunFolder
 
-    refuse_foreign(call.out)
-    if call.data is None and call.max_flip_rate is not None:
-        raise InputError("--max-flip-rate needs rows to attack; give --data FILE.")
-    scanned = _scan(call.model, call.tokenizer, vars(call.only(ScanOptions)))
-    if call.data is not None:
-        return evaluate("audit", call.model, call.data, call, scanned)
-    if scanned is None:
-        raise InputError("This model has no tokenizer to scan; give --data FILE to attack it.")
-    report = scanned.model_copy(update={"command": "audit"})
-    return deliver(report, call, lambda _: (report, None), may_replay=False)
+    if call.data is None and (call.flip_limits or call.min_accuracy is not None):
+        raise InputError("--max-flip-rate and --min-accuracy need rows; give --data FILE.")
+    with RunFolder(call.out) as folder:
+        scanned = _scan(call.model, call.tokenizer, vars(call.only(ScanOptions)))
+        if call.data is not None:
+            return evaluate("audit", call.model, call.data, call, folder, scanned)
+        if scanned is None:
+            raise InputError("This model has no tokenizer to scan; give --data FILE to attack it.")
+        report = scanned.model_copy(update={"command": "audit"})
+        folder.begin(identity(report, call), may_replay=False)
+        return folder.finish(report)
 
 
 def _scan(model: Any, tokenizer: StrPath | None, options: dict[str, Any]) -> "Report | None":

@@ -3,20 +3,24 @@
 import hashlib
 import json
 import os
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from contextlib import closing
-from dataclasses import astuple, replace
+from dataclasses import astuple
+from functools import partial
 from pathlib import Path
 from typing import Any, Literal
 
-from lexaudit.api import run_folder
-from lexaudit.api.evaluation_options import EvaluationOptions, NumberedFolder
+from lexaudit.api.evaluation_options import EvaluationOptions
+from lexaudit.api.run_folder import RunFolder
+from lexaudit.attack.gate import judged
+from lexaudit.attack.gate_options import ALL_CLASSES
 from lexaudit.attack.options import AttackOptions
-from lexaudit.attack.profile import PROFILE_FILE, SavedProfile
+from lexaudit.attack.profile import PROFILE_FILE
+from lexaudit.core.errors import InputError
 from lexaudit.core.options import declared
-from lexaudit.core.progress import say
 from lexaudit.core.report import Report
 from lexaudit.core.version import __version__
+from lexaudit.data.labels import match_target
 from lexaudit.data.options import DataOptions
 from lexaudit.data.read import read_rows
 from lexaudit.data.rows import Row
@@ -29,14 +33,16 @@ def evaluate(
     model: Any,
     data: Any,
     options: EvaluationOptions,
+    folder: RunFolder,
     scan: Report | None = None,
 ) -> Report:
     """Attack the model, and report that together with an earlier scan of it."""
     from lexaudit.attack.run import RunContext, run_attack
 
-    run_folder.refuse_foreign(options.out)
     with closing(load_classifier(model, options.only(ModelOptions))) as classifier:
         rows = read_rows(data, options, classifier.labels or ())
+        if options.min_accuracy is not None and not any(row.label for row in rows):
+            raise InputError("--min-accuracy needs labelled rows; name their --label-column.")
         scan = scan or Report(command=command, model=classifier.name)
         settings = {**scan.settings, **_settings(options)}
         if isinstance(data, str | os.PathLike):
@@ -45,45 +51,40 @@ def evaluate(
             command=command,
             model=classifier.name,
             model_hash=classifier.fingerprint(),
+            revision=classifier.revision,
             data_hash=_rows_hash(rows),
             seed=options.seed,
             settings=settings,
-            max_flip_rate=options.max_flip_rate,
+            max_flip_rate=options.flip_limits.get(ALL_CLASSES),
+            min_accuracy=options.min_accuracy,
             fail_on=scan.fail_on,
             scanned=scan.scanned,
             findings=scan.findings,
         )
+        folder.begin(identity(opening, options), may_replay=classifier.hash_covers_weights)
+        context = RunContext(
+            options.label_map,
+            opening.model_hash,
+            options.device,
+            options.encoding,
+            auditing=command == "audit",
+            log=folder.log,
+            on_labels=partial(_class_limits, options),
+            on_examples=folder.add_examples,
+        )
+        run = run_attack(classifier, rows, options, context)
+    results = {"attack": run.summary, "queries": run.queries, "examples": run.examples}
+    limits = {"max_class_flip_rates": _class_limits(options, run.summary.labels)}
+    return folder.finish(judged(opening.model_copy(update=results | limits)), run.profile)
 
-        def work(folder: run_folder.RunFolder | None) -> tuple[Report, SavedProfile | None]:
-            known = options.label_map, opening.model_hash, options.device, options.encoding
-            context = RunContext(*known, auditing=command == "audit")
-            if folder:
-                context = replace(context, log=folder.log, on_examples=folder.add_examples)
-            run = run_attack(classifier, rows, options, context)
-            results = {"attack": run.summary, "queries": run.queries, "examples": run.examples}
-            return opening.model_copy(update=results), run.profile
 
-        return deliver(opening, options, work, classifier.hash_covers_weights)
-
-
-def deliver(
-    opening: Report,
-    options: EvaluationOptions,
-    work: Callable[[run_folder.RunFolder | None], tuple[Report, SavedProfile | None]],
-    may_replay: bool,
-) -> Report:
-    """Do the work inside the output folder, if there is one, and write the report to it."""
-    if options.out is None:
-        return work(None)[0]
-    identity = _identity(opening, options)
-    folder = Path(options.out).expanduser()
-    if isinstance(options.out, NumberedFolder):
-        folder = run_folder.first_usable(folder, identity)
-    with run_folder.claim(folder, identity, may_replay) as claimed:
-        report, profile = work(claimed)
-        claimed.finish(report, profile)
-    say(f"The full report is in {folder / 'report.html'}")
-    return report
+def _class_limits(options: EvaluationOptions, labels: Sequence[str]) -> dict[str, float]:
+    """By the model's own spelling of each class. Of two limits for one, the stricter holds."""
+    return {
+        match_target(label, labels, options.label_map, "--max-flip-rate"): limit
+        for label, limit in sorted(options.flip_limits.items(), key=lambda one: -one[1])
+        if label != ALL_CLASSES
+    }
 
 
 def _settings(options: EvaluationOptions) -> dict[str, Any]:
@@ -91,7 +92,8 @@ def _settings(options: EvaluationOptions) -> dict[str, Any]:
     return {key: value for group in groups for key, value in options.only(group).as_json().items()}
 
 
-def _identity(opening: Report, options: EvaluationOptions) -> dict[str, Any]:
+def identity(opening: Report, options: EvaluationOptions) -> dict[str, Any]:
+    """All that must be the same for a run to resume."""
     stored = _settings(options)
     shaping = [one for one in declared(EvaluationOptions) if one.option.shapes_results]
     settings = {one.name: stored[one.name] for one in shaping}

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from typing import Annotated
 
+from lexaudit.attack.gate_options import GateOptions
 from lexaudit.attack.options import AttackOptions
 from lexaudit.core.options import Option, StrPath
 from lexaudit.data.options import DataOptions
@@ -19,12 +20,8 @@ DEFAULT_FOLDER = NumberedFolder("lexaudit-report")
 
 
 @dataclass(frozen=True, kw_only=True)
-class EvaluationOptions(AttackOptions, DataOptions, ModelOptions):
+class EvaluationOptions(GateOptions, AttackOptions, DataOptions, ModelOptions):
     out: Annotated[
         StrPath | None,
         Option("DIR", f"The report folder; by default {DEFAULT_FOLDER}.", shapes_results=False),
-    ] = None
-    max_flip_rate: Annotated[
-        float | None,
-        Option("FRACTION", "Exit 1 if more rows flip.", least=0, most=1, shapes_results=False),
     ] = None

@@ -1,121 +1,166 @@
 """The output folder of `audit` and `attack`: whose it is, and what in it can be resumed."""
 
-import hashlib
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
+from contextlib import ExitStack, suppress
 from itertools import count
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
+
+from filelock import FileLock, Timeout
 
 from lexaudit.api.evaluation_options import NumberedFolder
 from lexaudit.attack.profile import PROFILE_FILE, SavedProfile
 from lexaudit.core.attack_records import Example
 from lexaudit.core.errors import InputError
 from lexaudit.core.options import StrPath
-from lexaudit.core.output import cache_folder, require_new_folder, write_whole
+from lexaudit.core.output import require_new_folder, write_whole
 from lexaudit.core.progress import say
 from lexaudit.core.report import Report
 from lexaudit.core.run_log import RunLog, append_text
-from lexaudit.report.folder import example_line, write_report
+from lexaudit.report.folder import EXAMPLES_FILE, REPORT_FILES, example_line, write_report
 
-_LOG_FILE = "run.jsonl"
-_EXAMPLES_FILE = "examples.jsonl"
-
-
-def refuse_foreign(out: StrPath | None) -> None:
-    """The part of the check that needs no model loaded."""
-    if out is not None and not isinstance(out, NumberedFolder):
-        folder = Path(out).expanduser()
-        if not (folder / _LOG_FILE).is_file():
-            require_new_folder(folder)
+_LOG_FILE, _LOCK_FILE, _EARLIER = "run.jsonl", ".lexaudit-lock", "earlier"
 
 
-def first_usable(folder: Path, identity: dict[str, Any]) -> Path:
-    """`folder`, or else `folder-2` and so on: the first that is free or holds this same run."""
-    for number in count(1):
-        candidate = folder if number == 1 else folder.with_name(f"{folder.name}-{number}")
+class RunFolder(ExitStack):
+    """Held from a command's first step. With no `out`, nothing is written.
+
+    A report that is already there waits in `earlier/` until the new one is whole, so that a run
+    that dies leaves no verdict that could be taken for its own.
+    """
+
+    def __init__(self, out: StrPath | None) -> None:
+        super().__init__()
+        self._numbered = isinstance(out, NumberedFolder)
+        self._folder = None if out is None else Path(out).expanduser()
+        self.log = RunLog()
+        self._examples_begun = self._holds_work = self._set_aside = False
+
+    def __enter__(self) -> Self:
+        if self._folder and not self._numbered:
+            self._hold(self._folder)
+            self._set_aside = _move_report(self._folder, self._folder / _EARLIER)
+        return self
+
+    def begin(self, identity: dict[str, Any], may_replay: bool) -> None:
+        """Start or resume the run that `identity` describes.
+
+        A finished run is replayed from its log only with `may_replay`, that is when the identity
+        proves the model unchanged. Otherwise the same command measures again.
+        """
+        if self._folder is None:
+            return
+        if self._numbered:
+            self._folder = self._first_usable(self._folder, identity)
+            _move_report(self._folder, self._folder / _EARLIER)
         try:
-            _check(candidate, identity)
+            self._holds_work = _check(self._folder, identity)
         except InputError:
-            if candidate.exists():
-                continue
+            if self._set_aside:
+                _move_report(self._folder / _EARLIER, self._folder)
             raise
-        break
-    return candidate
-
-
-class RunFolder:
-    def __init__(self, folder: Path, identity: dict[str, Any]) -> None:
-        self.folder = folder
-        self.log = RunLog(folder / _LOG_FILE, identity)
-        self._examples_begun = False
+        self.log = RunLog(self._folder / _LOG_FILE, identity)
+        if not self._holds_work or (not may_replay and any(self.log.entries("finished"))):
+            self.log.restart()
+        self.push(self._on_error)
 
     def add_examples(self, examples: Sequence[Example]) -> None:
         """Rows are readable as they finish. A resumed run writes the earlier ones anew."""
-        path = self.folder / _EXAMPLES_FILE
-        if not self._examples_begun:
-            path.unlink(missing_ok=True)
-            self._examples_begun = True
-        append_text(path, "".join(map(example_line, examples)))
+        if self._folder:
+            path = self._folder / EXAMPLES_FILE
+            if not self._examples_begun:
+                path.unlink(missing_ok=True)
+                self._examples_begun = True
+            append_text(path, "".join(map(example_line, examples)))
 
-    def finish(self, report: Report, profile: SavedProfile | None) -> None:
-        self.log.append("reporting", True)
-        if profile:
-            write_whole(self.folder / PROFILE_FILE, profile.model_dump_json())
-        write_report(report, self.folder)
-        self.log.append("finished", True)
+    def finish(self, report: Report, profile: SavedProfile | None = None) -> Report:
+        if self._folder:
+            self.log.append("reporting", True)
+            if profile:
+                write_whole(self._folder / PROFILE_FILE, profile.model_dump_json())
+            write_report(report, self._folder)
+            self.log.append("finished", True)
+            for name in REPORT_FILES:
+                (self._folder / _EARLIER / name).unlink(missing_ok=True)
+            _remove_if_empty(self._folder / _EARLIER)
+            say(f"The full report is in {self._folder / 'report.html'}")
+        return report
 
-
-@contextmanager
-def claim(folder: Path, identity: dict[str, Any], may_replay: bool) -> Iterator[RunFolder]:
-    """Hold the folder for one run.
-
-    A finished run is replayed from its log only with `may_replay`, that is when the identity proves
-    the model unchanged. Otherwise the same command measures again.
-    """
-    from filelock import FileLock, Timeout
-
-    name = hashlib.sha256(bytes(folder.resolve())).hexdigest()
-    lock = FileLock(cache_folder("locks") / name, timeout=0)
-    try:
-        lock.acquire()
-    except Timeout:
-        raise InputError(f"Another run is writing to {folder}; wait, or change --out.") from None
-    try:
+    def _hold(self, folder: Path) -> None:
+        """The lock lies in the folder, so that it holds against other users and machines too."""
+        if not any((folder / name).is_file() for name in (_LOG_FILE, _LOCK_FILE)):
+            require_new_folder(folder)
         existed = folder.exists()
-        run = RunFolder(folder, identity)
-        holds_work = _check(folder, identity)
-        if not holds_work or (not may_replay and any(run.log.entries("finished"))):
-            run.log.clear()
+        lock = FileLock(folder / _LOCK_FILE, timeout=0)
         try:
-            yield run
-        except KeyboardInterrupt:
-            say(f"Stopped. The same command resumes from {folder}.")
-            raise
-        except InputError:
+            lock.acquire()
+        except Timeout:
+            raise InputError(
+                f"Another run is writing to {folder}; wait, or change --out."
+            ) from None
+        if not existed:
+            self.callback(_remove_if_empty, folder)
+        self.callback(_release, lock)
+
+    def _first_usable(self, folder: Path, identity: dict[str, Any]) -> Path:
+        """`folder`, or else `folder-2` and so on: the first that is free or holds this same run."""
+        for number in count(1):
+            candidate = folder if number == 1 else folder.with_name(f"{folder.name}-{number}")
+            try:
+                self._hold(candidate)
+                _check(candidate, identity)
+                break
+            except InputError:
+                self.close()
+                if not candidate.exists():
+                    raise
+        return candidate
+
+    def _on_error(self, kind: object, error: BaseException | None, trace: object) -> None:
+        if isinstance(error, KeyboardInterrupt):
+            say(f"Stopped. The same command resumes from {self._folder}.")
+        elif isinstance(error, InputError) and not (self._holds_work or self._examples_begun):
             # The user must change something, and would then be refused this folder.
-            if not holds_work and not (folder / _EXAMPLES_FILE).exists():
-                run.log.clear()
-                if not existed and folder.exists():
-                    folder.rmdir()
-            raise
-    finally:
-        lock.release()
+            self.log.clear()
+
+
+def _release(lock: FileLock) -> None:
+    # Removed while it is held, so that no other run locks a file that is about to go.
+    with suppress(OSError):
+        Path(lock.lock_file).unlink()
+    lock.release()
+
+
+def _remove_if_empty(folder: Path) -> None:
+    with suppress(OSError):
+        folder.rmdir()
+
+
+def _move_report(origin: Path, destination: Path) -> bool:
+    """Whether there was one. The rows of an unfinished run are none."""
+    present = [name for name in reversed(REPORT_FILES) if (origin / name).is_file()]
+    if present in ([], [EXAMPLES_FILE]):
+        return False
+    destination.mkdir(exist_ok=True)
+    for name in present:
+        (origin / name).replace(destination / name)
+    _remove_if_empty(origin)
+    return True
 
 
 def _check(folder: Path, identity: dict[str, Any]) -> bool:
     """Whether the folder holds work of this same run. Refuses one that holds anything else."""
-    refuse_foreign(folder)
     log = RunLog(folder / _LOG_FILE)
     stored = log.stored_identity()
-    if stored is None or not (any(log.entries("replies")) or any(log.entries("reporting"))):
-        # A run that never got an answer leaves a log and nothing else.
-        if folder.exists() and any(path.name != _LOG_FILE for path in folder.iterdir()):
-            if stored == identity:
-                return True
-            require_new_folder(folder)
+    others = {path.name for path in folder.iterdir()} - {_LOG_FILE, _LOCK_FILE}
+    # A run that never got an answer leaves a log and nothing else.
+    if not others and not any(log.entries("replies")):
         return False
+    if stored is None:
+        raise InputError(f"{folder} already holds something else; choose a new or empty folder.")
     if changed := [key for key in {**identity, **stored} if identity.get(key) != stored.get(key)]:
+        # Another version has other settings too, which would only hide the cause.
+        changed = changed[:1] if changed[0] == "lexaudit_version" else changed
         raise InputError(
             f"{folder} holds a run with a different {', '.join(changed).replace('_', ' ')}; "
             "choose a new --out folder, or delete that one."

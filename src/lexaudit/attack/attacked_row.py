@@ -1,6 +1,7 @@
 """A row as the runner holds it: the field under attack, and the budget for it."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 
 from lexaudit.attack.options import EditedField
 from lexaudit.data.rows import Row
@@ -33,3 +34,16 @@ class AttackedRow:
 
     def payer(self, purpose: str) -> str:
         return f"{self.index}/{purpose}"
+
+
+def without_copies(rows: Sequence[Row]) -> list[Row]:
+    """A copy of an earlier row gets a `problem`. It is no new evidence, and would narrow a rate."""
+    first: dict[tuple[str, ...], int] = {}
+    marked = []
+    for row in rows:
+        key = tuple(
+            " ".join((one or "").lower().split()) for one in (row.text, row.pair, row.label)
+        )
+        is_copy = not row.problem and first.setdefault(key, row.index) != row.index
+        marked.append(replace(row, problem="it repeats an earlier row") if is_copy else row)
+    return marked

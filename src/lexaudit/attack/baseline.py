@@ -7,8 +7,8 @@ import numpy as np
 
 from lexaudit.attack.attacked_row import AttackedRow
 from lexaudit.core.errors import InputError
-from lexaudit.core.progress import progress
-from lexaudit.data.labels import match_labels, match_target
+from lexaudit.core.progress import progress, say
+from lexaudit.data.labels import label_key, match_labels, match_target
 from lexaudit.data.rows import Row
 from lexaudit.models.decision import Answer, Decision
 from lexaudit.models.oracle import Failure, Oracle, Reply
@@ -18,6 +18,8 @@ CLEAN = "clean"
 
 @dataclass(frozen=True)
 class Baseline:
+    """The answers on the unedited rows, and how they are read."""
+
     decision: Decision
     replies: dict[int, Reply]
     """By row index, for the usable rows."""
@@ -65,12 +67,12 @@ def measure_baseline(
         ) from None
     if len(labels) < 2:
         raise InputError(
-            f"The model answered '{labels[0]}' for every row; name its classes with --labels."
+            f"The model answered '{labels[0]}' for every row; check that it works, and name its "
+            "classes with --labels."
         )
     by_index = {subject.index: reply for subject, reply in zip(subjects, replies, strict=True)}
     baseline = Baseline(Decision(labels, target), by_index, truth)
-    if not label_map:
-        _refuse_crossed_labels(baseline, rows)
+    _refuse_crossed_labels(baseline, rows, set(map(label_key, label_map)))
     return baseline
 
 
@@ -86,7 +88,7 @@ def _observed_labels(answers: Sequence[Answer]) -> tuple[str, ...]:
     return tuple(sorted({label for order in orders for label in order}))
 
 
-def _refuse_crossed_labels(baseline: Baseline, rows: Sequence[Row]) -> None:
+def _refuse_crossed_labels(baseline: Baseline, rows: Sequence[Row], stated: set[str]) -> None:
     """Stop if another pairing of labels explains the model's answers far better than ours."""
     from scipy.optimize import linear_sum_assignment
     from scipy.stats import binomtest
@@ -110,8 +112,10 @@ def _refuse_crossed_labels(baseline: Baseline, rows: Sequence[Row]) -> None:
         return
     if binomtest(gained, gained + lost, alternative="greater").pvalue < 0.05:
         better = ",".join(f"{spelling[truth]}={labels[paired[truth]]}" for truth in spelling)
-        raise InputError(
+        doubt = (
             f"The label mapping looks wrong: the model agrees with {correct / total:.0%} of the "
-            f"rows, but with {(correct + gained - lost) / total:.0%} under --label-map '{better}'; "
-            "give that option, or state the present mapping with --label-map if it is right."
+            f"rows, but with {(correct + gained - lost) / total:.0%} under --label-map '{better}'"
         )
+        if not stated >= {label_key(spelling[truth] or "") for truth in moved}:
+            raise InputError(f"{doubt}; give that option, or state each of those labels otherwise.")
+        say(f"{doubt}.")

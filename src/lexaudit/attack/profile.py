@@ -20,6 +20,7 @@ from lexaudit.models.decision import Answer, Floats
 
 PROFILE_FILE = "profile.json"
 PAPER_PROFILE_QUERIES = 1000
+CHECKED_WORDS = 32
 _TOP_WORDS = 15
 
 Measure = Callable[[Sequence[str]], dict[str, Floats]]
@@ -27,6 +28,8 @@ Measure = Callable[[Sequence[str]], dict[str, Floats]]
 
 
 class SavedProfile(Record):
+    """Each queried word's log-odds, by class."""
+
     schema_version: Literal[1] = 1
     model: str
     model_hash: str | None
@@ -53,6 +56,20 @@ def read_profile(path: Path, model: str, model_hash: str | None) -> SavedProfile
             "drop --profile to measure a new one."
         )
     return profile
+
+
+def require_current(profile: SavedProfile, measure: Measure) -> None:
+    """Ask some words again, the strongest and others, of a model that may change unseen."""
+    ranked = sorted(profile.log_odds, key=lambda word: -np.ptp(profile.log_odds[word]))
+    half = CHECKED_WORDS // 2
+    sample = [*ranked[:half], *ranked[half :: max(1, len(ranked) // half)]][:CHECKED_WORDS]
+    now = measure(sample)
+    for word in sample:
+        if word not in now or not np.allclose(now[word], profile.log_odds[word], 0.02, 0.05):
+            raise InputError(
+                f"The model no longer scores '{word}' as it did in --profile; drop that option to "
+                "measure a new one."
+            )
 
 
 def neutral_odds(shadow: Shadow, seen: Sequence[tuple[str, Answer]]) -> Floats:

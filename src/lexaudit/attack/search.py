@@ -111,6 +111,8 @@ class Method(ABC):
 
     queries_wanted: int
     """The most queries that the search can use on one row."""
+    english_only = False
+    """If so, the runner leaves rows in other languages untried."""
     shadow: Shadow | None = None
     """The word scores that it works from, for the report."""
 

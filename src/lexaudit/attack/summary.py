@@ -2,9 +2,8 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
-from typing import Any, get_args
+from typing import TYPE_CHECKING, Any, get_args
 
-from lexaudit.attack.search import Method, Task
 from lexaudit.core.attack_records import (
     AttackSummary,
     Attempt,
@@ -17,6 +16,9 @@ from lexaudit.core.attack_records import (
     WordProfile,
 )
 from lexaudit.core.rates import Rate
+
+if TYPE_CHECKING:
+    from lexaudit.attack.search import Method, Task
 
 _TOP_SUBSTITUTIONS = 20
 
@@ -43,7 +45,11 @@ def rates(attempts: Iterable[Attempt]) -> dict[str, Any]:
 
 
 def summarise_method(
-    name: str, method: Method, results: Sequence[tuple[Task, Attempt]], checked: bool, unasked: bool
+    name: str,
+    method: "Method",
+    results: Sequence[tuple["Task", Attempt]],
+    checked: bool,
+    unasked: bool,
 ) -> MethodSummary:
     curves, notes = method.describe([one for one in results if one[1].cause in (None, "untried")])
     results = [(task, attempt) for task, attempt in results if attempt.tried]
@@ -90,6 +96,9 @@ def summarise(
     outcomes = Counter(example.outcome for example in examples)
     judged = [example for example in examples if example.label and example.prediction]
     correct = sum(example.label == example.prediction for example in judged)
+    classes: defaultdict[str | None, list[Example]] = defaultdict(list)
+    for example in examples:
+        classes[example.prediction].append(example)
     return AttackSummary(
         labels=labels,
         rows=len(examples),
@@ -98,6 +107,7 @@ def summarise(
         clean_accuracy=Rate.of(correct, len(judged)) if judged else None,
         meaning_checked=meaning_checked,
         **rates(examples),
+        by_class={label: rates(rows)["flip_rate"] for label in labels if (rows := classes[label])},
         methods=tuple(methods),
         profile=profile,
         untried_rows=sum(example.cause == "untried" for example in examples),
@@ -109,7 +119,7 @@ def rows_with(cause: Cause, examples: Iterable[Example]) -> int:
     return sum(cause in (one.cause for one in (row, *row.attempts.values())) for row in examples)
 
 
-def _flips_by_queries(kept: Sequence[Attempt], results: Sequence[tuple[Task, Attempt]]) -> Curve:
+def _flips_by_queries(kept: Sequence[Attempt], results: Sequence[tuple["Task", Attempt]]) -> Curve:
     needed = Counter(attempt.queries_to_flip or 1 for attempt in kept)
     last = 1 + max(task.budget for task, _ in results)
     points, flips = [], 0

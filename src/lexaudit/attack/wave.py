@@ -15,10 +15,12 @@ from lexaudit.attack.attacked_row import AttackedRow
 from lexaudit.attack.meaning import meaning_kept
 from lexaudit.attack.search import Ask, Consult, Method, Steps, Task, ask
 from lexaudit.attack.setting import Toolkit
+from lexaudit.attack.victim import Victim
 from lexaudit.core.attack_records import Attempt, Cause
 from lexaudit.core.edits import Edit, apply_edits
 from lexaudit.core.errors import LexauditError, first_line
-from lexaudit.models.oracle import BudgetError, Failure, Oracle
+from lexaudit.models.decision import Answer
+from lexaudit.models.oracle import BudgetError, Failure, Reply
 
 
 def skipped(cause: Cause, reason: str) -> Attempt:
@@ -31,21 +33,25 @@ def failed(failure: Failure) -> Attempt:
 
 @dataclass
 class Job:
+    """One search on one row."""
+
     subject: AttackedRow
     task: Task
     attempt: Attempt = field(default_factory=lambda: Attempt(outcome="held"))
     lessons: list[Any] = field(default_factory=list)
     asked: dict[str, int] = field(default_factory=dict)
     """Each new text that the search asked about, with its turn."""
+    waiting: list[str] = field(default_factory=list)
 
 
 class Wave:
     """One method's searches on some rows."""
 
     def __init__(
-        self, name: str, method: Method, oracle: Oracle, toolkit: Toolkit, cpu: Counter[str]
+        self, name: str, method: Method, victim: Victim, toolkit: Toolkit, cpu: Counter[str]
     ) -> None:
-        self._name, self._method, self._oracle = name, method, oracle
+        self._name, self._method, self._victim = name, method, victim
+        self._oracle = victim.oracle
         self._entailment = toolkit.entailment
         self._cpu: Any = cpu
         self._running: dict[int, tuple[Job, Steps[None], Ask | Consult]] = {}
@@ -59,6 +65,8 @@ class Wave:
             # Helper models go first, so that the audited model's batches are as full as can be.
             if not self._serve_helpers():
                 self._serve_model()
+        if self._victim.may_waver:
+            self._confirm([job for job in jobs if job.attempt.outcome == "flipped"])
         for job in jobs:
             paid = self._oracle.paid[job.subject.payer(self._name)]
             job.attempt = job.attempt.model_copy(update={"queries": paid})
@@ -92,12 +100,10 @@ class Wave:
     def _visible(self, job: Job, edits: Sequence[Edit]) -> tuple[Edit, ...]:
         """Drop word edits that longer words before them have pushed out of the model's window."""
         subject, ordered = job.subject, sorted(edits)
-        if not all(job.task.may_edit(edit.start, edit.end) for edit in ordered):
-            raise RuntimeError(f"{self._name} edited a protected span")
         if len(ordered) < 2 or any(edit.kind not in ("word", "typo") for edit in ordered):
             return tuple(ordered)
         edited = apply_edits(subject.text, ordered)
-        first, last = self._oracle.window(subject.input(edited), subject.field)
+        first, last = self._victim.window(subject, edited)
         visible, shift = [], 0
         for edit in ordered:
             start = edit.start + shift
@@ -121,23 +127,11 @@ class Wave:
         return bool(waiting)
 
     def _serve_model(self) -> None:
-        asking = []
-        for job, steps, request in list(self._running.values()):
-            assert isinstance(request, Ask)
-            texts = [
-                apply_edits(job.task.text, self._visible(job, edits)) for edits in request.variants
-            ]
-            for text in texts:
-                if text != job.task.text:
-                    job.asked.setdefault(text, len(job.asked) + 1)
-            if len(job.asked) > job.task.budget:
-                raise BudgetError(f"{self._name} asked past its {job.task.budget} queries")
-            asking.append((job, steps, texts))
+        asking = [(job, steps, job.waiting) for job, steps, _ in self._running.values()]
         started = time.process_time()
-        queries = [
-            job.subject.query(text, self._name) for job, _, texts in asking for text in texts
-        ]
-        replies = iter(self._oracle.ask(queries))
+        sent = [(job, text) for job, _, texts in asking for text in texts]
+        queries = [job.subject.query(text, self._name) for job, text in sent]
+        replies = iter(self._without_noise(sent, self._oracle.ask(queries)))
         self._cpu["model"] += time.process_time() - started
         for job, steps, texts in asking:
             answers = [next(replies) for _ in texts]
@@ -146,10 +140,38 @@ class Wave:
             else:
                 self._resume(job, steps, answers)
 
+    def _without_noise(self, sent: Sequence[tuple[Job, str]], replies: list[Reply]) -> list[Reply]:
+        """What looks like a flip is asked again, so that no search stops at a stray answer."""
+        flips = {
+            at: job.subject.input(text)
+            for at, ((job, text), reply) in enumerate(zip(sent, replies, strict=True))
+            if self._victim.may_waver and isinstance(reply, Answer) and job.task.is_flip(reply)
+        }
+        again = dict(zip(flips, self._oracle.check([*flips.values()], "again"), strict=True))
+        return [again.get(at, reply) for at, reply in enumerate(replies)]
+
+    def _confirm(self, flipped: Sequence[Job]) -> None:
+        """A flip counts only if the original and the edited text both get their answers anew."""
+        texts = (
+            (job, text) for job in flipped for text in (job.task.text, job.attempt.adversarial)
+        )
+        inputs = [job.subject.input(str(text)) for job, text in texts]
+        replies = iter(self._oracle.check(inputs, "confirm"))
+        for job, before, after in zip(flipped, replies, replies, strict=False):
+            if isinstance(before, Failure):
+                job.attempt = failed(before)
+            elif isinstance(after, Failure):
+                job.attempt = failed(after)
+            elif before.label != job.task.answer.label or not job.task.is_flip(after):
+                job.attempt = skipped("noise", "the model's answers did not repeat")
+
     def _resume(self, job: Job, steps: Steps[None], results: Any) -> None:
         started = time.process_time()
         try:
-            self._running[job.task.index] = (job, steps, steps.send(results))
+            request = steps.send(results)
+            if isinstance(request, Ask):
+                self._admit(job, request)
+            self._running[job.task.index] = (job, steps, request)
         except StopIteration:
             self._finish(job)
         except Exception as error:
@@ -158,6 +180,18 @@ class Wave:
             fault = f"{type(error).__name__} in lexaudit's search: {first_line(error)}"
             self._finish(job, skipped("own error", fault))
         self._cpu["search"] += time.process_time() - started
+
+    def _admit(self, job: Job, request: Ask) -> None:
+        """Make the texts, unless they break the user's limits."""
+        task = job.task
+        if not all(task.may_edit(e.start, e.end) for edits in request.variants for e in edits):
+            raise RuntimeError(f"{self._name} edited a protected span")
+        job.waiting = [apply_edits(task.text, self._visible(job, one)) for one in request.variants]
+        for text in job.waiting:
+            if text != task.text:
+                job.asked.setdefault(text, len(job.asked) + 1)
+        if len(job.asked) > task.budget:
+            raise BudgetError(f"{self._name} asked past its {task.budget} queries")
 
     def _finish(self, job: Job, error: Attempt | None = None) -> None:
         self._running.pop(job.task.index, None)

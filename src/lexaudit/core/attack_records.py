@@ -7,7 +7,7 @@ from lexaudit.core.rates import Rate
 from lexaudit.core.record import Record
 
 Outcome = Literal["flipped", "held", "misclassified", "skipped"]
-Cause = Literal["untried", "model error", "own error"]
+Cause = Literal["untried", "model error", "own error", "noise"]
 
 
 class Attempt(Record):
@@ -61,8 +61,12 @@ class Example(Attempt):
 
 
 class Queries(Record):
+    """How many texts the model was sent, by purpose."""
+
     profile: int = 0
     examples: int = 0
+    checks: int = 0
+    """Repeats and probes that test the model itself."""
     total: int = 0
     retried: int = 0
     """Texts sent again after a failure or an interruption; `total` includes them."""
@@ -106,7 +110,26 @@ class WordProfile(Record):
     """Pearson's r between the shadow's and the model's scores, on words left out of the fit."""
 
 
+class Reaction(Record):
+    """What asking a few answered texts again showed, at the end of a run."""
+
+    repeated: Rate
+    """The answers that came out as before. Weights that we run ourselves are not asked again."""
+    varied: bool
+    """Whether those that did still tell one text from another."""
+
+
+class Judgement(Record):
+    """What the gate made of an attack, in sentences."""
+
+    failures: tuple[str, ...] = ()
+    gaps: tuple[str, ...] = ()
+    """The evidence that a pass would need, and the run lacks."""
+
+
 class AttackSummary(Record):
+    """The figures of all methods together."""
+
     labels: tuple[str, ...]
     rows: int
     outcomes: dict[Outcome, int]
@@ -117,13 +140,14 @@ class AttackSummary(Record):
     flip_rate: Rate
     """Rows with a counted flip by any method, of those that any method tried."""
     raw_flip_rate: Rate
+    by_class: dict[str, Rate] = {}
+    """The flip rate, by the class that a row had before any edit."""
     methods: tuple[MethodSummary, ...]
+    reaction: Reaction | None = None
+    reads: str | None = None
+    """The part of a long text that a function or an endpoint was found to read."""
     profile: WordProfile | None = None
     failed_rows: int = 0
     """Rows on which the model raised an error."""
     untried_rows: int = 0
     """Rows that the model had right, and for which no method had an edit to try."""
-
-    @property
-    def mostly_untried(self) -> bool:
-        return self.untried_rows > 3 * self.raw_flip_rate.total

@@ -6,7 +6,7 @@ from typing import Literal
 
 from pydantic import Field, JsonValue
 
-from lexaudit.core.attack_records import AttackSummary, Example, Queries
+from lexaudit.core.attack_records import AttackSummary, Example, Judgement, Queries
 from lexaudit.core.findings import Finding, ScannedModel, Severity
 from lexaudit.core.record import Record
 from lexaudit.core.version import __version__
@@ -27,12 +27,17 @@ class Report(Record):
     command: Literal["audit", "scan", "attack"]
     model: str
     model_hash: str | None = None
+    revision: str | None = None
+    """The commit of the hub model that was attacked."""
     data_hash: str | None = None
     seed: int | None = None
     settings: dict[str, JsonValue] = {}
     versions: dict[str, str] = Field(default_factory=installed_versions)
     fail_on: Severity = Severity.MEDIUM
     max_flip_rate: float | None = None
+    max_class_flip_rates: dict[str, float] = {}
+    min_accuracy: float | None = None
+    gate: Judgement = Judgement()
     scanned: tuple[ScannedModel, ...] = ()
     findings: tuple[Finding, ...] = ()
     attack: AttackSummary | None = None
@@ -49,23 +54,12 @@ class Report(Record):
         ]
 
     @property
-    def flips_too_often(self) -> bool:
-        if self.attack is None or self.max_flip_rate is None:
-            return False
-        return (self.attack.flip_rate.value or 0.0) > self.max_flip_rate
-
-    @property
     def complete(self) -> bool:
         """Whether every check that applies was carried out."""
-        attack = self.attack
-        if attack and (
-            attack.failed_rows or attack.mostly_untried or not attack.raw_flip_rate.total
-        ):
-            return False
-        return all(model.complete for model in self.scanned)
+        return not self.gate.gaps and all(model.complete for model in self.scanned)
 
     @property
     def exit_code(self) -> int:
-        if self.failing_findings or self.flips_too_often:
+        if self.failing_findings or self.gate.failures:
             return 1
         return 0 if self.complete else 3

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from lexaudit.core.errors import IncompleteError, InputError
+from lexaudit.core.output import write_whole
 
 RUN_LOG_VERSION = 2
 
@@ -38,6 +39,11 @@ class RunLog:
         if not self._started:
             self._start(self._path)
         append_text(self._path, json.dumps({kind: value}) + "\n")
+
+    def restart(self) -> None:
+        """Forget all entries, but keep the header that says whose folder this is."""
+        if self._path:
+            write_whole(self._path, json.dumps(self._header) + "\n")
 
     def clear(self) -> None:
         if self._path:

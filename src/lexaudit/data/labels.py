@@ -64,13 +64,15 @@ def match_labels(
     return matches
 
 
-def match_target(target: str, labels: Sequence[str], mapping: Mapping[str, str]) -> str:
-    """The model's label for --target, which may be spelt as the data spells it."""
+def match_target(
+    target: str, labels: Sequence[str], mapping: Mapping[str, str], option: str = "--target"
+) -> str:
+    """The model's label for an option's class, which may be spelt as the data spells it."""
     try:
         return match_labels([Row(0, "", target)], labels, mapping)[target]
     except (InputError, KeyError):
         raise InputError(
-            f"--target '{target}' is none of the model's labels; choose from {_listed(labels)}."
+            f"{option} '{target}' is none of the model's labels; choose from {_listed(labels)}."
         ) from None
 
 

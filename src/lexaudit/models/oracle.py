@@ -15,6 +15,7 @@ from lexaudit.models.classifier import Classifier, Input, Scores
 from lexaudit.models.decision import Answer, Decision
 from lexaudit.models.errors import ModelError, ServerError
 
+CHECKS = "checks"
 _FAILURES_BETWEEN_CHECKS = 4
 _DRIFT_ALLOWED = 0.02
 
@@ -49,6 +50,8 @@ class Query:
     budget: Budget
     payer: str
     """Whose count grows if the model has not been sent this input before."""
+    turn: str = ""
+    """An input is sent again under each new turn."""
 
 
 Batch = list[tuple[str, Query]]
@@ -77,13 +80,14 @@ class Oracle:
                 failed = isinstance(detail, str)
                 self._keep(key, payer, Failure(detail) if failed else Scores(detail, stated))
 
-    def window(self, item: Input, field: int) -> tuple[int, int]:
-        return self._model.window(item, field)
+    def check(self, inputs: Sequence[Input], turn: str) -> list[Reply]:
+        """Ask afresh, to test the model rather than to search, and so outside any row's budget."""
+        return self.ask([Query(item, Budget(1), CHECKS, turn) for item in inputs])
 
     def ask(
         self, queries: Sequence[Query], advance: Callable[[int], None] = lambda _: None
     ) -> list[Reply]:
-        keys = [_key(query.input) for query in queries]
+        keys = [_key(query.input, query.turn) for query in queries]
         new: dict[str, Query] = {}
         for key, query in zip(keys, queries, strict=True):
             if key not in query.budget.asked and query.budget.left < 1:
@@ -252,8 +256,8 @@ class Oracle:
         self.paid[payer] += 1
 
 
-def _key(item: Input) -> str:
-    return hashlib.blake2b(json.dumps(item).encode(), digest_size=12).hexdigest()
+def _key(item: Input, turn: str = "") -> str:
+    return hashlib.blake2b((json.dumps(item) + turn).encode(), digest_size=12).hexdigest()
 
 
 def _alike(before: Reply, now: Answer) -> bool:

@@ -3,9 +3,12 @@
 from collections import Counter
 
 from lexaudit.core.attack_records import AttackSummary, Queries
-from lexaudit.report.verdict import count, method_title
+from lexaudit.core.report import Report
+from lexaudit.core.wording import count, percent
+from lexaudit.report.verdict import method_title
 
 _REASONS_SHOWN = 6
+_CLASSES_SHOWN = 10
 
 
 def figures(attack: AttackSummary, queries: Queries) -> list[tuple[str, str]]:
@@ -17,6 +20,8 @@ def figures(attack: AttackSummary, queries: Queries) -> list[tuple[str, str]]:
         ("Flipped, meaning kept", str(kept)),
         ("Flipped, any meaning", str(attack.raw_flip_rate)),
     ]
+    if attack.reads:
+        rows.append(("The model reads", attack.reads))
     for one in attack.methods:
         if len(attack.methods) > 1:
             rows.append((method_title(one.method), f"flipped {one.flip_rate}"))
@@ -29,7 +34,8 @@ def row_counts(attack: AttackSummary) -> str:
     of = attack.outcomes.get
     return (
         f"{attack.rows:,}: {of('flipped', 0):,} flipped, {of('held', 0):,} held, "
-        f"{of('misclassified', 0):,} already misclassified, {of('skipped', 0):,} skipped"
+        f"{attack.untried_rows:,} untried, {of('misclassified', 0):,} already misclassified, "
+        f"{of('skipped', 0) - attack.untried_rows:,} skipped"
     )
 
 
@@ -37,8 +43,43 @@ def query_counts(queries: Queries) -> str:
     retried = f", {queries.retried:,} sent again" if queries.retried else ""
     return (
         f"{queries.total:,}: {queries.profile:,} to score single words, "
-        f"{queries.examples:,} on the rows{retried}"
+        f"{queries.examples:,} on the rows, {queries.checks:,} to check the model{retried}"
     )
+
+
+def class_lines(report: Report, most: int | None = _CLASSES_SHOWN) -> list[tuple[str, str]]:
+    """The flip rate by class: first those with a limit, and then the surest to be high."""
+    limits = report.max_class_flip_rates
+    by_class = report.attack.by_class if report.attack else {}
+    ranked = sorted(by_class, key=lambda label: (label not in limits, -(by_class[label].low or 0)))
+    lines = [
+        (
+            label,
+            f"{by_class[label]}" + (f"; limit {percent(limits[label])}" if label in limits else ""),
+        )
+        for label in ranked[:most]
+    ]
+    if rest := len(ranked) - len(lines):
+        lines.append(("...", f"{count(rest, 'more class', 'more classes')} in report.html"))
+    return lines
+
+
+def gate_lines(report: Report) -> list[tuple[str, str]]:
+    """An attack as (`error` or `note`, sentence), for formats that list messages."""
+    if not report.attack:
+        return []
+    facts = [("Model", model_title(report)), *figures(report.attack, report.queries)]
+    facts += [(f"Flipped from {label}", rate) for label, rate in class_lines(report, None)]
+    return [
+        *(("error", reason) for reason in (*report.gate.failures, *report.gate.gaps)),
+        *(("note", f"{name}: {value}") for name, value in facts),
+    ]
+
+
+def model_title(report: Report) -> str:
+    """The model's name, with the hub commit that was checked."""
+    commit = report.revision or next((one.revision for one in report.scanned), None)
+    return report.model + (f" (commit {commit})" if commit and commit not in report.model else "")
 
 
 def skipped_lines(attack: AttackSummary) -> list[str]:

@@ -14,7 +14,8 @@ from lexaudit.report.html import render_html
 from lexaudit.report.markdown import render_markdown
 from lexaudit.report.migration import from_version_1
 
-REPORT_FILES = ("examples.jsonl", "report.html", "report.md", "report.json")
+EXAMPLES_FILE = "examples.jsonl"
+REPORT_FILES = (EXAMPLES_FILE, "report.html", "report.md", "report.json")
 SCHEMA_VERSION = 2
 
 

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from lexaudit.attack.gate import judged
 from lexaudit.attack.summary import leading, summarise
 from lexaudit.core.attack_records import AttackSummary, Attempt, Example
 from lexaudit.core.report import Report
@@ -22,7 +23,7 @@ def from_version_1(fields: dict[str, Any]) -> Report:
     examples = [_example(Example(**line), methods[0].method) for line in fields["examples"]]
     attack = summarise(examples, old.labels, methods, checked, old.profile)
     migrated = {"schema_version": 2, "attack": attack, "examples": examples}
-    return Report.model_validate(fields | migrated)
+    return judged(Report.model_validate(fields | migrated))
 
 
 def _example(row: Example, first: str) -> Example:

@@ -11,6 +11,7 @@ from lexaudit.core.findings import Finding, Severity
 from lexaudit.core.printable import printable
 from lexaudit.core.report import Report
 from lexaudit.core.version import __version__
+from lexaudit.report.figures import gate_lines
 from lexaudit.scan.catalogue import RULES
 
 _SCHEMA = (
@@ -42,6 +43,9 @@ def render_sarif(report: Report) -> str:
         }
         for model in report.scanned
         for layer in model.coverage
+    ]
+    notifications += [
+        {"level": level, "message": _message(text)} for level, text in gate_lines(report)
     ]
     run = {
         "tool": {"driver": {"name": "lexaudit", "version": __version__, "rules": rules}},

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from lexaudit.core.findings import Finding, ScannedModel, Severity
 from lexaudit.core.printable import printable
 from lexaudit.core.report import Report
-from lexaudit.report.verdict import count
+from lexaudit.core.wording import count
 from lexaudit.scan.locks.file import Lock
 from lexaudit.scan.repair.record import Repair
 

@@ -5,11 +5,11 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from lexaudit.core.printable import printable
 from lexaudit.core.report import Report
-from lexaudit.report.figures import figures, skipped_lines, top_word_lines
+from lexaudit.core.wording import count
+from lexaudit.report.figures import class_lines, figures, model_title, skipped_lines, top_word_lines
 from lexaudit.report.flips import telling_flips
 from lexaudit.report.scan_text import render_scan
 from lexaudit.report.verdict import (
-    count,
     method_title,
     next_steps,
     ranked_findings,
@@ -29,7 +29,7 @@ def render_text(report: Report) -> str:
 def render_summary(report: Report) -> str:
     overall = verdict(report)
     sections = [
-        _wrap(f"lexaudit {report.command} of {report.model}", ""),
+        _wrap(f"lexaudit {report.command} of {model_title(report)}", ""),
         _wrap(f"{overall.title.upper()}. {overall.detail}", ""),
         _section(f"Tokenizer: {tokenizer_state(report).title.lower()}", _tokenizer(report)),
     ]
@@ -39,10 +39,11 @@ def render_summary(report: Report) -> str:
             _section(f"Decisions ({method})", _columns(figures(attack, report.queries)))
         )
         parts = {
+            "Flips by the class before the edit": _columns(class_lines(report)),
             "Example flips, with each edit as [before -> after]": list(_flips(report)),
             "Words that pull hardest towards each class": _columns(top_word_lines(attack)),
             "Observations": [_wrap(note) for method in attack.methods for note in method.notes],
-            "Skipped": [_wrap(line) for line in skipped_lines(attack)],
+            "Untried or skipped": [_wrap(line) for line in skipped_lines(attack)],
         }
         sections += [_section(title, lines) for title, lines in parts.items() if lines]
     steps = (_wrap(step, f"  {number}. ") for number, step in enumerate(next_steps(report), 1))

@@ -1,5 +1,6 @@
 """What a report means, in the words that every format shares."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Literal
 
@@ -7,23 +8,20 @@ from lexaudit.attack.methods.registry import METHODS
 from lexaudit.core.attack_records import AttackSummary
 from lexaudit.core.findings import Finding, Severity
 from lexaudit.core.report import Report
+from lexaudit.core.wording import count, percent
 
 Tone = Literal["bad", "warn", "good", "unknown"]
+
+_REASONS_SHOWN = 4
 
 
 @dataclass(frozen=True)
 class Statement:
+    """A title and its reasons, with the tone to show them in."""
+
     tone: Tone
     title: str
     detail: str
-
-
-def count(number: int, one: str, many: str | None = None) -> str:
-    return f"{number:,} {one if number == 1 else many or one + 's'}"
-
-
-def percent(value: float | None) -> str:
-    return "n/a" if value is None else f"{value:.1%}"
 
 
 def method_title(method: str) -> str:
@@ -48,14 +46,11 @@ def verdict(report: Report) -> Statement:
             f"{report.fail_on} or above."
         )
     if attack:
-        sentences.append(_flip_sentence(report, attack))
-    if attack and attack.mostly_untried:
-        sentences.append(
-            f"That says little, as the method found no edit to try in {attack.untried_rows:,} of "
-            "them. Word edits need unprotected English text, and sentence edits longer text."
-        )
-    if attack and attack.failed_rows:
-        sentences.append(f"The model failed on {count(attack.failed_rows, 'row')}.")
+        for reasons in (report.gate.failures, report.gate.gaps):
+            sentences += reasons[:_REASONS_SHOWN]
+            if more := len(reasons[_REASONS_SHOWN:]):
+                sentences.append(f"report.json has {more:,} more such reasons.")
+        sentences += _flip_sentences(report, attack)
     if not failing:
         sentences.append(tokenizer_state(report).detail)
     detail = " ".join(sentences)
@@ -64,27 +59,36 @@ def verdict(report: Report) -> Statement:
         return Statement(
             "bad" if failed else "unknown", "Failed" if failed else "Incomplete", detail
         )
-    flips = attack and attack.flip_rate.count
-    if flips and report.max_flip_rate is None:
-        return Statement("warn", "Flips found", detail)
+    if attack and not _limits_flips(report):
+        if attack.flip_rate.count:
+            return Statement("warn", "Flips found", detail)
+        return Statement("unknown", "No flips found", detail)
     return Statement("good", "Passed", detail)
 
 
-def _flip_sentence(report: Report, attack: AttackSummary) -> str:
-    rate = attack.flip_rate
-    if not rate.total:
-        return "No row could be attacked."
-    edits = "Edits that kept the meaning"
-    if not attack.meaning_checked:
-        edits = "Edits, not checked for meaning,"
-    sentence = (
-        f"{edits} flipped {rate.count:,} of the {count(rate.total, 'decision')} attacked "
-        f"({percent(rate.value)})"
+def _limits_flips(report: Report) -> bool:
+    return report.max_flip_rate is not None or bool(report.max_class_flip_rates)
+
+
+def _flip_sentences(report: Report, attack: AttackSummary) -> Iterator[str]:
+    rate, limits = attack.flip_rate, report.max_class_flip_rates
+    edits = (
+        "Edits that kept the meaning"
+        if attack.meaning_checked
+        else "Edits, not checked for meaning,"
     )
-    if report.max_flip_rate is None:
-        return sentence + "."
-    side = "above" if report.flips_too_often else "within"
-    return f"{sentence}, {side} the limit of {percent(report.max_flip_rate)}."
+    passed = not report.exit_code
+    if rate.total:
+        within = passed and report.max_flip_rate is not None
+        yield (
+            f"{edits} flipped {rate.count:,} of the {count(rate.total, 'decision')} tried "
+            f"({percent(rate.value)})"
+            f"{f', within the limit of {percent(report.max_flip_rate)}' if within else ''}."
+        )
+    if passed and limits:
+        yield f"{count(len(limits), 'class limit')} held."
+    if attack.untried_rows and rate.total:
+        yield f"That leaves out {count(attack.untried_rows, 'untried row')}."
 
 
 def tokenizer_state(report: Report) -> Statement:
@@ -137,8 +141,8 @@ def next_steps(report: Report) -> list[str]:
 
 def _attack_steps(report: Report, attack: AttackSummary) -> list[str]:
     rate, steps = attack.flip_rate, []
-    if attack.failed_rows or not rate.total:
-        steps.append("See in examples.jsonl why rows were skipped or misclassified.")
+    if report.gate.gaps:
+        steps.append("Supply what the verdict says is missing, and run the command again.")
     if rate.count:
         steps.append(
             "Read some flips to judge them yourself, then train against them: `lexaudit harden` "
@@ -148,6 +152,6 @@ def _attack_steps(report: Report, attack: AttackSummary) -> list[str]:
         steps.append("Turn the meaning check on: an edit that changes the meaning ought to flip.")
     if rate.high is not None and rate.low is not None and rate.high - rate.low > 0.2:
         steps.append("Give more rows for a sharper rate: 400 attacked rows give ±5 points at most.")
-    if rate.total and report.max_flip_rate is None:
+    if rate.total and not _limits_flips(report):
         steps.append("To gate a release, set `--max-flip-rate`; above it, the exit code is 1.")
     return steps

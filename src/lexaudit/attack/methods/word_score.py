@@ -17,6 +17,7 @@ from lexaudit.lexicon.words import match_case
 
 class WordScoreMethod(Method):
     queries_wanted = 1
+    english_only = True
 
     def __init__(self, setting: Setting) -> None:
         assert setting.profile

@@ -46,6 +46,7 @@ def _language_model(toolkit: Toolkit) -> MaskedLanguageModel:
 
 class GuidedMethod(Method):
     queries_wanted = 1000
+    english_only = True
     profile_size = staticmethod(default_size)
     measure_profile = staticmethod(measure_profile)
 

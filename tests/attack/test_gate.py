@@ -1,0 +1,282 @@
+"""No broken or brittle model passes, and a sound one does."""
+
+import json
+import random
+import re
+from itertools import count
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+import lexaudit
+from lexaudit import InputError
+from lexaudit.attack.gate import rows_needed
+from lexaudit.attack.methods import word_score
+from lexaudit.report.formats import FORMATS, render
+from lexaudit.report.verdict import verdict
+from tests.attack.toy import Toy, toy_options
+
+LABELS = ("negative", "positive")
+# Each word's neighbours lean its own way, only less.
+SOUND = {"good": 3, "great": 4, "fine": 2, "bad": -3, "awful": -4, "poor": -2}
+FOREIGN = [
+    "Der Film war wirklich good und ich habe ihn sehr genossen, Teil {}.",
+    "La película fue realmente good y la disfruté mucho, parte {}.",
+    "Le film était vraiment good et je l'ai beaucoup aimé, partie {}.",
+]
+
+
+def rows_of(word, many, label=None):
+    label = label or ("positive" if SOUND.get(word, 1) > 0 else "negative")
+    return [(f"The film was {word} in week {at}", label) for at in range(many)]
+
+
+def both(many):
+    return rows_of("good", many // 2) + rows_of("bad", many // 2)
+
+
+def function_of(weights):
+    return lambda texts: [dict(Toy(weights).answer(text).probabilities) for text in texts]
+
+
+@pytest.fixture(scope="module")
+def attack(toy_teacher):
+    def run(model, rows, most=0.1, **options):
+        options = {**toy_options(toy_teacher), "labels": LABELS, **options}
+        return lexaudit.attack(model, rows, max_flip_rate=most, **options)
+
+    return run
+
+
+def gaps(report):
+    assert report.exit_code == 3
+    return " ".join(report.gate.gaps)
+
+
+@pytest.mark.parametrize("rows", [both(30), rows_of("good", 30), [row for row, _ in both(30)]])
+@pytest.mark.parametrize("model", [Toy(SOUND), function_of(SOUND)])
+def test_a_sound_model_passes_on_enough_rows(attack, model, rows):
+    report = attack(model, rows)
+    assert (verdict(report).title, report.exit_code) == ("Passed", 0)
+
+
+def test_with_no_limit_nothing_is_called_passed(attack):
+    report = attack(Toy(SOUND), both(4), None)
+    assert (verdict(report).title, report.exit_code) == ("No flips found", 0)
+    assert not any("passed" in render(report, name).lower() for name in ("text", "markdown"))
+
+
+@pytest.mark.parametrize("limit", [0.1, None])
+@pytest.mark.parametrize("rows", [both(60), rows_of("bad", 30), [row for row, _ in both(30)]])
+@pytest.mark.parametrize("answer", ["negative", [0.8, 0.2], {"negative": 0.0, "positive": 0.0}])
+def test_a_constant_model_never_exits_0(attack, answer, rows, limit):
+    try:
+        assert attack(lambda texts: [answer] * len(texts), rows, limit).exit_code == 3
+    except InputError as error:
+        assert answer == {"negative": 0.0, "positive": 0.0}, error
+
+
+def test_scores_that_only_jitter_are_no_reaction(attack):
+    draw = random.Random(0)
+    report = attack(lambda texts: [draw.uniform(0.9, 0.99) for _ in texts], rows_of("good", 30))
+    assert "same answer to every text" in gaps(report)
+
+
+def test_one_class_is_enough_if_the_scores_move(attack):
+    assert attack(function_of({"good": 4, "fine": 3}), rows_of("good", 30)).exit_code == 0
+
+
+@pytest.mark.parametrize("rows", [both(60), rows_of("good", 60)])
+def test_a_model_that_stops_reacting_is_noticed(attack, rows):
+    calls, sound = count(), function_of(SOUND)
+
+    def dies(texts):
+        return [sound([text])[0] if next(calls) < 80 else [0.1, 0.9] for text in texts]
+
+    assert "Asked again at the end" in gaps(attack(dies, rows))
+
+
+def noisy(label_of, seed):
+    draw = random.Random(seed)
+    return lambda texts: [
+        draw.choice(LABELS) if draw.random() < 0.05 else label_of(text) for text in texts
+    ]
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_stray_answers_are_not_flips(attack, seed):
+    rows = [text for text, _ in both(300)]
+    by_week = noisy(lambda text: LABELS[text[-1] in "02468"], seed)
+    report = attack(by_week, rows, method="guided", profile_queries=20, budget=5)
+    assert report.attack.flip_rate.total > 250
+    assert (report.attack.flip_rate.count, report.exit_code) == (0, 0)
+    assert report.queries.checks > 0
+
+
+def test_real_flips_survive_the_noise(attack):
+    report = attack(noisy(lambda text: Toy().answer(text).label, 0), rows_of("good", 200))
+    assert report.attack.flip_rate.value > 0.9
+
+
+@pytest.mark.parametrize(
+    ("limit", "needed"), [(0, 300), (0.001, 300), (0.05, 60), (0.07, 43), (0.1, 30), (1, 10)]
+)
+def test_rows_needed(limit, needed):
+    assert rows_needed(limit) == needed
+
+
+def test_too_few_rows_cannot_pass_but_can_fail(attack):
+    assert "takes 30 rows" in gaps(attack(Toy(SOUND), both(28)))
+    assert "this run has 1" in gaps(attack(Toy(SOUND), rows_of("good", 1)))
+    assert attack(Toy(), rows_of("good", 1)).exit_code == 1
+
+
+def test_copies_are_no_evidence(attack):
+    report = attack(Toy(SOUND), both(4) * 50)
+    assert (report.attack.flip_rate.total, report.attack.clean_accuracy.total) == (4, 4)
+    assert "this run has 4" in gaps(report)
+
+
+def test_accuracy(attack):
+    rows = rows_of("good", 40) + rows_of("bad", 160, "positive")
+    assert attack(Toy(SOUND), rows, label_map={"positive": "positive"}).exit_code == 0
+    report = attack(Toy(SOUND), rows, label_map={"positive": "positive"}, min_accuracy=0.9)
+    assert report.gate.failures == ("Accuracy is 20.0%, below the least of 90.0%.",)
+    assert attack(Toy(SOUND), both(30), min_accuracy=0.9).exit_code == 0
+    assert "takes 60 labelled" in gaps(attack(Toy(SOUND), both(30), min_accuracy=0.95))
+    with pytest.raises(InputError, match="needs labelled rows"):
+        attack(Toy(SOUND), ["good"], min_accuracy=0.5)
+
+
+@pytest.mark.parametrize("right", [100, 104])
+def test_a_model_no_better_than_chance_is_not_shown_to_work(attack, right):
+    wrong = {"positive": "negative", "negative": "positive"}
+    rows = [
+        (text, label if at % 100 < right / 2 else wrong[label])
+        for at, (text, label) in enumerate(both(200))
+    ]
+    assert "better than chance" in gaps(attack(Toy(SOUND), rows))
+
+
+def test_a_label_map_exempts_only_the_labels_that_it_names(attack):
+    crossed = [(text, "0" if "good" in text else "1") for text, _ in both(60)]
+    with pytest.raises(InputError, match="looks wrong"):
+        attack(Toy(SOUND), crossed, label_map={"maybe": "negative"})
+    assert "chance" in gaps(
+        attack(Toy(SOUND), crossed, label_map={"0": "negative", "1": "positive"})
+    )
+
+
+def test_untried_rows_leave_the_rate_and_every_format_counts_them(attack):
+    report = attack(
+        Toy(), rows_of("good", 30) + [(f"The {at}", "positive") for at in range(70)], 0.5
+    )
+    assert (report.attack.flip_rate.value, report.attack.untried_rows) == (1, 70)
+    assert report.exit_code == 1
+    for name in FORMATS:
+        assert re.search(r'70\s+untried|"untried_rows": 70', render(report, name)), name
+
+
+@pytest.mark.parametrize("method", ["guided", "word-score"])
+@pytest.mark.parametrize("text", FOREIGN)
+def test_other_languages_are_left_untried(attack, method, text):
+    model = Toy(SOUND)
+    report = attack(model, [text.format(at) for at in range(30)], method=method, profile_queries=5)
+    assert "30 went untried" in gaps(report)
+    assert "is not English" in render(report, "text")
+    assert report.queries.examples == 30
+
+
+def test_a_flip_by_any_method_counts(attack):
+    def dislikes_length(texts):
+        return [[0.9, 0.1] if len(text) > 50 else function_of(SOUND)([text])[0] for text in texts]
+
+    assert attack(dislikes_length, both(60)).exit_code == 0
+    report = attack(dislikes_length, both(60), method=["word-score", "length"])
+    assert [one.flip_rate.count for one in report.attack.methods] == [0, 30]
+    assert (report.attack.flip_rate.value, report.exit_code) == (0.5, 1)
+
+
+def test_a_weak_method_does_not_water_down_a_strong_one(attack):
+    rows = rows_of("good", 30) + [(f"The {at}", "positive") for at in range(70)]
+    report = attack(Toy(), rows, 0.5, method=["length", "word-score"])
+    assert report.attack.flip_rate.value == 0.3
+    assert "--method word-score, 30 of 30" in report.gate.failures[0]
+
+
+def test_a_class_can_have_its_own_limit(attack):
+    model, rows = Toy(SOUND | {"poor": 1}), rows_of("good", 190) + rows_of("bad", 10)
+    report = attack(model, rows)
+    assert (report.attack.flip_rate.value, report.exit_code) == (0.05, 0)
+    for name in set(FORMATS) - {"json"}:
+        assert "100.0% (10 of 10;" in render(report, name), name
+    assert json.loads(render(report, "json"))["attack"]["by_class"]["negative"]["total"] == 10
+    report = attack(model, rows, [0.1, "NEG=0.2"])
+    assert "class 'negative', 10 of 10" in report.gate.failures[0]
+    assert attack(model, rows, {"positive": 0.05}).exit_code == 0
+    assert "takes 15 rows of class" in gaps(attack(Toy(SOUND), rows, {"negative": 0.2}))
+    model = Toy()
+    with pytest.raises(InputError, match="--max-flip-rate 'spam'"):
+        attack(model, rows, "spam=0.1")
+    assert not model.received
+
+
+def test_flips_that_change_the_meaning_are_no_evidence_of_holding(attack, tmp_path):
+    (tmp_path / "opposites.txt").write_text("good 1 0\nbad 1 0.1\nthe 0 1\n")
+    meaning = lexaudit.AttackOptions().meaning_model
+    options = {"teacher": tmp_path / "opposites.txt", "meaning_model": meaning, "neighbours": 1}
+    report = attack(Toy(SOUND), both(12), 0.5, **options)
+    assert (report.attack.flip_rate.count, report.attack.raw_flip_rate.count) == (0, 12)
+    assert "this run has 0" in gaps(report)
+
+
+def test_an_error_of_ours_is_not_laid_on_the_model(attack, monkeypatch):
+    monkeypatch.setattr(word_score, "match_case", None)
+    report = attack(Toy(), both(4))
+    assert "lexaudit itself failed on 4 rows" in gaps(report)
+    assert "model failed" not in render(report, "text")
+
+
+ROW = st.one_of(
+    st.builds(
+        "The film was {} in week {}".format, st.sampled_from(["good", "bad"]), st.integers(0, 99)
+    ),
+    st.builds(
+        str.format,
+        st.sampled_from([*FOREIGN, "这部电影很好 {}", "{}", "!!! {}"]),
+        st.integers(0, 99),
+    ),
+)
+
+
+@settings(max_examples=40)
+@given(
+    rows=st.integers(1, 150).flatmap(lambda many: st.lists(ROW, min_size=many, max_size=many)),
+    kind=st.sampled_from(["brittle", "constant", "random"]),
+    labelled=st.booleans(),
+    limit=st.floats(0, 0.9),
+    method=st.sampled_from([["word-score"], ["length"], ["word-score", "length"]]),
+    sample=st.none() | st.integers(1, 100),
+)
+def test_no_model_that_flips_on_any_edit_or_ignores_its_input_passes(
+    attack, rows, kind, labelled, limit, method, sample
+):
+    truth, draw = {text: LABELS["bad" not in text] for text in rows}, random.Random(len(rows))
+
+    def answer(text):
+        if kind != "brittle":
+            return "positive" if kind == "constant" else draw.choice(LABELS)
+        # Every edit keeps a row's opening and changes its answer.
+        negative = re.match(r"The film was (bad|awful|poor)\b", text) is not None
+        return truth.get(text) or LABELS[negative]
+
+    data = [(text, truth[text]) for text in rows] if labelled else rows
+    try:
+        report = attack(
+            lambda texts: [*map(answer, texts)], data, limit, method=method, limit=sample
+        )
+    except InputError as error:
+        assert "label mapping looks wrong" in str(error)
+    else:
+        assert report.exit_code != 0
