@@ -179,7 +179,7 @@ class _Run:
         each = min(self._options.budget, 1 + wanted)
         checks = reaction.MOST_QUERIES + reach.MOST_QUERIES * (not model.tells_window)
         if not model.hash_covers_weights:
-            checks += CHECKED_WORDS * bool(self._saved) + rows * (each + len(self._kinds))
+            checks += CHECKED_WORDS * bool(self._saved) + rows * (each + 1 + len(self._kinds))
         say(
             f"At most {profile + rows * each:,} queries: {profile:,} for the profile and "
             f"{each} for each of {rows:,} rows. At most {checks:,} more check the model's answers."

@@ -152,17 +152,16 @@ class Wave:
 
     def _confirm(self, flipped: Sequence[Job]) -> None:
         """A flip counts only if the original and the edited text both get their answers anew."""
-        texts = (
-            (job, text) for job in flipped for text in (job.task.text, job.attempt.adversarial)
-        )
-        inputs = [job.subject.input(str(text)) for job, text in texts]
-        replies = iter(self._oracle.check(inputs, "confirm"))
-        for job, before, after in zip(flipped, replies, replies, strict=False):
-            if isinstance(before, Failure):
-                job.attempt = failed(before)
-            elif isinstance(after, Failure):
-                job.attempt = failed(after)
-            elif before.label != job.task.answer.label or not job.task.is_flip(after):
+        originals = [job.subject.input(job.task.text) for job in flipped]
+        edited = [job.subject.input(str(job.attempt.adversarial)) for job in flipped]
+        turns = (originals, "again"), (originals, "confirm"), (edited, "confirm")
+        replies = [self._oracle.check(inputs, turn) for inputs, turn in turns]
+        for job, *answers in zip(flipped, *replies, strict=True):
+            if failure := next((one for one in answers if isinstance(one, Failure)), None):
+                job.attempt = failed(failure)
+            elif any(one.label != job.task.answer.label for one in answers[:-1]) or (
+                not job.task.is_flip(answers[-1])
+            ):
                 job.attempt = skipped("noise", "the model's answers did not repeat")
 
     def _resume(self, job: Job, steps: Steps[None], results: Any) -> None:

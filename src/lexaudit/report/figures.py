@@ -41,9 +41,10 @@ def row_counts(attack: AttackSummary) -> str:
 
 def query_counts(queries: Queries) -> str:
     retried = f", {queries.retried:,} sent again" if queries.retried else ""
+    checks = f", {queries.checks:,} to check the model" if queries.checks else ""
     return (
         f"{queries.total:,}: {queries.profile:,} to score single words, "
-        f"{queries.examples:,} on the rows, {queries.checks:,} to check the model{retried}"
+        f"{queries.examples:,} on the rows{checks}{retried}"
     )
 
 
