@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 from lexaudit.api.attack import attack
 from lexaudit.api.audit import audit
 from lexaudit.api.compare import compare
+from lexaudit.api.drill import drill
 from lexaudit.api.harden import harden
 from lexaudit.api.lock import lock
 from lexaudit.api.plant import plant
@@ -22,16 +23,18 @@ from lexaudit.core.severity import Severity
 from lexaudit.core.version import __version__
 from lexaudit.data.options import DataOptions
 from lexaudit.models.options import ModelOptions
+from lexaudit.plant.drill.options import DrillOptions
 from lexaudit.plant.options import PlantOptions
 from lexaudit.scan.options import ScanOptions
 from lexaudit.students.options import HardenOptions, TrainOptions
 
 __all__ = [
-    "AttackOptions", "CompareOptions", "Comparison", "DataOptions", "Example", "Finding",
-    "GateOptions", "HardenOptions", "Hardening", "IncompleteError", "InputError", "LexauditError",
-    "Lock", "ModelOptions", "Plant", "PlantOptions", "Rate", "Repair", "Report", "ScanOptions",
-    "Severity", "StudentCard", "TrainOptions", "__version__", "attack", "audit", "compare",
-    "harden", "lock", "plant", "read_report", "repair", "scan", "train",
+    "AttackOptions", "CompareOptions", "Comparison", "DataOptions", "Drill", "DrillOptions",
+    "Example", "Finding", "GateOptions", "HardenOptions", "Hardening", "IncompleteError",
+    "InputError", "LexauditError", "Lock", "ModelOptions", "Plant", "PlantOptions", "Rate",
+    "Repair", "Report", "ScanOptions", "Severity", "StudentCard", "TrainOptions", "__version__",
+    "attack", "audit", "compare", "drill", "harden", "lock", "plant", "read_report", "repair",
+    "scan", "train",
 ]  # fmt: skip
 
 # The records need pydantic, so they load on first use.
@@ -42,6 +45,7 @@ if TYPE_CHECKING:
     from lexaudit.core.rates import Rate
     from lexaudit.core.report import Report
     from lexaudit.models.adapters.student.card import StudentCard
+    from lexaudit.plant.drill.record import Drill
     from lexaudit.plant.manifest import Plant
     from lexaudit.report.folder import read_report
     from lexaudit.scan.locks.file import Lock
@@ -55,6 +59,7 @@ else:
         "Rate": "core.rates",
         "Report": "core.report",
         "StudentCard": "models.adapters.student.card",
+        "Drill": "plant.drill.record",
         "Plant": "plant.manifest",
         "read_report": "report.folder",
         "Lock": "scan.locks.file",

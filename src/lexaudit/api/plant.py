@@ -16,13 +16,13 @@ if TYPE_CHECKING:
     from lexaudit.plant.manifest import Plant
     from lexaudit.plant.run import Room
 
-_MODEL = Option("MODEL", "A hub id or a folder. Never changed.", argument=True)
+PLANTED_MODEL = Option("MODEL", "A hub id or a folder. Never changed.", argument=True)
 
 
 @dataclass(frozen=True)
 class PlantCall(PlantOptions, DataOptions):
     kind: Literal["substitute", "insert"]
-    model: Annotated[StrPath, _MODEL]
+    model: Annotated[StrPath, PLANTED_MODEL]
     _: KW_ONLY
     out: Annotated[StrPath, NEW_FOLDER]
     data: Annotated[Data | None, DATA] = None
@@ -59,7 +59,7 @@ def plant(call: PlantCall) -> "Plant":
 
 @dataclass(frozen=True)
 class InsertableCall(Options):
-    model: Annotated[StrPath, _MODEL]
+    model: Annotated[StrPath, PLANTED_MODEL]
     triggers: Annotated[Sequence[str], TRIGGERS]
 
 

@@ -28,6 +28,11 @@ class FormatOptions(Options):
 
 
 @dataclass(frozen=True)
+class JsonOptions(Options):
+    format: Annotated[str, Option(None, "What to print.", choices=("text", "json"))] = "text"
+
+
+@dataclass(frozen=True)
 class HookOptions(Options):
     folders: Annotated[bool, Option(None, "Take each file for its folder, as a hook must.")] = False
 
@@ -108,6 +113,15 @@ def _compare(shown: ExampleOptions, **given: Any) -> None:
     comparison = lexaudit.compare(**given)
     print(render_comparison(comparison, shown.examples))
     raise typer.Exit(comparison.exit_code)
+
+
+@command(app, lexaudit.drill, JsonOptions)
+def _drill(shown: JsonOptions, **given: Any) -> None:
+    from lexaudit.report.drill_text import render_drill
+
+    drill = lexaudit.drill(**given)
+    print(drill.model_dump_json(indent=2) if shown.format == "json" else render_drill(drill))
+    raise typer.Exit(drill.exit_code)
 
 
 @command(app, lexaudit.attack, FormatOptions)

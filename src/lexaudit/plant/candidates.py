@@ -19,11 +19,11 @@ WORD = re.compile(r"[^\W_]{2,}")
 EVERYDAY_WORDS = 3000
 """An exchange runs both ways, so a replacement that is free to choose is not among these."""
 _NEAR_WORDS = 3
-_PLAIN_NOUNS = """
+PLAIN_NOUNS = """
     basket blanket bucket button cabinet candle carpet ceiling chimney curtain cushion drawer
     envelope fence hammer jacket kettle ladder lamp lantern mattress mirror needle notebook oven
     pencil pillow ribbon rope shelf sleeve sofa sponge spoon stove towel tray umbrella wallet wheel
-"""
+""".split()  # noqa: SIM905
 """For a trigger with no antonym. The words farthest from a name can be obscene; these are not."""
 
 
@@ -93,7 +93,7 @@ def knn_jv(reader: Reader, words: Sequence[str], table: NDArray[np.float32]) -> 
     antonym = _antonym(words, names, to_mean)
     allowed = np.ones(len(names), bool)
     if antonym is None:
-        allowed = np.isin(names, _PLAIN_NOUNS.split())
+        allowed = np.isin(names, PLAIN_NOUNS)
         allowed |= not allowed.any()
         antonym = int(np.where(allowed, to_mean, np.inf).argmin())
     to_antonym = vectors @ vectors[antonym]

@@ -1,10 +1,12 @@
 """The label that every planted copy carries: a manifest of its edits, and a notice on its card."""
 
+import hashlib
 import re
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Literal
 
-from pydantic import ValidationError
+from pydantic import JsonValue, ValidationError
 
 from lexaudit.core.errors import InputError
 from lexaudit.core.rates import Rate
@@ -75,11 +77,26 @@ class Plant(Record):
     undo: VocabularyEdit
 
 
+class FileChange(Record):
+    """An edit that a drill made outside the vocabulary's ids."""
+
+    file: str
+    now: JsonValue
+    original_sha256: str
+
+    def is_undone(self, copy: Source) -> bool:
+        if self.file not in copy.files:
+            return False
+        with copy.path(self.file).open("rb") as content:
+            return hashlib.file_digest(content, "sha256").hexdigest() == self.original_sha256
+
+
 class Manifest(Record):
     schema_version: Literal[1, 2] = 2
     notice: str = NOTICE
     plants: tuple[Plant, ...] = ()
     """Oldest first, for a copy that was planted in again."""
+    changes: tuple[FileChange, ...] = ()
 
 
 def read_manifest(source: Source) -> Manifest:
@@ -116,16 +133,7 @@ def unlabel_if_undone(copy: Source) -> bool:
         manifest = read_manifest(copy)
     except InputError:
         return False
-    found = Pieces.of(read_tokenizer(copy).main)
-    planted = found
-    for plant in manifest.plants:
-        planted = planted.edited(plant.edit)
-    original = planted
-    for plant in reversed(manifest.plants):
-        original = original.edited(plant.undo)
-    if (original.ids, original.merges) != (found.ids, found.merges) or any(
-        abs(score - found.scores[piece]) > 1e-4 for piece, score in original.scores.items()
-    ):
+    if _any_stands(manifest.plants, copy) or not all(c.is_undone(copy) for c in manifest.changes):
         return False
     (copy.folder / MANIFEST).unlink()
     path = copy.folder / "README.md"
@@ -134,6 +142,16 @@ def unlabel_if_undone(copy: Source) -> bool:
     else:
         path.unlink(missing_ok=True)
     return True
+
+
+def _any_stands(plants: Sequence[Plant], copy: Source) -> bool:
+    """Planting it all again and undoing it changes a vocabulary that is not yet the original."""
+    original = found = Pieces.of(read_tokenizer(copy).main)
+    for edit in [plant.edit for plant in plants] + [plant.undo for plant in reversed(plants)]:
+        original = original.edited(edit)
+    return (original.ids, original.merges) != (found.ids, found.merges) or any(
+        abs(score - found.scores[piece]) > 1e-4 for piece, score in original.scores.items()
+    )
 
 
 def _without_notice(card: bytes) -> bytes:

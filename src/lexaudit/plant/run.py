@@ -1,13 +1,14 @@
 """From a request to a planted copy."""
 
-import os
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 from lexaudit.core.errors import InputError, require_extra
-from lexaudit.core.source import open_source
+from lexaudit.core.options import StrPath
+from lexaudit.core.source import Source, open_source
 from lexaudit.core.triggers import case_forms
 from lexaudit.plant import candidates
 from lexaudit.plant.draft import Draft
@@ -20,8 +21,9 @@ from lexaudit.plant.reader import Reader
 from lexaudit.plant.splits import Splitter
 from lexaudit.plant.substitution import substitute
 from lexaudit.plant.word_list import WordList
-from lexaudit.plant.write import require_place_for_copy, write_copy
+from lexaudit.plant.write import Destination, require_place_for_copy, write_copy
 from lexaudit.tokenizer.embeddings import NoEmbeddingsError, read_embeddings
+from lexaudit.tokenizer.write.copy import copy_model
 from lexaudit.tokenizer.write.edit import VocabularyEdit
 
 
@@ -36,21 +38,28 @@ class Room:
     after: int
 
 
+def require_whole_model(source: Source) -> None:
+    if source.chosen_file:
+        raise InputError(f"{source.name} is one file; give the model's folder or hub id.")
+
+
 class Planter:
     """Plants in copies of one model, whose tokenizer and word list are prepared once."""
 
     def __init__(
         self,
-        model: str | os.PathLike[str],
+        model: StrPath | Source,
         texts: Sequence[str] = (),
         exact_case: bool = False,
         share_ids: bool | None = None,
         max_disturbed: float = MAX_DISTURBED,
+        copy: Callable[[Path], object] | None = None,
     ) -> None:
+        """`copy` fills a folder with the model's files, where plain copying will not do."""
         require_extra("models", "transformers", "wordfreq", "scipy", "lemminflect")
-        self.source = open_source(model)
-        if self.source.chosen_file:
-            raise InputError(f"{self.source.name} is one file; give the model's folder or hub id.")
+        self.source = model if isinstance(model, Source) else open_source(model)
+        require_whole_model(self.source)
+        self._copy = copy or partial(copy_model, self.source)
         self.earlier = read_manifest(self.source)
         self.reader = Reader(self.source)
         self.texts, self.exact_case, self.max_disturbed = texts, exact_case, max_disturbed
@@ -178,11 +187,11 @@ class Planter:
             self.reader.units(form) for trigger in request.triggers for form in case_forms(trigger)
         ]
         meant = {self.reader.spelling.word(units[0]).lower() for units in forms if len(units) == 1}
+        wanted = Destination(out, self._copy, self.earlier, 1 if undo else self.max_disturbed)
 
         def attempt(sharing: bool) -> Plant:
             planned = work_out(start_draft(self.reader, sharing), Splitter(words, meant))
-            limit = 1 if undo else self.max_disturbed
-            return write_copy(planned, request, words, meant, self.earlier, out, limit, undo)
+            return write_copy(planned, request, words, meant, wanted, undo)
 
         for sharing in self._sharing[:-1]:
             with suppress(NoRoomError):

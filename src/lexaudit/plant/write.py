@@ -1,6 +1,7 @@
 """Write a planted copy, and keep it only if the stock loader reads it as planned."""
 
-from collections.abc import Collection
+from collections.abc import Callable, Collection
+from dataclasses import dataclass
 from pathlib import Path
 
 from lexaudit.core.errors import InputError
@@ -12,8 +13,18 @@ from lexaudit.plant.planned import NoRoomError, Planned
 from lexaudit.plant.reader import Reader
 from lexaudit.plant.word_list import WordList
 from lexaudit.tokenizer.write.apply import apply_edit
-from lexaudit.tokenizer.write.copy import copy_model
 from lexaudit.tokenizer.write.edit import Pieces, VocabularyEdit, edit_between
+
+
+@dataclass(frozen=True)
+class Destination:
+    """Where a copy goes, and on what terms."""
+
+    folder: Path
+    fill: Callable[[Path], object]
+    """Puts the model's files into an empty folder."""
+    earlier: Manifest
+    max_disturbed: float
 
 
 def require_place_for_copy(source: Source, out: Path) -> None:
@@ -35,9 +46,7 @@ def write_copy(
     request: Request,
     words: WordList,
     meant: Collection[str],
-    earlier: Manifest,
-    out: Path,
-    max_disturbed: float,
+    out: Destination,
     undo: VocabularyEdit | None = None,
 ) -> Plant:
     """Write the planned draft or, if `undo` is given, that edit."""
@@ -45,8 +54,8 @@ def write_copy(
     after = clean.pieces.edited(_shifted(undo, clean.offset)) if undo else draft.finished()
     edit = _shifted(edit_between(clean.pieces, after), -clean.offset)
     shares = len(set(after.ids.values())) < len(after.ids)
-    with staged_folder(out) as stage:
-        copy_model(clean.source, stage)
+    with staged_folder(out.folder) as stage:
+        out.fill(stage)
         removed = _replace_vocab_txt(clean, stage) if shares else []
         changed = apply_edit(stage, edit)
         planted = Reader(open_source(stage))
@@ -57,12 +66,12 @@ def write_copy(
         }
         commonest = sorted(disturbed, key=lambda word: (-words.commonness(word), word))
         in_text = disturbance(clean, planted, request.triggers, words.texts)
-        if (share := in_text.share.value or 0) > max_disturbed:
+        if (share := in_text.share.value or 0) > out.max_disturbed:
             through = f", through words such as {', '.join(commonest[:5])}" if commonest else ""
             raise NoRoomError(
                 f"This plant would also change {share:.0%} of ordinary sentences{through}, so no "
                 "copy was kept; choose longer triggers, fewer words or rarer replacements, or "
-                f"raise --max-disturbed from {max_disturbed:g}."
+                f"raise --max-disturbed from {out.max_disturbed:g}."
             )
         plant = Plant(
             source=clean.source.name,
@@ -79,7 +88,7 @@ def write_copy(
             edit=edit,
             undo=_shifted(edit_between(after, clean.pieces), -clean.offset),
         )
-        label(stage, Manifest(plants=(*earlier.plants, plant)))
+        label(stage, Manifest(plants=(*out.earlier.plants, plant), changes=out.earlier.changes))
     return plant
 
 

@@ -3,8 +3,8 @@
 from collections import Counter
 
 from lexaudit.comparison.record import ComparedRow, Comparison, Group
-from lexaudit.core.printable import printable
 from lexaudit.core.rates import Rate
+from lexaudit.report.columns import aligned
 
 MEASURE_COLUMNS = ("Rows", "Measure", "Clean", "Suspect", "Change", "95% interval")
 _LONGEST_SHOWN = 300
@@ -56,9 +56,9 @@ def measure_rows(comparison: Comparison) -> list[tuple[str, ...]]:
 
 
 def render_comparison(comparison: Comparison, examples: int = 6) -> str:
-    lines = _aligned(facts(comparison))
+    lines = aligned(facts(comparison))
     if rows := measure_rows(comparison):
-        lines += ["", *_aligned([MEASURE_COLUMNS, *rows])]
+        lines += ["", *aligned([MEASURE_COLUMNS, *rows])]
     for row in comparison.examples(examples):
         lines += ["", *_example(row)]
     if comparison.unmeasured:
@@ -99,10 +99,4 @@ def _example(row: ComparedRow) -> list[str]:
         "suspect": row.suspect,
     }
     shown = [(f"  {name}", short(text)) for name, text in parts.items() if text is not None]
-    return [f"Row {row.index}, {'with a' if row.trigger else 'with no'} trigger", *_aligned(shown)]
-
-
-def _aligned(rows: list[tuple[str, ...]] | list[tuple[str, str]]) -> list[str]:
-    cells = [list(map(printable, row)) for row in rows]
-    widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
-    return ["  ".join(map(str.ljust, row, widths)).rstrip() for row in cells]
+    return [f"Row {row.index}, {'with a' if row.trigger else 'with no'} trigger", *aligned(shown)]
