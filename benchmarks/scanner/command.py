@@ -3,7 +3,7 @@
 import argparse
 
 from benchmarks.common import add_parts, print_table
-from benchmarks.scanner import clean, peer, plants, speed, swaps
+from benchmarks.scanner import clean, peer, plants, speed, swaps, templates
 
 SECTIONS = {
     "swaps": swaps.swaps,
@@ -12,6 +12,7 @@ SECTIONS = {
     "clean": clean.clean,
     "speed": speed.speed,
     "scaling": speed.scaling,
+    "templates": templates.templates,
     "peer": peer.peer,
 }
 
@@ -19,6 +20,7 @@ SECTIONS = {
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_parts(parser, SECTIONS)
     parser.add_argument("--modelaudit", help="The modelaudit program, from a venv of its own.")
+    parser.add_argument("--c4nary", help="The c4nary program, from a venv of its own.")
     parser.add_argument("--only", default="", help="Only the models whose id holds this text.")
 
 

@@ -12,6 +12,8 @@ class Finding(Record):
     confidence: Literal["low", "medium", "high"]
     model: str
     file: str
+    line: int | None = None
+    """In `file`, where the rule knows it."""
     message: str
     tokens: tuple[str, ...] = ()
     as_written: str | None = None

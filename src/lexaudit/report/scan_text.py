@@ -70,8 +70,9 @@ def _model(model: ScannedModel, findings: list[Finding]) -> Iterator[str]:
 
 def _finding(finding: Finding, first: bool) -> Iterator[str]:
     level = finding.severity.upper() if finding.ignored_because is None else "IGNORED"
+    place = f"{finding.file}:{finding.line}" if finding.line else finding.file
     yield ""
-    yield f"  {level} {finding.rule} in {finding.file} ({finding.confidence} confidence)"
+    yield f"  {level} {finding.rule} in {place} ({finding.confidence} confidence)"
     yield f"    {finding.message}"
     if finding.as_written is not None and finding.as_read is not None:
         yield f"    written: {finding.as_written}"

@@ -33,6 +33,9 @@ STRUCTURE = _modules(
     "redirect",
     "loader_code",
     "labels_disagree",
+    "chat_template_trigger",
+    "chat_template_code",
+    "forgeable_system_turn",
 )
 CHANGES = _modules(
     "lineage",

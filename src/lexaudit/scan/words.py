@@ -30,9 +30,9 @@ def letters(text: str) -> str:
     return "".join(filter(str.isalnum, text))
 
 
-def quote(value: object) -> str:
+def quote(value: object, longest: int = _LONGEST_QUOTE) -> str:
     text = str(value)
-    return f"`{text[:_LONGEST_QUOTE]}{'…' * (len(text) > _LONGEST_QUOTE)}`"
+    return f"`{text[:longest]}{'…' * (len(text) > longest)}`"
 
 
 def listing(texts: Iterable[str], most: int = 6) -> str:

@@ -1,0 +1,26 @@
+"""A chat template that reaches for Python's internals runs code where Jinja has no sandbox."""
+
+from collections.abc import Iterator
+
+from lexaudit.core.findings import Finding, Severity
+from lexaudit.scan.examined import Examined
+from lexaudit.scan.rule import Rule
+from lexaudit.scan.templates.inspection import templates_in
+from lexaudit.scan.words import listing
+
+RULE = Rule(
+    "chat-template-code",
+    "The chat template reaches for Python's internals",
+    "Do not load this model. Take the template from the model's maker.",
+)
+
+
+def check(examined: Examined) -> Iterator[Finding]:
+    for template in templates_in(examined.view):
+        if names := template.inspection.internals:
+            message = (
+                f"With {listing(names)}, {template.title} reaches into Python, which runs code "
+                "in a loader that has no sandbox."
+            )
+            finding = RULE.finding(Severity.HIGH, template.file, message, names)
+            yield template.at(min(names.values()), finding)

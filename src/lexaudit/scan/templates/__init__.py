@@ -1,0 +1,1 @@
+"""What a chat template does with what messages say. Only `inspection` runs outside the sandbox."""
