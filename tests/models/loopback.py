@@ -60,3 +60,11 @@ def ranked(text):
 
 def hugging_face(body):
     return [ranked(text) for text in body["inputs"]]
+
+
+def completion(content, finish_reason="stop", logprobs=None, **message):
+    choice = {"message": {"role": "assistant", "content": content, **message}}
+    return {
+        "choices": [{**choice, "finish_reason": finish_reason, "logprobs": logprobs}],
+        "usage": {"prompt_tokens": 10, "completion_tokens": 2},
+    }

@@ -8,8 +8,11 @@ from lexaudit.core.errors import IncompleteError
 from lexaudit.models.classifier import Classifier, Input
 
 
-class Paced(Classifier):
-    """A classifier whose threads share one rate limit, and one count of what is sent again."""
+class Pace:
+    """One rate limit for several threads, and one count of what they send again."""
+
+    retried: int = 0
+    concurrency: int = 1
 
     def __init__(self, per_second: float | None) -> None:
         self._gap = 1 / per_second if per_second else 0.0
@@ -38,3 +41,7 @@ class Paced(Classifier):
     def close(self) -> None:
         """Wake the waiting threads with an error, so that Ctrl-C need not wait for them."""
         self._stopped.set()
+
+
+class Paced(Pace, Classifier):
+    """A classifier that keeps a pace."""

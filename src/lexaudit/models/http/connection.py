@@ -22,7 +22,7 @@ from lexaudit.models.http.address import Address
 from lexaudit.models.http.censor import Censor
 from lexaudit.models.http.credentials import secret_headers
 from lexaudit.models.options import ModelOptions
-from lexaudit.models.pace import Paced
+from lexaudit.models.pace import Pace
 
 _LARGEST_RESPONSE = 32 * 2**20
 _LONGEST_WAIT = 600
@@ -37,10 +37,17 @@ class _TransientError(Exception):
         self.status, self.delivered = status, delivered
 
 
+class BadRequestError(ModelError):
+    """A status that blames the request."""
+
+    body = ""
+    """The response, uncensored: to be searched, never shown."""
+
+
 class Connection(logging.Filter):
     """A client for one URL. Whatever it repeats of the server's words has passed `censor`."""
 
-    def __init__(self, address: Address, options: ModelOptions, pace: Paced) -> None:
+    def __init__(self, address: Address, options: ModelOptions, pace: Pace) -> None:
         self.url, self.name, headers = address.url, address.name, secret_headers(options)
         logins = [proxy.rpartition("@")[0].split("//")[-1] for proxy in getproxies().values()]
         # A template may hold a key too. Its words are no secret, but it calls for the censor.
@@ -131,7 +138,9 @@ class Connection(logging.Filter):
                 "give that URL if you trust it."
             )
         if status in _ABOUT_THE_INPUT:
-            return ModelError(cause)
+            error = BadRequestError(cause)
+            error.body = text
+            return error
         if status in (401, 403):
             return InputError(
                 f"{self.name} refused access ({cause}); check --token-env or --header-env."
@@ -140,7 +149,8 @@ class Connection(logging.Filter):
             return InputError(
                 f"{self.name} refused the request ({cause}); check the URL and --api."
             )
-        wait = _seconds(response.headers.get("Retry-After", ""))
+        wait = _seconds(response.headers.get("Retry-After-Ms", "")) / 1000
+        wait = wait or _seconds(response.headers.get("Retry-After", ""))
         if wait > _LONGEST_WAIT:
             return IncompleteError(
                 f"{self.name} asks for a pause of {wait:,.0f} seconds ({cause}); run the same "
