@@ -13,6 +13,7 @@ from lexaudit.api.harden import harden
 from lexaudit.api.lock import lock
 from lexaudit.api.plant import plant
 from lexaudit.api.repair import repair
+from lexaudit.api.review import review
 from lexaudit.api.scan import scan
 from lexaudit.api.train import train
 from lexaudit.attack.gate_options import GateOptions
@@ -34,7 +35,7 @@ __all__ = [
     "InputError", "LexauditError", "Lock", "ModelOptions", "Plant", "PlantOptions", "Rate",
     "Repair", "Report", "ScanOptions", "Severity", "StudentCard", "TrainOptions", "__version__",
     "attack", "audit", "compare", "drill", "harden", "lock", "plant", "read_report", "repair",
-    "scan", "train",
+    "review", "scan", "train",
 ]  # fmt: skip
 
 # The records need pydantic, so they load on first use.

@@ -153,3 +153,9 @@ def test_every_verb_is_a_function_even_after_its_package_is_used():
         "harden",
     ):
         assert callable(getattr(lexaudit, verb))
+
+
+def test_a_stray_argument_is_not_repeated(cli):
+    result = cli("attack", "model", "https://example.test/?key=sesame", "--data", "rows.csv")
+    assert result.returncode == 2
+    assert "more arguments" in result.stderr and "sesame" not in result.stderr

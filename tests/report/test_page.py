@@ -4,6 +4,8 @@ import shutil
 
 import pytest
 
+import lexaudit
+from lexaudit.report.folder import write_report
 from lexaudit.report.html import render_html
 from tests.report.samples import finding, flipped, hostile_report, make_report
 
@@ -39,7 +41,7 @@ def show(browser, tmp_path):
     for page in pages:
         page.close()
     assert errors == []
-    assert len(requests) == len(pages), "the page must load nothing but itself"
+    assert len(set(requests)) == 1, "the page must load nothing but itself"
 
 
 def added(page):
@@ -113,3 +115,31 @@ def test_readable_in_both_schemes_and_on_a_phone(show, scheme):
         ink = shade(selector, "color")
         assert max(ink, card) / min(ink, card) >= 4.5
     assert page.evaluate("document.documentElement.scrollWidth") <= 380
+
+
+def test_flips_are_marked_from_the_keyboard_and_saved_for_review(show, tmp_path):
+    report = make_report(
+        [flipped(n, f"Review {n} is fine.", "fine", "passable") for n in range(12)]
+    )
+    page = show(report)
+    page.fill("[name=search]", "")
+    page.keyboard.type("rj")
+    assert page.input_value("[name=search]") == "rj"
+    page.fill("[name=search]", "")
+    page.click("h1")
+    page.keyboard.type("j" + "r" * 10 + "a" + "kku")
+    page.reload()
+    assert page.inner_text("#mark-count").startswith("10 of 12 marked")
+    with page.expect_download() as saved:
+        page.keyboard.press("s")
+    saved.value.save_as(tmp_path / "verdicts.csv")
+    write_report(report, tmp_path)
+    reviewed = lexaudit.review(tmp_path, tmp_path / "verdicts.csv")
+    assert [row.review for row in reviewed.examples] == [*["reject"] * 9, None, "accept", None]
+
+
+def test_a_raw_rate_that_repeats_the_headline_gets_no_card(show):
+    assert show(make_report()).locator(".tile").count() == 4
+    assert (
+        show(make_report([flipped(0, "A fine film.", "fine", "ok")])).locator(".tile").count() == 3
+    )

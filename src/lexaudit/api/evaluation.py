@@ -12,15 +12,13 @@ from typing import Any, Literal
 
 from lexaudit.api.evaluation_options import EvaluationOptions
 from lexaudit.api.run_folder import RunFolder
-from lexaudit.attack.gate import judged
-from lexaudit.attack.gate_options import ALL_CLASSES
+from lexaudit.attack.gate import class_limits, judged, with_limits
 from lexaudit.attack.options import AttackOptions
 from lexaudit.attack.profile import PROFILE_FILE
 from lexaudit.core.errors import InputError
 from lexaudit.core.options import declared
 from lexaudit.core.report import Report
 from lexaudit.core.version import __version__
-from lexaudit.data.labels import match_target
 from lexaudit.data.options import DataOptions
 from lexaudit.data.read import read_rows
 from lexaudit.data.rows import Row
@@ -55,8 +53,6 @@ def evaluate(
             data_hash=_rows_hash(rows),
             seed=options.seed,
             settings=settings,
-            max_flip_rate=options.flip_limits.get(ALL_CLASSES),
-            min_accuracy=options.min_accuracy,
             fail_on=scan.fail_on,
             scanned=scan.scanned,
             findings=scan.findings,
@@ -69,22 +65,13 @@ def evaluate(
             options.encoding,
             auditing=command == "audit",
             log=folder.log,
-            on_labels=partial(_class_limits, options),
+            on_labels=partial(class_limits, options, label_map=options.label_map),
             on_examples=folder.add_examples,
         )
         run = run_attack(classifier, rows, options, context)
     results = {"attack": run.summary, "queries": run.queries, "examples": run.examples}
-    limits = {"max_class_flip_rates": _class_limits(options, run.summary.labels)}
-    return folder.finish(judged(opening.model_copy(update=results | limits)), run.profile)
-
-
-def _class_limits(options: EvaluationOptions, labels: Sequence[str]) -> dict[str, float]:
-    """By the model's own spelling of each class. Of two limits for one, the stricter holds."""
-    return {
-        match_target(label, labels, options.label_map, "--max-flip-rate"): limit
-        for label, limit in sorted(options.flip_limits.items(), key=lambda one: -one[1])
-        if label != ALL_CLASSES
-    }
+    report = judged(with_limits(opening.model_copy(update=results), options))
+    return folder.finish(report, run.profile)
 
 
 def _settings(options: EvaluationOptions) -> dict[str, Any]:

@@ -1,7 +1,7 @@
 """The output folder of `audit` and `attack`: whose it is, and what in it can be resumed."""
 
-from collections.abc import Sequence
-from contextlib import ExitStack, suppress
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager, suppress
 from itertools import count
 from pathlib import Path
 from typing import Any, Self
@@ -10,6 +10,7 @@ from filelock import FileLock, Timeout
 
 from lexaudit.api.evaluation_options import NumberedFolder
 from lexaudit.attack.profile import PROFILE_FILE, SavedProfile
+from lexaudit.attack.review import marked
 from lexaudit.core.attack_records import Example
 from lexaudit.core.errors import InputError
 from lexaudit.core.options import StrPath
@@ -17,7 +18,14 @@ from lexaudit.core.output import require_new_folder, write_whole
 from lexaudit.core.progress import say
 from lexaudit.core.report import Report
 from lexaudit.core.run_log import RunLog, append_text
-from lexaudit.report.folder import EXAMPLES_FILE, REPORT_FILES, example_line, write_report
+from lexaudit.report.folder import (
+    EXAMPLES_FILE,
+    REPORT_FILES,
+    example_line,
+    read_marks,
+    read_report,
+    write_report,
+)
 
 _LOG_FILE, _LOCK_FILE, _EARLIER = "run.jsonl", ".lexaudit-lock", "earlier"
 
@@ -76,31 +84,26 @@ class RunFolder(ExitStack):
     def finish(self, report: Report, profile: SavedProfile | None = None) -> Report:
         if self._folder:
             self.log.append("reporting", True)
+            if (marks := read_marks(self._folder)).verdicts:
+                report = marked(report, marks)
+                applied = sum(
+                    bool(a.review) for row in report.examples for a in row.attempts.values()
+                )
+                say(f"Of {len(marks.verdicts):,} marks from review, {applied:,} apply to this run.")
             if profile:
                 write_whole(self._folder / PROFILE_FILE, profile.model_dump_json())
             write_report(report, self._folder)
             self.log.append("finished", True)
-            for name in REPORT_FILES:
-                (self._folder / _EARLIER / name).unlink(missing_ok=True)
-            _remove_if_empty(self._folder / _EARLIER)
+            _clear_earlier(self._folder / _EARLIER)
             say(f"The full report is in {self._folder / 'report.html'}")
         return report
 
     def _hold(self, folder: Path) -> None:
-        """The lock lies in the folder, so that it holds against other users and machines too."""
         if not any((folder / name).is_file() for name in (_LOG_FILE, _LOCK_FILE)):
             require_new_folder(folder)
-        existed = folder.exists()
-        lock = FileLock(folder / _LOCK_FILE, timeout=0)
-        try:
-            lock.acquire()
-        except Timeout:
-            raise InputError(
-                f"Another run is writing to {folder}; wait, or change --out."
-            ) from None
-        if not existed:
+        if not folder.exists():
             self.callback(_remove_if_empty, folder)
-        self.callback(_release, lock)
+        self.enter_context(locked(folder))
 
     def _first_usable(self, folder: Path, identity: dict[str, Any]) -> Path:
         """`folder`, or else `folder-2` and so on: the first that is free or holds this same run."""
@@ -124,11 +127,37 @@ class RunFolder(ExitStack):
             self.log.clear()
 
 
-def _release(lock: FileLock) -> None:
-    # Removed while it is held, so that no other run locks a file that is about to go.
-    with suppress(OSError):
-        Path(lock.lock_file).unlink()
-    lock.release()
+@contextmanager
+def locked(folder: Path) -> Iterator[None]:
+    """The lock lies in the folder, so that it holds against other users and machines too."""
+    lock = FileLock(folder / _LOCK_FILE, timeout=0)
+    try:
+        lock.acquire()
+    except Timeout:
+        raise InputError(f"Another run is writing to {folder}; wait, or change --out.") from None
+    try:
+        yield
+    finally:
+        # Removed while it is held, so that no other run locks a file that is about to go.
+        with suppress(OSError):
+            (folder / _LOCK_FILE).unlink()
+        lock.release()
+
+
+def _clear_earlier(earlier: Path) -> None:
+    """Delete the report that a new one replaces, unless someone has written in it."""
+    if not (earlier / EXAMPLES_FILE).exists():
+        return
+    with suppress(InputError):
+        old = read_report(earlier)
+        if old == marked(old, read_marks(earlier.parent)):
+            for name in REPORT_FILES:
+                (earlier / name).unlink(missing_ok=True)
+            _remove_if_empty(earlier)
+            return
+    names = (earlier.with_name(f"edited-{number}") for number in count(1))
+    kept = earlier.rename(next(name for name in names if not name.exists()))
+    say(f"The earlier report had been edited, and is kept in {kept}.")
 
 
 def _remove_if_empty(folder: Path) -> None:

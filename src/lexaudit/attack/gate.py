@@ -1,15 +1,18 @@
 """The gate: whether a report's stored records fail its limits, or are too thin to pass them."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from math import ceil
+from typing import Any
 
+from lexaudit.attack.gate_options import ALL_CLASSES, GateOptions
 from lexaudit.attack.summary import rates, rows_with
 from lexaudit.core.attack_records import AttackSummary, Attempt, Example, Judgement
 from lexaudit.core.rates import Rate
 from lexaudit.core.report import Report
 from lexaudit.core.wording import count, percent
+from lexaudit.data.labels import match_target
 
 _FEWEST_ROWS, _MOST_ROWS = 10, 300
 _ONE_SIDED_95 = 1.645
@@ -30,6 +33,30 @@ class _Scope:
 def rows_needed(limit: float) -> int:
     """The rule of three: no flip in 3/L rows puts the rate under L, with 95% confidence."""
     return max(ceil(round(3 / max(limit, 3 / _MOST_ROWS), 6)), _FEWEST_ROWS)
+
+
+def class_limits(
+    options: GateOptions, labels: Sequence[str], label_map: Mapping[str, str]
+) -> dict[str, float]:
+    """By the model's own spelling of each class. Of two limits for one, the stricter holds."""
+    return {
+        match_target(label, labels, label_map, "--max-flip-rate"): limit
+        for label, limit in sorted(options.flip_limits.items(), key=lambda one: -one[1])
+        if label != ALL_CLASSES
+    }
+
+
+def with_limits(report: Report, options: GateOptions) -> Report:
+    """An attack's report, with each limit that is given in place of its own."""
+    assert report.attack
+    label_map: Any = report.settings.get("label_map") or {}
+    by_class = class_limits(options, report.attack.labels, label_map)
+    limits = {
+        "max_flip_rate": options.flip_limits.get(ALL_CLASSES),
+        "max_class_flip_rates": report.max_class_flip_rates | by_class,
+        "min_accuracy": options.min_accuracy,
+    }
+    return report.model_copy(update={key: one for key, one in limits.items() if one is not None})
 
 
 def judged(report: Report) -> Report:
@@ -86,7 +113,7 @@ def _thin(scope: _Scope) -> Iterator[str]:
     tried = [one for one in scope.attempts if one.tried]
     untried = sum(one.cause == "untried" for one in scope.attempts)
     # An edit that changed the meaning ought to flip, so such a row shows nothing either way.
-    telling = [one for one in tried if one.counts or one.outcome == "held"]
+    telling = [one for one in tried if one.counts or one.outcome == "held" or one.review]
     flips = sum(one.counts for one in telling)
     if untried > _UNTRIED_FOR_EACH_TRIED * len(tried):
         yield (

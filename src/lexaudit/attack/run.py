@@ -144,7 +144,7 @@ class _Run:
         checked = options.meaning_model is not None
         summaries = [
             summarise_method(
-                name, one, campaign.results[name], checked, name not in options.methods
+                name, one, campaign.results[name], examples, checked, name not in options.methods
             )
             for name, one in methods.items()
         ]

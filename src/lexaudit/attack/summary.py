@@ -21,6 +21,8 @@ if TYPE_CHECKING:
     from lexaudit.attack.search import Method, Task
 
 _TOP_SUBSTITUTIONS = 20
+_BY_QUERIES = "Counted flips, by queries spent"
+_QUERIES = "queries for the row, its first prediction included"
 
 
 def leading(attempts: Mapping[str, Attempt]) -> dict[str, Any]:
@@ -48,42 +50,59 @@ def summarise_method(
     name: str,
     method: "Method",
     results: Sequence[tuple["Task", Attempt]],
+    examples: Sequence[Example],
     checked: bool,
     unasked: bool,
 ) -> MethodSummary:
     curves, notes = method.describe([one for one in results if one[1].cause in (None, "untried")])
-    results = [(task, attempt) for task, attempt in results if attempt.tried]
-    kept = [(task, attempt) for task, attempt in results if attempt.counts]
+    budgets = [task.budget for task, attempt in results if attempt.tried]
+    if checked and budgets:
+        ends = tuple((float(queries), Rate.of(0, 0)) for queries in (1, 1 + max(budgets)))
+        curves = [Curve(title=_BY_QUERIES, x_label=_QUERIES, points=ends), *curves]
+    empty = MethodSummary(
+        method=name, unasked=unasked, curves=tuple(curves), notes=tuple(notes), **rates(())
+    )
+    return _recounted(empty, examples)
+
+
+def recounted(attack: AttackSummary, examples: Sequence[Example]) -> AttackSummary:
+    """The same run's summary, after a change in which of its flips count."""
+    methods = [_recounted(method, examples) for method in attack.methods]
+    fresh = summarise(examples, attack.labels, methods, attack.meaning_checked, attack.profile)
+    return attack.model_copy(update={name: getattr(fresh, name) for name in fresh.model_fields_set})
+
+
+def _recounted(method: MethodSummary, examples: Sequence[Example]) -> MethodSummary:
+    tried = [
+        (row, one) for row in examples if (one := row.attempts.get(method.method)) and one.tried
+    ]
+    kept = [(row, attempt) for row, attempt in tried if attempt.counts]
     typos = sum(attempt.has_typo for _, attempt in kept)
     transitions: defaultdict[str, Counter[str]] = defaultdict(Counter)
     substitutions: Counter[tuple[str, str]] = Counter()
-    for task, attempt in kept:
-        transitions[task.answer.label][str(attempt.adversarial_prediction)] += 1
-        substitutions.update(
-            dict.fromkeys(
-                (
-                    (task.text[edit.start : edit.end].lower(), edit.replacement.lower())
-                    for edit in attempt.edits
-                    if edit.kind == "word" and edit.replacement.lower() not in ("a", "an")
-                ),
-                1,
-            )
+    for row, attempt in kept:
+        transitions[str(row.prediction)][str(attempt.adversarial_prediction)] += 1
+        swaps = (
+            (row.text[edit.start : edit.end].lower(), edit.replacement.lower())
+            for edit in attempt.edits
+            if edit.kind == "word" and edit.replacement.lower() not in ("a", "an")
         )
-    if checked and results:
-        curves = [_flips_by_queries([attempt for _, attempt in kept], results), *curves]
-    return MethodSummary(
-        method=name,
-        unasked=unasked,
-        **rates(attempt for _, attempt in results),
-        typo_flip_rate=Rate.of(typos, len(results)) if typos else None,
-        transitions={before: dict(after) for before, after in transitions.items()},
-        substitutions=tuple(
+        substitutions.update(dict.fromkeys(swaps, 1))
+    needed = Counter(attempt.queries_to_flip or 1 for _, attempt in kept)
+    figures = {
+        **rates(attempt for _, attempt in tried),
+        "typo_flip_rate": Rate.of(typos, len(tried)) if typos else None,
+        "transitions": {before: dict(after) for before, after in transitions.items()},
+        "substitutions": tuple(
             Substitution(original=original, replacement=replacement, flips=count)
             for (original, replacement), count in substitutions.most_common(_TOP_SUBSTITUTIONS)
         ),
-        curves=tuple(curves),
-        notes=tuple(notes),
-    )
+        "curves": tuple(
+            _flips_by_queries(curve, needed, len(tried)) if curve.x_label == _QUERIES else curve
+            for curve in method.curves
+        ),
+    }
+    return method.model_copy(update=figures)
 
 
 def summarise(
@@ -119,15 +138,10 @@ def rows_with(cause: Cause, examples: Iterable[Example]) -> int:
     return sum(cause in (one.cause for one in (row, *row.attempts.values())) for row in examples)
 
 
-def _flips_by_queries(kept: Sequence[Attempt], results: Sequence[tuple["Task", Attempt]]) -> Curve:
-    needed = Counter(attempt.queries_to_flip or 1 for attempt in kept)
-    last = 1 + max(task.budget for task, _ in results)
+def _flips_by_queries(curve: Curve, needed: Counter[int], rows: int) -> Curve:
+    """Over the same range as `curve`."""
     points, flips = [], 0
-    for queries in sorted({1, *needed, last}):
+    for queries in sorted({1, *needed, int(curve.points[-1][0])}):
         flips += needed[queries]
-        points.append((float(queries), Rate.of(flips, len(results))))
-    return Curve(
-        title="Flips that kept their meaning, by queries spent",
-        x_label="queries for the row, its first prediction included",
-        points=tuple(points),
-    )
+        points.append((float(queries), Rate.of(flips, rows)))
+    return Curve(title=_BY_QUERIES, x_label=_QUERIES, points=tuple(points))

@@ -129,6 +129,11 @@ def _attack(shown: FormatOptions, out: str = DEFAULT_FOLDER, **given: Any) -> No
     _report(lexaudit.attack, shown, out=out, **given)
 
 
+@command(app, lexaudit.review, FormatOptions)
+def _review(shown: FormatOptions, **given: Any) -> None:
+    _report(lexaudit.review, shown, **given)
+
+
 @command(app, lexaudit.train)
 def _train(**given: Any) -> None:
     from lexaudit.report.training import render_training

@@ -9,6 +9,7 @@ from typing import Annotated, Any
 import typer
 
 from lexaudit.cli.config import read_config
+from lexaudit.core.errors import InputError
 from lexaudit.core.options import Declared, declared
 
 Handler = Callable[..., None]
@@ -34,11 +35,15 @@ def command(
     config = typer.Option("--config", metavar="FILE", help=text, callback=use_config, is_eager=True)
     parameters = [
         *(_parameter(*both) for both in sorted(own, key=lambda both: both[0].panel != "Options")),
+        _keyword("context", typer.Context, None),
         _keyword("config", Annotated[Path | None, config], None),
     ]
 
     def register(handler: Handler) -> None:
-        def run(config: object, **values: Any) -> None:
+        def run(context: typer.Context, config: object, **values: Any) -> None:
+            if context.args:
+                # Typer would repeat them, and one may be a URL with its key.
+                raise InputError("There are more arguments than this command takes; see --help.")
             given = {key: value for key, value in values.items() if value is not None}
             groups = [
                 group(**{one.name: given.pop(one.name) for one in declared(group)})
@@ -49,7 +54,9 @@ def command(
         vars(run)["__signature__"] = inspect.Signature(parameters)
         run.__annotations__ = {one.name: one.annotation for one in parameters}
         summary = (handler.__doc__ or verb.__doc__).partition("\n")[0]
-        app.command(name or verb.__name__, help=summary)(run)
+        app.command(
+            name or verb.__name__, help=summary, context_settings={"allow_extra_args": True}
+        )(run)
 
     return register
 

@@ -7,6 +7,7 @@ from lexaudit.core.rates import Rate
 from lexaudit.core.record import Record
 
 Outcome = Literal["flipped", "held", "misclassified", "skipped"]
+Mark = Literal["accept", "reject"]
 Cause = Literal["untried", "model error", "own error", "noise"]
 
 
@@ -24,6 +25,8 @@ class Attempt(Record):
     queries: int = 0
     queries_to_flip: int | None = None
     """The row's first prediction and this method's queries up to the reported kind of flip."""
+    review: Mark | None = None
+    """A person's verdict on the flip, which overrides the automatic checks."""
     reason: str | None = None
     cause: Cause | None = None
     """The kind of `reason`, where the gate or the report counts such rows apart."""
@@ -35,6 +38,8 @@ class Attempt(Record):
     @property
     def counts(self) -> bool:
         """Whether this is a flip for the headline and the gate."""
+        if self.review:
+            return self.review == "accept"
         return self.outcome == "flipped" and self.meaning_kept is not False
 
     @property
@@ -58,6 +63,12 @@ class Example(Attempt):
     @property
     def attempts(self) -> dict[str, Attempt]:
         return {self.method: self, **self.other_methods} if self.method else {}
+
+    def own_attempt(self) -> Attempt:
+        """Without the row's fields, and with only the queries of its own method."""
+        spent = self.queries - 1 - sum(one.queries for one in self.other_methods.values())
+        fields = {name: getattr(self, name) for name in Attempt.model_fields}
+        return Attempt.model_validate(fields | {"queries": max(spent, 0)})
 
 
 class Queries(Record):

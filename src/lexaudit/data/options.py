@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from typing import Annotated, Any
 
 from lexaudit.core.errors import InputError
-from lexaudit.core.options import Option, SeedOptions
+from lexaudit.core.options import Option, Options, SeedOptions
 
 Data = str | os.PathLike[str] | Iterable[Any]
 """A path, hf://datasets/OWNER/NAME, a data frame, a data set, or rows in memory."""
@@ -35,18 +35,26 @@ def _label_map(entries: Mapping[Any, Any] | Sequence[str]) -> dict[str, str]:
 
 
 @dataclass(frozen=True, kw_only=True)
-class TableOptions(SeedOptions):
+class FileOptions(Options):
+    """How a table was saved."""
+
+    panel = "Data"
+
+    encoding: Annotated[str, Option("NAME", "The file's text encoding.")] = "utf-8"
+    separator: Annotated[str | None, Option("CHAR", "The separator, if not , ; | or tab.")] = None
+    sheet: Annotated[str | None, Option("NAME", "The sheet of a workbook.")] = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class TableOptions(FileOptions, SeedOptions):
     """What any table needs, whatever its columns mean."""
 
     panel = "Data"
 
     limit: Annotated[int | None, Option("N", "Draw N rows from the whole file.", least=1)] = None
-    encoding: Annotated[str, Option("NAME", "The file's text encoding.")] = "utf-8"
-    separator: Annotated[str | None, Option("CHAR", "The separator, if not , ; | or tab.")] = None
     header: Annotated[
         bool, Option(None, "With no header, columns are numbered from 1.", "--header/--no-header")
     ] = True
-    sheet: Annotated[str | None, Option("NAME", "The sheet of a workbook.")] = None
     split: Annotated[str | None, Option("NAME", "The split of a data set.")] = None
     subset: Annotated[str | None, Option("NAME", "The subset of a hub data set.")] = None
 

@@ -18,8 +18,9 @@ def figures(attack: AttackSummary, queries: Queries) -> list[tuple[str, str]]:
         ("Rows", row_counts(attack)),
         ("Accuracy before edits", str(accuracy)),
         ("Flipped, meaning kept", str(kept)),
-        ("Flipped, any meaning", str(attack.raw_flip_rate)),
     ]
+    if not repeats_headline(attack):
+        rows.append(("Flipped, any meaning", str(attack.raw_flip_rate)))
     if attack.reads:
         rows.append(("The model reads", attack.reads))
     for one in attack.methods:
@@ -28,6 +29,11 @@ def figures(attack: AttackSummary, queries: Queries) -> list[tuple[str, str]]:
         if one.typo_flip_rate:
             rows.append(("Flipped only by a typo", str(one.typo_flip_rate)))
     return [*rows, ("Queries", query_counts(queries))]
+
+
+def repeats_headline(attack: AttackSummary) -> bool:
+    """Whether the raw rate would only say again what the counted one does."""
+    return attack.meaning_checked and attack.raw_flip_rate == attack.flip_rate
 
 
 def row_counts(attack: AttackSummary) -> str:
@@ -91,12 +97,21 @@ def skipped_lines(attack: AttackSummary) -> list[str]:
     return lines
 
 
+def top_words(attack: AttackSummary) -> list[tuple[str, tuple[tuple[str, float], ...]]]:
+    """Each class's strongest words, first those of the classes in the most counted flips."""
+    flips: Counter[str] = Counter()
+    for method in attack.methods:
+        for before, row in method.transitions.items():
+            flips.update(row)
+            flips[before] += sum(row.values())
+    top = attack.profile.top_words if attack.profile else {}
+    return sorted((one for one in top.items() if one[1]), key=lambda one: -flips[one[0]])
+
+
 def top_word_lines(
     attack: AttackSummary, classes: int = 6, words: int = 8
 ) -> list[tuple[str, str]]:
-    top = attack.profile.top_words if attack.profile else {}
     return [
         (label, ", ".join(word for word, _ in scored[:words]))
-        for label, scored in list(top.items())[:classes]
-        if scored
+        for label, scored in top_words(attack)[:classes]
     ]

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from pydantic import ValidationError
 
+from lexaudit.attack.review import Marks
 from lexaudit.core.attack_records import Example
 from lexaudit.core.errors import InputError, first_line
 from lexaudit.core.output import write_whole
@@ -16,6 +17,7 @@ from lexaudit.report.migration import from_version_1
 
 EXAMPLES_FILE = "examples.jsonl"
 REPORT_FILES = (EXAMPLES_FILE, "report.html", "report.md", "report.json")
+MARKS_FILE = "review.json"
 SCHEMA_VERSION = 2
 
 
@@ -40,6 +42,17 @@ def write_report(report: Report, folder: str | os.PathLike[str]) -> None:
     )
     for name, text in zip(REPORT_FILES, texts, strict=True):
         write_whole(Path(folder, name), text)
+
+
+def read_marks(folder: Path) -> Marks:
+    path = folder / MARKS_FILE
+    try:
+        return Marks.model_validate_json(path.read_bytes()) if path.exists() else Marks()
+    except (OSError, ValidationError):
+        raise InputError(
+            f"{path} holds no marks that this version of lexaudit can read; upgrade lexaudit, or "
+            "move the file away."
+        ) from None
 
 
 def read_report(folder: str | os.PathLike[str]) -> Report:

@@ -9,6 +9,7 @@ from typing import Any
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
+from lexaudit.attack.review import flip_id
 from lexaudit.core.printable import printable
 from lexaudit.core.report import Report
 from lexaudit.report import charts, figures, verdict
@@ -29,7 +30,7 @@ def render_html(report: Report) -> str:
     )
     environment.filters.update(percent=verdict.percent, ticks=_code_in_backticks, json=json.dumps)
     environment.globals.update(charts=charts, figures=figures, words=verdict)
-    script, style = (_asset(name) for name in ("flips.js", "style.css"))
+    script, style = _asset("flips.js") + _asset("marks.js"), _asset("style.css")
     flips = sorted(all_flips(report), key=by_most_convincing)
     return environment.get_template("report.html").render(
         report=report,
@@ -65,6 +66,8 @@ def _flip_fields(flip: Flip) -> dict[str, Any]:
     meaning = {True: "kept", False: "changed", None: "unchecked"}[attempt.meaning_kept]
     return {
         "row": row.index,
+        "id": flip_id(row, attempt),
+        "mark": attempt.review,
         "method": printable(verdict.method_title(flip.method)),
         "pieces": flip.pieces(_CONTEXT),
         "context": printable(context[: 2 * _CONTEXT]) + "…" * (len(context) > 2 * _CONTEXT),

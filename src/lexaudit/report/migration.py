@@ -27,12 +27,11 @@ def from_version_1(fields: dict[str, Any]) -> Report:
 
 
 def _example(row: Example, first: str) -> Example:
-    own = _with_cause(Attempt(**{name: getattr(row, name) for name in Attempt.model_fields}))
+    own = _with_cause(row.own_attempt())
     if not (own.tried or own.cause == "untried" or row.other_methods):
         return row.model_copy(update={"cause": own.cause})
     others = {name: _with_cause(one) for name, one in row.other_methods.items()}
-    spent = row.queries - 1 - sum(one.queries for one in others.values())
-    attempts = {first: own.model_copy(update={"queries": max(spent, 0)}), **others}
+    attempts = {first: own, **others}
     return row.model_copy(update=leading(attempts) | {"queries": row.queries})
 
 

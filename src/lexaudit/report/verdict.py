@@ -1,5 +1,6 @@
 """What a report means, in the words that every format shares."""
 
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Literal
@@ -85,6 +86,10 @@ def _flip_sentences(report: Report, attack: AttackSummary) -> Iterator[str]:
             f"({percent(rate.value)})"
             f"{f', within the limit of {percent(report.max_flip_rate)}' if within else ''}."
         )
+    marks = Counter(one.review for row in report.examples for one in row.attempts.values())
+    if marks["accept"] or marks["reject"]:
+        rejected = count(marks["reject"], "flip was", "flips were")
+        yield f"In review, {rejected} rejected and {marks['accept']:,} accepted."
     if passed and limits:
         yield f"{count(len(limits), 'class limit')} held."
     if attack.untried_rows and rate.total:
@@ -145,8 +150,8 @@ def _attack_steps(report: Report, attack: AttackSummary) -> list[str]:
         steps.append("Supply what the verdict says is missing, and run the command again.")
     if rate.count:
         steps.append(
-            "Read some flips to judge them yourself, then train against them: `lexaudit harden` "
-            "does that for a Hugging Face model or a student."
+            "Mark flips in report.html, and apply the marks with `lexaudit review`. Then train "
+            "against them: `lexaudit harden` does that for a Hugging Face model or a student."
         )
     if not attack.meaning_checked:
         steps.append("Turn the meaning check on: an edit that changes the meaning ought to flip.")

@@ -69,7 +69,8 @@ function draw(flip) {
   body.append(element("p", "soft small", facts.join(" · ")));
   const before = decision("before", flip.from, flip.before);
   const after = decision("after", flip.to, flip.after);
-  return element("li", "flip", body, element("div", "change", before, element("span", "soft", "→"), after));
+  const change = element("div", "change", before, element("span", "soft", "→"), after);
+  return markable(element("li", "flip", body, change), flip);
 }
 
 function show(from) {
@@ -113,4 +114,3 @@ form.addEventListener("input", filter);
 form.addEventListener("submit", (event) => event.preventDefault());
 byId("previous").addEventListener("click", () => show(start - PAGE));
 byId("next").addEventListener("click", () => show(start + PAGE));
-choose({});
