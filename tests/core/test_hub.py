@@ -248,3 +248,17 @@ def test_gated_model_says_how_to_get_access(hub, where, refusal, read):
     hub.where, hub.refusal = where, refusal
     with pytest.raises((InputError, IncompleteError), match=r"huggingface\.co/me/m, then log in"):
         read(open_source("me/m"))
+
+
+@pytest.mark.parametrize("damage", [b"", VOCAB[:9], VOCAB.replace(b"good", b"evil")])
+def test_damaged_piece_is_fetched_again(hub, tmp_path, damage):
+    def read():
+        with open_source("me/m").open("vocab.txt") as stream:
+            return stream.read(len(VOCAB))
+
+    assert read() == VOCAB
+    [piece] = tmp_path.glob("ours/pieces/*/0")
+    piece.write_bytes(damage)
+    shutil.rmtree(tmp_path / "hub")
+    assert read() == VOCAB
+    assert piece.read_bytes() == VOCAB

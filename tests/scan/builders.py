@@ -128,13 +128,15 @@ def character_map(folder, rules):
     return spec.precompiled_charsmap
 
 
-def gguf(path, tokens, *, model="bert", table=None, table_type=None, template=None):
+def gguf(path, tokens, *, model="bert", table=None, table_type=None, template=None, scores=None):
     from gguf import GGUFWriter, quants
 
     path.parent.mkdir(parents=True, exist_ok=True)
     writer = GGUFWriter(path, "bert")
     writer.add_tokenizer_model(model)
     writer.add_token_list(tokens)
+    if scores or model == "llama":
+        writer.add_token_scores(scores or [0.0] * len(tokens))
     if template:
         writer.add_chat_template(template)
     if table is not None:

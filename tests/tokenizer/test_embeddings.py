@@ -28,13 +28,13 @@ def test_any_float_type(tmp_path, dtype):
     )
 
 
-def test_only_the_shard_with_the_table_is_opened(tmp_path):
+def test_table_in_a_shard(tmp_path):
     shards = {
         "lm_head.weight": "model-1.safetensors",
         "model.embed_tokens.weight": "model-2.safetensors",
     }
     make.write_json(tmp_path / "model.safetensors.index.json", {"weight_map": shards})
-    (tmp_path / "model-1.safetensors").write_bytes(b"not needed")
+    save_file({"lm_head.weight": TABLE[::-1].copy()}, tmp_path / "model-1.safetensors")
     save_file({"model.embed_tokens.weight": TABLE}, tmp_path / "model-2.safetensors")
     source = open_source(tmp_path)
     assert np.array_equal(

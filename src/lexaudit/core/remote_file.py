@@ -2,13 +2,14 @@
 
 import io
 from collections.abc import Callable
+from contextlib import suppress
 from hashlib import sha256
 from pathlib import Path
 from typing import Any
-from uuid import uuid4
 
+from lexaudit.core.errors import IncompleteError
 from lexaudit.core.hub import download_failure
-from lexaudit.core.output import cache_folder
+from lexaudit.core.output import cache_folder, write_whole
 
 _PIECE = 2**22
 
@@ -21,6 +22,7 @@ class RemoteFile(io.RawIOBase):
             "pieces", sha256(f"{repo}@{commit}/{file}".encode()).hexdigest()
         )
         self._position = 0
+        self._held = (-1, b"")
 
     def readable(self) -> bool:
         return True
@@ -36,16 +38,26 @@ class RemoteFile(io.RawIOBase):
 
     def readinto(self, buffer: Any) -> int:
         number, within = divmod(self._position, _PIECE)
-        piece = self._folder / str(number)
-        if not piece.exists():
-            partial = self._folder / f"{uuid4().hex}.partial"
-            partial.write_bytes(self._download(number * _PIECE))
-            partial.replace(piece)
-        with piece.open("rb") as stream:
-            stream.seek(within)
-            count = stream.readinto(buffer)
-        self._position += count
-        return count
+        if self._held[0] != number:
+            self._held = number, self._piece(number)
+        data = memoryview(self._held[1])[within : within + len(buffer)]
+        buffer[: len(data)] = data
+        self._position += len(data)
+        return len(data)
+
+    def _piece(self, number: int) -> bytes:
+        """One piece, fetched again unless the cached one matches the digest kept beside it."""
+        path, digest = self._folder / str(number), self._folder / f"{number}.sha256"
+        with suppress(OSError):
+            data = path.read_bytes()
+            if sha256(data).hexdigest().encode() == digest.read_bytes():
+                return data
+        data = self._download(number * _PIECE)
+        # A cache that cannot be written costs only time.
+        with suppress(IncompleteError):
+            write_whole(path, data)
+            write_whole(digest, sha256(data).hexdigest())
+        return data
 
     def _download(self, start: int) -> bytes:
         from huggingface_hub import constants, get_session, hf_hub_url

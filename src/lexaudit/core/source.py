@@ -12,6 +12,8 @@ from lexaudit.core.errors import IncompleteError, InputError
 from lexaudit.core.hub import download_failure, find_commit, is_cached_blob
 from lexaudit.core.remote_file import RemoteFile
 
+GGUF_PART = re.compile(r"-(\d{5})-of-(\d{5})\.gguf$")
+
 
 @dataclass(frozen=True)
 class Source:
@@ -32,6 +34,8 @@ class Source:
     """For a folder inside a model, its path there with a closing slash."""
     fully_listed: bool = True
     """False when the hub is out of reach and `files` holds only those that were fetched before."""
+    unfollowed: tuple[str, ...] = ()
+    """The linked folders whose files are missing from `files`."""
 
     def path(self, file: str) -> Path:
         """The local path of one of `files`, fetched if need be. Never leads out of the model."""
@@ -63,7 +67,12 @@ class Source:
         return self.folder
 
     def require_full_listing(self) -> None:
-        """Stop a check that would take a file never fetched for one that does not exist."""
+        """Stop a check that would take a file never listed for one that does not exist."""
+        if self.unfollowed:
+            raise IncompleteError(
+                f"{self.unfollowed[0]} in {self.name} is a link to a folder outside the model, or "
+                "one that may loop, and was not followed; replace it with the folder itself."
+            )
         if not self.fully_listed:
             raise IncompleteError(
                 f"The hub is out of reach and the cache may hold only some files of {self.name}; "
@@ -89,6 +98,9 @@ class Source:
             folder=self.folder / folder,
             files=tuple(file.removeprefix(start) for file in self.files if file.startswith(start)),
             prefix=self.prefix + start,
+            unfollowed=tuple(
+                link.removeprefix(start) for link in self.unfollowed if link.startswith(start)
+            ),
         )
 
     def _download(self, repo: str, file: str) -> None:
@@ -105,19 +117,16 @@ def open_source(model: str | os.PathLike[str]) -> Source:
     name = os.fspath(model)
     path = Path(name).expanduser()
     if name and os.path.isdir(path):
-        return Source(name, path, _list_folder(path))
+        files, unfollowed = _list_folder(path)
+        return Source(name, path, files, unfollowed=unfollowed)
     if os.path.isfile(path):
         # The user chose this very file, so a link here is theirs to follow.
         if not _stays_inside(path, path.parent):
             path = path.resolve()
-        # A BPE vocabulary means nothing without its merges.
-        paired = path.name == "vocab.json" and path.with_name("merges.txt").exists()
-        chosen = ("merges.txt", path.name) if paired else (path.name,)
-        return Source(name, path.parent, chosen, chosen_file=path.name)
-    _refuse_url(name)
+        return Source(name, path.parent, _with_its_parts(path), chosen_file=path.name)
     found = find_commit(name)
     listed = found.files is not None
-    files = _list_folder(found.folder) if found.files is None else found.files
+    files = _list_folder(found.folder)[0] if found.files is None else found.files
     return Source(name, found.folder, files, found.repo, found.commit, fully_listed=listed)
 
 
@@ -133,12 +142,38 @@ def _refuse_url(name: str) -> None:
         )
 
 
-def _list_folder(folder: Path) -> tuple[str, ...]:
+def _with_its_parts(path: Path) -> tuple[str, ...]:
+    """A file with those that it means nothing without: BPE's merges, a split GGUF's other parts."""
+    if path.name == "vocab.json" and path.with_name("merges.txt").exists():
+        return "merges.txt", path.name
+    if not GGUF_PART.search(path.name):
+        return (path.name,)
+    return gguf_parts(path.name, sorted(other.name for other in path.parent.iterdir()))
+
+
+def gguf_parts(file: str, among: Iterable[str]) -> tuple[str, ...]:
+    """The parts of the split GGUF that `file` belongs to, or that file alone."""
+    whole = GGUF_PART.sub(r"-of-\2", file)
+    return tuple(part for part in among if GGUF_PART.sub(r"-of-\2", part) == whole)
+
+
+def _list_folder(folder: Path) -> tuple[tuple[str, ...], tuple[str, ...]]:
+    """A folder's files, and the linked folders in it that were not followed."""
     found: list[str] = []
-    for parent, children, files in os.walk(folder):
-        children[:] = [child for child in children if not child.startswith(".")]
-        found += [Path(parent, file).relative_to(folder).as_posix() for file in files]
-    return tuple(sorted(found))
+    unfollowed: list[str] = []
+    # A link met behind another link is not followed, so no chain of them can multiply the files.
+    tops = [folder]
+    for top in tops:
+        for parent, children, files in os.walk(top):
+            children[:] = [child for child in children if not child.startswith(".")]
+            found += [Path(parent, file).relative_to(folder).as_posix() for file in files]
+            for link in filter(Path.is_symlink, (Path(parent, child) for child in children)):
+                loops = link.parent.resolve().is_relative_to(link.resolve())
+                if top is folder and not loops and link.resolve().is_relative_to(folder.resolve()):
+                    tops.append(link)
+                else:
+                    unfollowed.append(link.relative_to(folder).as_posix())
+    return tuple(sorted(found)), tuple(sorted(unfollowed))
 
 
 def _stays_inside(path: Path, folder: Path) -> bool:

@@ -1,19 +1,16 @@
 """The tokenizers that a model holds, and the models that the hub cache holds."""
 
-import re
 from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
 from lexaudit.core.errors import IncompleteError
-from lexaudit.core.source import Source, open_source
+from lexaudit.core.source import Source, gguf_parts, open_source
 from lexaudit.scan.examined import Examined
 from lexaudit.tokenizer.embeddings import find_embeddings
 from lexaudit.tokenizer.layout import tokenizer_folders, vocabulary_files
 from lexaudit.tokenizer.read import read_tokenizer
-
-_PART = re.compile(r"-\d{5}-of-\d{5}\.gguf$")
 
 
 def places_of(source: Source) -> dict[str, Source]:
@@ -25,9 +22,7 @@ def places_of(source: Source) -> dict[str, Source]:
             places[place.prefix.rstrip("/")] = place
             continue
         for file in files:
-            parts = tuple(
-                part for part in place.files if _PART.sub("", part) == _PART.sub("", file)
-            )
+            parts = gguf_parts(file, place.files)
             name = f"{place.name.rstrip('/')}/{file}"
             places[place.prefix + file] = replace(place, name=name, files=parts, chosen_file=file)
     return places

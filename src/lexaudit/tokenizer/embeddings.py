@@ -1,33 +1,26 @@
 """A model's input embeddings, read without PyTorch and without touching its other weights."""
 
-import re
-from collections.abc import Iterator
-from contextlib import contextmanager
+from dataclasses import replace
 from importlib.util import find_spec
 
 import numpy as np
 from numpy.typing import NDArray
 
-from lexaudit.core.errors import IncompleteError, first_line
+from lexaudit.core.errors import IncompleteError
 from lexaudit.core.source import Source
-from lexaudit.tokenizer.formats.strict_json import parse_object
-from lexaudit.tokenizer.limits import MalformedError, read_bytes, refuse_lfs_pointer, unreadable
-from lexaudit.tokenizer.tensors import (
-    StoredTensor,
-    embedding_names,
-    find_in_gguf,
-    find_in_safetensors,
-    require_length,
+from lexaudit.tokenizer.limits import reading, require_length
+from lexaudit.tokenizer.tensors import StoredTensor, embedding_names, find_tables
+from lexaudit.tokenizer.weights import (
+    WeightSet,
+    require_whole,
+    shard_of,
+    unpickled,
+    weight_sets,
 )
 
 Table = NDArray[np.float32]
 
 _BLOCK_BYTES = 2**24
-_INDEX = "model.safetensors.index.json"
-_PICKLED = re.compile(r"pytorch_model[^/]*\.bin")
-_OTHER_WEIGHTS = re.compile(
-    r"[^/]+\.(h5|msgpack|onnx|ot|pth?|tflite)|model\.bin|openvino_model\.bin"
-)
 
 
 class NoEmbeddingsError(IncompleteError):
@@ -41,38 +34,40 @@ def read_embeddings(source: Source) -> Table:
 
 
 def find_embeddings(source: Source) -> list[StoredTensor]:
-    """Every stored copy of the table in safetensors or GGUF, the one that loaders use first."""
-    top = [file for file in source.files if "/" not in file]
-    safetensors = [file for file in top if file.endswith(".safetensors")]
-    if _INDEX in top:
-        with _blaming(source, _INDEX):
-            shards = parse_object(read_bytes(source, _INDEX)).get("weight_map")
-            if not isinstance(shards, dict):
-                raise MalformedError("it has no `weight_map`")
-        needed = [str(shards[name]) for name in embedding_names(shards)]
-        listed = set(map(str, shards.values()))
-        safetensors = [
-            *dict.fromkeys(needed),
-            *(file for file in safetensors if file not in listed),
-        ]
+    """Every stored copy of the table outside pickles, the one that loaders use first."""
     found = []
-    for file in sorted(
-        safetensors, key=lambda file: (file != "model.safetensors", not file.startswith("model-"))
-    ):
-        with _blaming(source, file):
-            found += find_in_safetensors(source, file)
-    for file in top:
-        if file.endswith(".gguf"):
-            with _blaming(source, file):
-                found += find_in_gguf(source, file)
+    sets = _at_top(source)
+    # An export is read only where there is nothing that it could have been made from.
+    exports = not any(one.format in ("safetensors", "pickle", "gguf") for one in sets)
+    for one in sorted(sets, key=lambda one: one.format != "safetensors"):
+        if one.format in ("safetensors", "gguf") or (one.format == "onnx" and exports):
+            for file in _worth_opening(source, one):
+                found += find_tables(source, file, one.format)
+            if found and one.format == "onnx" and source.repo:
+                break
     return found
+
+
+def _at_top(source: Source) -> list[WeightSet]:
+    top = tuple(file for file in source.files if "/" not in file)
+    return weight_sets(replace(source, files=top))
+
+
+def _worth_opening(source: Source, weights: WeightSet) -> list[str]:
+    """The shards that hold a table, and all that lie on this machine, as any may be damaged."""
+    require_whole(source, weights)
+    if not weights.entry.endswith(".json"):
+        return list(weights.files)
+    shards = shard_of(source, weights.entry)
+    local = [file for file in weights.files if (source.folder / file).exists()]
+    return list(dict.fromkeys([*(shards[name] for name in embedding_names(shards)), *local]))
 
 
 def read_rows(source: Source, tensor: StoredTensor, ids: NDArray[np.intp] | None = None) -> Table:
     """Some rows, or all. Memory follows the rows asked for, not the size of the table."""
     step = max(1, _BLOCK_BYTES // tensor.row_bytes)
     size = tensor.rows * tensor.row_bytes
-    with _blaming(source, tensor.file), source.open(tensor.file) as stream:
+    with reading(source, tensor.file) as stream:
         require_length(stream, tensor.offset + size)
         ids = np.arange(tensor.rows) if ids is None else ids
         table = np.empty((len(ids), tensor.width), np.float32)
@@ -89,41 +84,21 @@ def read_rows(source: Source, tensor: StoredTensor, ids: NDArray[np.intp] | None
 
 def read_pickled(source: Source) -> tuple[str, Table]:
     """The file and table of a model that has only PyTorch's own format, which needs PyTorch."""
-    pickled = [file for file in source.files if _PICKLED.fullmatch(file)]
-    others = [file for file in source.files if _OTHER_WEIGHTS.fullmatch(file)]
+    sets = _at_top(source)
+    pickled = [one for one in sets if one.entry.startswith("pytorch_model")]
+    pickled = [one for one in pickled if one.format == "pickle"]
+    others = [one for one in sets if one.format in ("onnx", "other")]
     if pickled and find_spec("torch"):
-        return _load_weights_only(source, pickled)
-    if any(file.endswith(".safetensors") and "/" not in file for file in source.files):
-        raise NoEmbeddingsError(f"The weights of {source.name} hold no table of token embeddings.")
-    if pickled or others:
+        for file in (file for one in pickled for file in _worth_opening(source, one)):
+            with unpickled(source, file) as weights:
+                for name in embedding_names(weights):
+                    if weights[name].ndim == 2:
+                        return file, weights[name].detach().float().numpy()
+    elif (pickled or others) and not any(one.format == "safetensors" for one in sets):
         raise IncompleteError(
-            f"The embeddings in {(pickled + others)[0]} of {source.name} cannot be read: convert "
-            "the weights to safetensors" + (", or install PyTorch." if pickled else ".")
+            f"The embeddings in {(pickled + others)[0].entry} of {source.name} cannot be read: "
+            "convert the weights to safetensors" + (", or install PyTorch." if pickled else ".")
         )
+    if sets:
+        raise NoEmbeddingsError(f"The weights of {source.name} hold no table of token embeddings.")
     raise NoEmbeddingsError(f"{source.name} has no weights beside its tokenizer.")
-
-
-def _load_weights_only(source: Source, files: list[str]) -> tuple[str, Table]:
-    import torch
-
-    for file in files:
-        path = source.path(file)
-        with path.open("rb") as stream:
-            head = stream.read(64)
-        refuse_lfs_pointer(source, file, head)
-        try:
-            weights = torch.load(path, "cpu", weights_only=True, mmap=head.startswith(b"PK"))
-            for name in embedding_names(weights):
-                if weights[name].ndim == 2:
-                    return file, weights[name].detach().float().numpy()
-        except Exception as error:
-            raise unreadable(source, file, first_line(error)) from error
-    raise NoEmbeddingsError(f"The weights of {source.name} hold no table of token embeddings.")
-
-
-@contextmanager
-def _blaming(source: Source, file: str) -> Iterator[None]:
-    try:
-        yield
-    except (ValueError, OverflowError, OSError, NotImplementedError) as error:
-        raise unreadable(source, file, first_line(error)) from error

@@ -3,7 +3,10 @@
 import re
 from pathlib import PurePosixPath
 
+from lexaudit.core.errors import IncompleteError
 from lexaudit.core.source import Source
+from lexaudit.tokenizer.formats.text_files import TIKTOKEN_START
+from lexaudit.tokenizer.limits import LFS_START
 
 CONFIG = "tokenizer_config.json"
 SETTINGS = (
@@ -27,6 +30,9 @@ _VOCABULARIES = [
     )
 ]
 _LATER_PART = re.compile(r"-(?!00001)\d{5}-of-\d{5}\.gguf$")
+_TOKENIZER_NAME = re.compile(r"token|piece|spm|bpe|vocab", re.IGNORECASE)
+# The first field of a SentencePiece model is a piece, and the first of a piece is its text.
+_SENTENCEPIECE_START = re.compile(rb"\n.{1,2}\n", re.DOTALL)
 
 
 def vocabulary_files(source: Source) -> list[str]:
@@ -35,7 +41,22 @@ def vocabulary_files(source: Source) -> list[str]:
         return [source.chosen_file]
     top = [file for file in source.files if "/" not in file and not _LATER_PART.search(file)]
     found = [file for pattern in _VOCABULARIES for file in top if pattern.fullmatch(file)]
-    return list(dict.fromkeys(found))
+    return [file for file in dict.fromkeys(found) if not _is_unrelated(source, file)]
+
+
+def _is_unrelated(source: Source, file: str) -> bool:
+    """Whether a `.model` file is another library's, by both its name and its first bytes."""
+    if not file.endswith(".model") or _TOKENIZER_NAME.search(file):
+        return False
+    try:
+        with source.open(file) as stream:
+            head = stream.read(256)
+    except (IncompleteError, OSError):
+        # Reading it as a vocabulary will name the cause.
+        return False
+    return not (
+        _SENTENCEPIECE_START.match(head) or TIKTOKEN_START.match(head) or head.startswith(LFS_START)
+    )
 
 
 def tokenizer_folders(source: Source) -> list[Source]:
@@ -47,4 +68,5 @@ def tokenizer_folders(source: Source) -> list[Source]:
         for path in map(PurePosixPath, source.files)
         if path.name == CONFIG or any(pattern.fullmatch(path.name) for pattern in _VOCABULARIES)
     }
-    return [source if folder == "." else source.within(folder) for folder in sorted(folders)]
+    places = [source if folder == "." else source.within(folder) for folder in sorted(folders)]
+    return [place for place in places if CONFIG in place.files or vocabulary_files(place)]

@@ -1,12 +1,11 @@
 """Read every tokenizer file of a model into one view. Nothing in the files is run."""
 
 import math
-from collections.abc import Iterator
-from contextlib import contextmanager
+from functools import partial
 from hashlib import sha256
 from typing import Any
 
-from lexaudit.core.errors import IncompleteError, first_line
+from lexaudit.core.errors import IncompleteError
 from lexaudit.core.source import Source
 from lexaudit.tokenizer.formats import settings, text_files, tokenizer_json
 from lexaudit.tokenizer.formats.gguf_header import read_header
@@ -18,9 +17,9 @@ from lexaudit.tokenizer.limits import (
     MAX_TOKEN_LENGTH,
     MAX_TOKENS,
     MalformedError,
+    blaming,
     read_bytes,
-    refuse_lfs_pointer,
-    unreadable,
+    reading,
 )
 from lexaudit.tokenizer.view import AddedToken, DuplicateKey, TokenizerView, Vocabulary
 
@@ -99,13 +98,7 @@ class _Reader:
         self.added: list[AddedToken] = []
         self.templates: dict[str, str] = {}
         self.duplicate_keys: list[DuplicateKey] = []
-
-    @contextmanager
-    def blaming(self, file: str) -> Iterator[str]:
-        try:
-            yield file
-        except (ValueError, OverflowError, RecursionError, OSError) as error:
-            raise unreadable(self.source, file, first_line(error)) from error
+        self.blaming = partial(blaming, source)
 
     def read(self, file: str) -> bytes:
         self.files.add(file)
@@ -171,12 +164,12 @@ class _Reader:
 
     def _read_gguf(self, file: str) -> Vocabulary | None:
         self.files.add(file)
-        with self.source.open(file) as stream:
-            refuse_lfs_pointer(self.source, file, stream.read(64))
-            stream.seek(0)
+        with reading(self.source, file) as stream:
             metadata = read_header(stream).metadata
         # A projector or an adapter has no tokenizer.
         if PREFIX + "tokens" not in metadata:
+            if metadata.get(PREFIX + "model", "none") not in ("none", "no_vocab"):
+                raise MalformedError(f"it lacks {PREFIX}tokens, which its tokenizer needs")
             return None
         named = {
             key.removeprefix("tokenizer.chat_template").lstrip(".") or "default": value

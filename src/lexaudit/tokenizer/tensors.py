@@ -1,23 +1,19 @@
 """Find the input embedding tensor among a model's weights, and read rows of it."""
 
-import math
 import re
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
-from typing import IO, Any
+from functools import partial
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from lexaudit.core.source import Source
-from lexaudit.tokenizer.formats.gguf_header import read_header
-from lexaudit.tokenizer.formats.strict_json import parse_object
-from lexaudit.tokenizer.limits import (
-    MAX_FILE_BYTES,
-    MAX_TABLE_VALUES,
-    MalformedError,
-    refuse_lfs_pointer,
-)
+from lexaudit.tokenizer.formats.extent import Extent
+from lexaudit.tokenizer.formats.onnx_graph import read_onnx_parts
+from lexaudit.tokenizer.limits import MAX_TABLE_VALUES, MalformedError, blaming, reading
+from lexaudit.tokenizer.weights import WeightFormat, list_tensors
 
 # The last part of the tensor's name, likeliest first.
 _NAMES = (
@@ -28,6 +24,7 @@ _NOT_TEXT = re.compile(
     r"vision|visual|audio|position|patch|code_predictor|relative|pos_|type|spec_|norm"
 )
 _FLOATS = {"F64": "<f8", "F32": "<f4", "F16": "<f2"}
+_QUANTIZED = {"U8": "u1", "I8": "i1"}
 _ML_FLOATS = {"BF16": "bfloat16", "F8_E4M3": "float8_e4m3fn", "F8_E5M2": "float8_e5m2"}
 
 
@@ -50,11 +47,7 @@ class StoredTensor:
 
 def embedding_names(names: Iterable[str]) -> list[str]:
     """The tensors that hold token embeddings: several where a model stores tied copies."""
-    last = {
-        name: name.removesuffix(".weight").rpartition(".")[2]
-        for name in names
-        if not _NOT_TEXT.search(name)
-    }
+    last = {name: _last_part(name) for name in names if not _NOT_TEXT.search(name)}
     known = [name for name, part in last.items() if part in _NAMES]
     if known:
         return sorted(
@@ -65,65 +58,49 @@ def embedding_names(names: Iterable[str]) -> list[str]:
     ]
 
 
-def find_in_safetensors(source: Source, file: str) -> list[StoredTensor]:
-    """The embedding tables in one file, by its header; the library needs the whole file."""
-    with source.open(file) as stream:
-        head = stream.read(64)
-        refuse_lfs_pointer(source, file, head)
-        size = int.from_bytes(head[:8], "little")
-        if size > MAX_FILE_BYTES:
-            raise MalformedError(f"its header is over the limit of {MAX_FILE_BYTES >> 20} MiB")
-        stream.seek(8)
-        header = parse_object(stream.read(size))
-        spans = [entry.get("data_offsets") for entry in header.values() if isinstance(entry, dict)]
-        ends = [
-            span[-1] for span in spans if isinstance(span, list) and span and type(span[-1]) is int
+def _last_part(name: str) -> str:
+    return name.removesuffix(".weight").rpartition(".")[2]
+
+
+def find_tables(source: Source, file: str, format: WeightFormat) -> list[StoredTensor]:
+    """The embedding tables in one safetensors, GGUF or ONNX file."""
+    if format == "onnx":
+        tensors = _first_in_onnx(source, file)
+    else:
+        tensors = list_tensors(source, file, format)[0]
+    names = tensors.keys() & {"token_embd.weight"} if format == "gguf" else embedding_names(tensors)
+    with blaming(source, file):
+        return [
+            _table(file, name, tensors[name], format)
+            for name in names
+            if len(tensors[name].shape) == 2
         ]
-        require_length(stream, 8 + size + max(ends, default=0))
-    found = []
-    for name in embedding_names(header):
-        match header[name]:
-            case {
-                "dtype": str(kind),
-                "shape": [int(rows), int(width)],
-                "data_offsets": [int(start), int(end)],
-            }:
-                dtype = _float_type(kind)
-                if min(start, rows, width) < 0 or end - start != rows * width * dtype.itemsize:
-                    raise MalformedError(f"the size of {name} does not match its shape")
-                offset, row_bytes = 8 + size + start, width * dtype.itemsize
-                found.append(
-                    StoredTensor(file, name, rows, width, offset, row_bytes, _viewer(dtype))
-                )
-    return found
 
 
-def find_in_gguf(source: Source, file: str) -> list[StoredTensor]:
-    with source.open(file) as stream:
-        refuse_lfs_pointer(source, file, stream.read(64))
-        stream.seek(0)
-        tensors = read_header(stream).tensors
-        require_length(stream, 1 + max((info.offset for info in tensors.values()), default=0))
-    info = tensors.get("token_embd.weight")
-    if info is None or len(info.shape) != 2:
-        return []
-    from gguf import GGMLQuantizationType, quants
-
-    kind = GGMLQuantizationType(info.type)
-    row_bytes = math.prod(quants.quant_shape_to_byte_shape(info.shape, kind)[1:])
-    rows, width = info.shape
-    return [
-        StoredTensor(
-            file, "token_embd.weight", rows, width, info.offset, row_bytes,
-            lambda raw: quants.dequantize(raw, kind),
-        )
-    ]  # fmt: skip
+def _first_in_onnx(source: Source, file: str) -> dict[str, Extent]:
+    """The first table alone, since walking on would fetch the whole of a hub model's file."""
+    with reading(source, file) as stream:
+        for name, extent in read_onnx_parts(stream):
+            plain = (name or "").removesuffix("_quantized")
+            if _last_part(plain) in _NAMES and embedding_names([plain]):
+                return {plain: extent}
+    return {}
 
 
-def require_length(stream: IO[bytes], length: int) -> None:
-    stream.seek(length - 1)
-    if not stream.read(1):
-        raise MalformedError("it is cut short")
+def _table(file: str, name: str, extent: Extent, format: WeightFormat) -> StoredTensor:
+    rows, width = extent.shape
+    if format == "gguf":
+        from gguf import GGMLQuantizationType, quants
+
+        decode = partial(quants.dequantize, qtype=GGMLQuantizationType[extent.type])
+    elif format == "onnx" and extent.type in _QUANTIZED:
+        # One scale and offset serve the whole table, and no comparison of rows depends on them.
+        decode = partial(np.ndarray.view, dtype=_QUANTIZED[extent.type])
+    else:
+        decode = partial(np.ndarray.view, dtype=_float_type(extent.type))
+    if extent.size < rows:
+        raise MalformedError(f"the size of {name[:80]} does not match its shape")
+    return StoredTensor(file, name, rows, width, extent.offset, extent.size // (rows or 1), decode)
 
 
 def _float_type(kind: str) -> np.dtype[Any]:
@@ -135,7 +112,3 @@ def _float_type(kind: str) -> np.dtype[Any]:
 
     dtype: np.dtype[Any] = np.dtype(getattr(ml_dtypes, _ML_FLOATS[kind]))
     return dtype
-
-
-def _viewer(dtype: np.dtype[Any]) -> Callable[[NDArray[np.uint8]], NDArray[Any]]:
-    return lambda raw: raw.view(dtype)

@@ -4,11 +4,19 @@ The `gguf` package's reader needs the whole file on disk, takes seconds over a v
 trusts the counts that it reads, so the header is parsed here.
 """
 
+import math
 import struct
 from dataclasses import dataclass
 from typing import IO, Any
 
-from lexaudit.tokenizer.limits import MAX_FILE_BYTES, MAX_NESTING, MAX_TOKENS, MalformedError
+from lexaudit.tokenizer.formats.extent import Extent
+from lexaudit.tokenizer.limits import (
+    MAX_FILE_BYTES,
+    MAX_NESTING,
+    MAX_TOKENS,
+    MalformedError,
+    require_length,
+)
 
 _SCALARS = dict(zip((0, 1, 2, 3, 4, 5, 6, 7, 10, 11, 12), "BbHhIif?Qqd", strict=True))
 _STRING, _ARRAY = 8, 9
@@ -16,17 +24,9 @@ _CHUNK = 2**22
 
 
 @dataclass(frozen=True)
-class TensorInfo:
-    shape: tuple[int, ...]
-    type: int
-    offset: int
-    """From the start of the file."""
-
-
-@dataclass(frozen=True)
 class Header:
     metadata: dict[str, Any]
-    tensors: dict[str, TensorInfo]
+    tensors: dict[str, Extent]
 
 
 class _Cursor:
@@ -55,6 +55,9 @@ class _Cursor:
     def string(self) -> str:
         return self.take(self.number(8)).decode(errors="backslashreplace")
 
+    def name(self) -> str:
+        return self.take(self.number(8)).decode()
+
     def values(self, kind: int, count: int, depth: int = 0) -> list[Any]:
         if kind in _SCALARS:
             layout = f"<{count}{_SCALARS[kind]}"
@@ -69,6 +72,7 @@ class _Cursor:
 
 
 def read_header(stream: IO[bytes]) -> Header:
+    """The header, if llama.cpp would accept it and the file holds every tensor that it lists."""
     cursor = _Cursor(stream)
     if cursor.take(4) != b"GGUF":
         raise MalformedError("it is not a GGUF file")
@@ -77,22 +81,39 @@ def read_header(stream: IO[bytes]) -> Header:
     tensor_count, key_count = cursor.count(), cursor.count()
     metadata: dict[str, Any] = {}
     for _ in range(key_count):
-        key = cursor.string()
+        key = cursor.name()
         if key in metadata:
             raise MalformedError(f"it gives the key {key[:80]} twice")
         metadata[key] = cursor.values(cursor.number(4), 1)[0]
     listed = {}
     for _ in range(tensor_count):
-        name = cursor.string()
+        name = cursor.name()
         if name in listed:
             raise MalformedError(f"it gives the tensor {name[:80]} twice")
         shape = tuple(cursor.values(10, cursor.count(4))[::-1])
         listed[name] = (shape, cursor.number(4), cursor.number(8))
     alignment = metadata.get("general.alignment", 32)
-    if type(alignment) is not int or alignment < 1:
-        raise MalformedError("its alignment is not a positive number")
-    start = cursor.position + -cursor.position % alignment
-    tensors = {
-        name: TensorInfo(shape, kind, start + at) for name, (shape, kind, at) in listed.items()
-    }
+    if type(alignment) is not int or alignment < 1 or alignment.bit_count() != 1:
+        raise MalformedError("its alignment is not a power of two")
+    start = end = cursor.position + -cursor.position % alignment
+    tensors = {}
+    for name, (shape, kind, at) in listed.items():
+        if start + at != end + -end % alignment:
+            raise MalformedError("its tensors overlap or leave a gap")
+        tensors[name] = _extent(name, shape, kind, start + at)
+        end = start + at + tensors[name].size
+    if tensors:
+        require_length(stream, end)
     return Header(metadata, tensors)
+
+
+def _extent(name: str, shape: tuple[int, ...], code: int, offset: int) -> Extent:
+    from gguf import GGML_QUANT_SIZES, GGMLQuantizationType
+
+    if code not in GGML_QUANT_SIZES:
+        raise MalformedError(f"the type of {name[:80]} is unknown to the gguf package")
+    kind = GGMLQuantizationType(code)
+    values, size = GGML_QUANT_SIZES[kind]
+    if len(shape) > 4 or math.prod(shape[-1:]) % values:
+        raise MalformedError(f"the shape of {name[:80]} does not suit its type")
+    return Extent(kind.name, shape, offset, math.prod(shape) // values * size)
