@@ -31,7 +31,7 @@ _LOG_FILE, _LOCK_FILE, _EARLIER = "run.jsonl", ".lexaudit-lock", "earlier"
 
 
 class RunFolder(ExitStack):
-    """Held from a command's first step. With no `out`, nothing is written.
+    """The output folder, held from a command's first step. With no `out`, nothing is written.
 
     A report that is already there waits in `earlier/` until the new one is whole, so that a run
     that dies leaves no verdict that could be taken for its own.

@@ -30,14 +30,14 @@ Result = TypeVar("Result")
 
 @dataclass(frozen=True)
 class Ask:
-    """Send the row's text, with each set of edits applied, to the model."""
+    """A request for the model's answers on the row's text, with each set of edits applied."""
 
     variants: Sequence[Sequence[Edit]]
 
 
 @dataclass(frozen=True)
 class Consult:
-    """Run a public helper model. Requests with an equal `helper` share a batch."""
+    """A request to a public helper model. Those with an equal `helper` share a batch."""
 
     helper: Callable[[list[Any]], Sequence[Any]]
     items: Sequence[Any]

@@ -10,7 +10,7 @@ from lexaudit.models.oracle import Oracle
 
 @dataclass(frozen=True)
 class Victim:
-    """Its oracle, and what is known of how it reads and answers."""
+    """A model with its oracle, and what is known of how it reads and answers."""
 
     model: Classifier
     oracle: Oracle

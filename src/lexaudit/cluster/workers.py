@@ -31,7 +31,7 @@ class _Ticket:
 
 
 class Workers(Generic[Job, Result]):
-    """Use as a context manager. With no address, jobs run in this process and Ray is not imported.
+    """A pool of workers, as a context manager. With no address, jobs run here, without Ray.
 
     `build` runs once on each worker and returns the function for jobs. A job whose worker dies is
     sent to another, so jobs must be safe to repeat. An error in a job is raised to its caller.
@@ -194,7 +194,7 @@ class Workers(Generic[Job, Result]):
 
 
 class _Worker:
-    """Errors travel as values, which keeps their own type and message."""
+    """One Ray actor. Errors travel as values, which keeps their own type and message."""
 
     def enter(self, folder: str) -> None:
         # Relative paths then mean what they mean to the user, on a shared file system.

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 @dataclass(frozen=True, order=True, slots=True)
 class Edit:
-    """Replace `text[start:end]` of the original; an empty span inserts."""
+    """A replacement for `text[start:end]` of the original; an empty span inserts."""
 
     start: int
     end: int

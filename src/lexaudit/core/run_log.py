@@ -12,7 +12,7 @@ RUN_LOG_VERSION = 2
 
 
 class RunLog:
-    """JSON lines: a header that identifies the run, then entries. With no path it keeps nothing."""
+    """A run's JSON lines: a header that identifies it, then entries. With no path, it is empty."""
 
     def __init__(self, path: Path | None = None, identity: dict[str, Any] | None = None) -> None:
         self._path = path

@@ -19,7 +19,7 @@ Matrix = NDArray[np.float32]
 
 
 class WordVectors:
-    """`words` run from the commonest down, and `matrix` has a row for each."""
+    """A table of vectors: `words` from the commonest down, and a row of `matrix` for each."""
 
     def __init__(
         self,
