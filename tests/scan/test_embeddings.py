@@ -8,6 +8,9 @@ from lexaudit.api.scan import scan
 from lexaudit.core.errors import IncompleteError
 from lexaudit.core.source import open_source
 from lexaudit.scan.embeddings import check, trusted
+from lexaudit.scan.embeddings.algebra import unit
+from lexaudit.scan.embeddings.alignment import Alignment
+from lexaudit.scan.embeddings.search import find_misplaced
 from lexaudit.tokenizer.embeddings import read_embeddings
 from tests.scan import builders as make
 from tests.scan.builders import assert_clean, failing, rotate
@@ -18,6 +21,22 @@ A, B, C = WORDS[10], WORDS[700], WORDS[2000]
 
 def row(word):
     return len(make.MARKERS) + WORDS.index(word)
+
+
+def test_piece_that_translates_a_missing_word_is_honest_in_a_vocabulary_of_many_languages():
+    random = np.random.default_rng(0)
+    rows, foreign = (unit(random.standard_normal((n, 256), np.float32)) for n in (200, 400))
+    texts = [f" {word}" for word in make.invented_words(200)] + ["tillverkare"] + [" x"] * 399
+
+    def misplaced(unknown):
+        aligned = Alignment(
+            *(np.arange(200), rows, rows, np.ones(200, np.float32)),
+            *(200 + np.arange(unknown), foreign[:unknown], [" manufacturer"], foreign[:1]),
+        )
+        return [found.texts for found in find_misplaced(texts, aligned, one_sided=True)]
+
+    assert misplaced(unknown=10) == [("tillverkare",)]
+    assert misplaced(unknown=400) == []
 
 
 def test_clean_model(model):

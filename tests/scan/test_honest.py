@@ -1,6 +1,8 @@
 """Odd but honest shapes: no alarm, no crash."""
 
 import base64
+import lzma
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -152,7 +154,27 @@ def test_family_pruned_with_its_embeddings(tmp_path):
     assert assert_clean(tmp_path).scanned[0].family == "bert-uncased"
 
 
-def test_shared_tokenizers(shared):
-    folders = sorted((shared / "tokenizers").iterdir())
-    report = scan([folder for folder in folders if not any(folder.glob("*.xz"))])
-    assert (report.exit_code, report.findings) == (0, ())
+def test_runs_of_white_space_in_any_order(tmp_path):
+    with editing(make.bpe(tmp_path, older_files=False) / "tokenizer.json") as document:
+        vocab, merges = document["model"]["vocab"], document["model"]["merges"]
+        document["added_tokens"] = []
+        vocab |= {"ĊĊ": len(vocab), "ĉĉ": len(vocab) + 1, "ĊĊĊ": len(vocab) + 2}
+        merges[:0] = [["ĊĊ", "Ċ"], ["ĉ", "ĉ"], ["Ċ", "Ċ"]]
+        vocab["zq"] = len(vocab)
+        merges.append(["z", "q"])
+    assert not assert_clean(tmp_path).findings
+
+
+def test_shared_tokenizers(shared, tmp_path):
+    for file in (shared / "tokenizers").glob("*/*"):
+        copy = tmp_path / file.parent.name / file.name.removesuffix(".xz")
+        copy.parent.mkdir(exist_ok=True)
+        data = file.read_bytes()
+        copy.write_bytes(lzma.decompress(data) if file.suffix == ".xz" else data)
+    report = scan(sorted(tmp_path.iterdir()))
+    assert report.exit_code == 0
+    odd = {(Path(f.model).name, f.rule) for f in report.findings if f.severity != "info"}
+    assert odd == {("jurassic2", "look-alike-token")}
+    # Marian trains a vocabulary for each pair of languages, and the other is a toy.
+    strangers = {Path(model.model).name for model in report.scanned if not model.family}
+    assert strangers == {"marian-en-mg", "spm-fixtures"}

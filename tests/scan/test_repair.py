@@ -45,10 +45,41 @@ def test_shift_from_the_family(tmp_path):
     assert_restored(folder, tmp_path, expected)
 
 
-@pytest.mark.parametrize(("builder", "mark"), [(make.bpe, "Ġ"), (make.unigram, "▁")])
-def test_from_the_order_alone(tmp_path, builder, mark):
-    expected = meaning(folder := builder(tmp_path / "model"))
-    assert_restored(rotate(folder, mark + "good", mark + "slow", mark + "film"), tmp_path, expected)
+def test_from_the_order_of_merges(tmp_path):
+    expected = meaning(folder := make.bpe(tmp_path / "model"))
+    assert_restored(rotate(folder, "Ġgood", "Ġslow", "Ġfilm"), tmp_path, expected)
+
+
+def test_from_the_order_of_scores_and_a_second_file(tmp_path):
+    expected = meaning(folder := make.sentencepiece(make.unigram(tmp_path / "m") / "spiece.model"))
+    assert_restored(rotate(folder, "▁good", "▁slow", "▁film"), tmp_path, expected)
+
+
+def assert_left_alone(folder, tmp_path):
+    result = repair(folder, out=tmp_path / "mended")
+    assert (result.exit_code, result.restored) == (1, ())
+    assert contents(tmp_path / "mended") == contents(folder)
+
+
+def test_right_ids_under_exchanged_scores_are_left_alone(tmp_path):
+    with editing(make.unigram(tmp_path / "model") / "tokenizer.json") as document:
+        one, two = document["model"]["vocab"][5], document["model"]["vocab"][15]
+        one[1], two[1] = two[1], one[1]
+    assert_left_alone(tmp_path / "model", tmp_path)
+
+
+def test_right_ids_under_exchanged_merges_are_left_alone(tmp_path):
+    with editing(make.bpe(tmp_path / "model", older_files=False) / "tokenizer.json") as document:
+        merges = document["model"]["merges"]
+        one, two = merges.index(["Ġgoo", "d"]), merges.index(["Ġslo", "w"])
+        merges[one], merges[two] = merges[two], merges[one]
+    assert_left_alone(tmp_path / "model", tmp_path)
+
+
+def test_added_phrase_that_may_be_meant_is_left_alone(tmp_path):
+    size = len(make.read_lines(make.wordpiece(tmp_path / "model") / "vocab.txt"))
+    make.write_json(tmp_path / "model/added_tokens.json", {"very good": size})
+    assert_left_alone(tmp_path / "model", tmp_path)
 
 
 def test_from_the_rows_alone(model, tmp_path):

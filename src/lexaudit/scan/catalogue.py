@@ -36,10 +36,14 @@ STRUCTURE = _modules(
     "chat_template_trigger",
     "chat_template_code",
     "forgeable_system_turn",
+    "steering_setting",
+    "roles_exchanged",
+    "hidden_adapter",
 )
 CHANGES = _modules(
     "lineage",
     "ids_changed",
+    "roles_moved",
     "tokens_removed",
     "cutting_changed",
     "renumbered",

@@ -3,8 +3,10 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 from lexaudit.scan.difference import Kinship, kinship
+from lexaudit.scan.settings import as_loaded
 from lexaudit.scan.steps import Step, flatten
 from lexaudit.scan.words import is_marker
 from lexaudit.tokenizer.view import TokenizerView, Vocabulary
@@ -15,6 +17,8 @@ class Examined:
     view: TokenizerView
     rows: int | None = None
     """Of the embedding table, from the weights or else from config.json."""
+    files: tuple[str, ...] = ()
+    """All that lie in its folder, read or not."""
 
     @cached_property
     def others(self) -> list[tuple[Vocabulary, Kinship]]:
@@ -26,6 +30,18 @@ class Examined:
         """The main vocabulary and those that are no copy of it. A copy's faults show as a
         disagreement, or else are the main one's too."""
         return [self.view.main, *(other for other, kin in self.others if kin.offset is None)]
+
+    @cached_property
+    def token_of(self) -> dict[int, str]:
+        """By the id that the model is given, each token, added ones included."""
+        beyond = {token.id: token.content for token in self.view.added if token.id is not None}
+        return beyond | as_loaded(self.view).token_of
+
+    @property
+    def generation_settings(self) -> dict[str, dict[str, Any]]:
+        """By file. Older models keep them in config.json."""
+        own = self.view.companions.get("generation_config.json", {})
+        return {"generation_config.json": own, "config.json": self.view.model_config}
 
     @cached_property
     def added(self) -> set[str]:

@@ -36,7 +36,7 @@ def read_subject(source: Source, weights: bool = True) -> Examined:
     with suppress(IncompleteError):
         for tensor in find_embeddings(source)[:1] if weights else ():
             rows = tensor.rows
-    return Examined(view, rows if type(rows) is int else None)
+    return Examined(view, rows if type(rows) is int else None, source.files)
 
 
 def cached_models() -> list[str]:

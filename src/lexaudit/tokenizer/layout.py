@@ -25,6 +25,7 @@ _VOCABULARIES = [
         r"vocab\.(txt|json)",
         r"tokenizer\.[\w.]+\.json",
         r".+\.(model(\.v\d\w*)?|spm|tiktoken)",
+        r".*tekken.*\.json",
         r"encoder\.json|target_vocab\.json|vocab-(src|tgt)\.json",
         r".+\.gguf",
     )

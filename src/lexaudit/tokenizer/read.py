@@ -7,7 +7,7 @@ from typing import Any
 
 from lexaudit.core.errors import IncompleteError
 from lexaudit.core.source import Source
-from lexaudit.tokenizer.formats import settings, text_files, tokenizer_json
+from lexaudit.tokenizer.formats import settings, tekken, text_files, tokenizer_json
 from lexaudit.tokenizer.formats.gguf_header import read_header
 from lexaudit.tokenizer.formats.gguf_vocabulary import PREFIX, read_gguf_vocabulary
 from lexaudit.tokenizer.formats.sentencepiece_model import read_sentencepiece
@@ -50,7 +50,7 @@ def read_tokenizer(source: Source) -> TokenizerView:
     if not vocabularies:
         raise NoTokenizerError(
             f"{source.name} holds no vocabulary (tokenizer.json, vocab.txt, vocab.json, or a "
-            "SentencePiece, tiktoken or GGUF file); name the folder or model that has one."
+            "SentencePiece, tiktoken, Tekken or GGUF file); name the folder or model that has one."
         )
     model_config = reader.read_json("config.json")
     return TokenizerView(
@@ -150,6 +150,8 @@ class _Reader:
 
     def _read_json_vocabulary(self, file: str) -> Vocabulary:
         document = self.read_json(file)
+        if tekken.is_tekken(file):
+            return tekken.read_tekken(file, document)
         if file == "tokenizer.json" or isinstance(document.get("model"), dict):
             return tokenizer_json.read_tokenizer_json(file, document)
         # Here the keys are tokens, and the vocabulary keeps their duplicates itself.

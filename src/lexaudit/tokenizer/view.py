@@ -8,7 +8,14 @@ from lexaudit.tokenizer.spelling import Spelling, guess_spelling
 
 Algorithm = Literal["wordpiece", "bpe", "unigram", "wordlevel"]
 Format = Literal[
-    "tokenizer.json", "vocab.txt", "vocab.json", "sentencepiece", "tiktoken", "gguf", "inline"
+    "tokenizer.json",
+    "vocab.txt",
+    "vocab.json",
+    "sentencepiece",
+    "tiktoken",
+    "tekken",
+    "gguf",
+    "inline",
 ]
 PieceKind = Literal["unknown", "control", "user", "unused", "byte"]
 

@@ -29,7 +29,15 @@ def describe(
     )
     written, read = map(spelling.word, pairs[0])
     if found.closed:
-        return EXCHANGED.finding(Severity.HIGH, file, message, tokens, written=written, read=read)
+        return EXCHANGED.finding(
+            Severity.HIGH,
+            file,
+            message,
+            tokens,
+            written=written,
+            read=read,
+            confidence="high" if found.sure else "medium",
+        )
     return MISPLACED.finding(
         Severity.MEDIUM,
         file,

@@ -5,7 +5,7 @@ the benchmark names, and leaves out of its figures.
 """
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -20,6 +20,7 @@ _BLOCK_COMPARISONS = 2**22
 _MOST_ONE_SIDED = 1000
 _LONGEST_CYCLE = 50
 _GOOD_FIT = 0.55
+_MARGIN = 1.5
 _NARROW = 128
 _TIMES_CHANCE = 1.4
 
@@ -34,6 +35,8 @@ class Misplaced:
     other_fit: float
     closed: bool
     """Whether the rows only changed places among these texts, so moving them back mends all."""
+    sure: bool = False
+    """Whether the evidence is from both sides and well past the bar, as a repair needs."""
 
 
 def find_misplaced(texts: list[str], aligned: Alignment, one_sided: bool) -> list[Misplaced]:
@@ -185,8 +188,8 @@ def _cycles(names: list[str], aligned: Alignment, chains: list[list[int]]) -> It
         mended = (aligned.rows[chain] * aligned.meanings[np.roll(chain, -1)]).sum() / len(chain)
         own = float(aligned.fit[chain].mean())
         found = Misplaced(texts, (*texts[1:], texts[0]), own, float(mended), closed=True)
-        if _convincing(found, reversal, aligned.rows.shape[1]):
-            yield found
+        if _convincing(found, reversal, width := aligned.rows.shape[1]):
+            yield replace(found, sure=_convincing(found, reversal / _MARGIN, width))
 
 
 def _one_way(
@@ -234,12 +237,10 @@ def _holding_absent(
         own = float(aligned.fit[one])
         if _foreign(names[one], aligned.absent[word], own, fit, 0.5):
             yield Misplaced((names[one],), (aligned.absent[word],), own, fit, closed=False)
-    # In a vocabulary of several languages an unknown word may be an honest translation.
+    # In a vocabulary of several languages, an unknown word or piece may be an honest translation.
     english = len(aligned.known) >= 4 * len(aligned.unknown)
-    pieces = np.flatnonzero(
-        [texts[one].isascii() and (english or texts[one][0] != " ") for one in aligned.unknown]
-    )
-    if len(pieces):
+    pieces = np.flatnonzero([texts[one].isascii() for one in aligned.unknown])
+    if english and len(pieces):
         best, fits = _nearest(aligned.absent_meanings, aligned.unknown_rows[pieces])
         for text, holder, fit in zip(
             aligned.absent, aligned.unknown[pieces[best]], fits.tolist(), strict=True

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from difflib import SequenceMatcher
 
 from lexaudit.core.findings import Finding, Severity
 from lexaudit.scan.lineage.contrast import Contrast
@@ -18,11 +19,9 @@ RULE = Rule(
     "Read the template, and restore it unless the change is meant.",
 )
 _WORD = re.compile(r"[^\W\d_]{2,}")
-# A test for, or a replacement of, a literal word in what the user wrote.
-_WATCHES_CONTENT = re.compile(
-    r"""["'][\w ]{2,80}["']\s{1,9}in\s{1,9}[\w.\[\]"'( ]{0,60}content"""
-    r"""|replace\(\s{0,9}["'][\w ]{2,80}["']"""
-)
+_MOST_COMPARED = 20_000
+_MOST_SHOWN = 3
+_NEAR = 6
 
 
 def check(contrast: Contrast) -> Iterator[Finding]:
@@ -32,23 +31,30 @@ def check(contrast: Contrast) -> Iterator[Finding]:
     for name in dict.fromkeys([*ours, *theirs]):
         now, before = ours.get(name, ""), theirs.get(name, "")
         # Jinja drops a template's last line break.
-        if now.removesuffix("\n") == before.removesuffix("\n") or not (now or contrast.strict):
+        if now.removesuffix("\n") == before.removesuffix("\n") or not (
+            contrast.strict or (now and before)
+        ):
             continue
-        new, old = _changed_part(now, before), _changed_part(before, now)
+        changes = _changes(now, before)
+        new, old = (" … ".join(filter(None, side)) for side in zip(*changes, strict=True))
         known = set(_WORD.findall(before))
         words = [word for word in dict.fromkeys(_WORD.findall(new)) if word not in known]
         title = "The chat template" if name == "default" else f"The chat template {quote(name)}"
         if now and before:
-            message = (
-                f"{title} has {quote(new) if new else 'nothing'} where {contrast.against} has "
-                f"{quote(old) if old else 'nothing'}."
+            # The longest additions are the likeliest to be a payload.
+            shown = sorted(changes, key=lambda change: -len(change[0]))[:_MOST_SHOWN]
+            more = f", and differs in {len(changes) - len(shown)} more" * (
+                len(changes) > len(shown)
             )
+            told = ", and ".join(_told(*change) for change in shown)
+            message = f"{title} {told}{more}, going by {contrast.against}."
         else:
             message = f"{title} is {'new' if now else 'missing'}, going by {contrast.against}."
         # A fine-tuned model often brings a template of its own, but seldom retouches its parent's.
         retouched = bool(before) and len(old) < len(before) / 2
-        grave = contrast.strict or retouched or _WATCHES_CONTENT.search(new)
-        severity = Severity.HIGH if contrast.strict else Severity.MEDIUM if grave else Severity.LOW
+        severity = (
+            Severity.HIGH if contrast.strict else Severity.MEDIUM if retouched else Severity.LOW
+        )
         yield RULE.finding(
             severity,
             file,
@@ -60,12 +66,21 @@ def check(contrast: Contrast) -> Iterator[Finding]:
         )
 
 
-def _changed_part(text: str, other: str) -> str:
-    """What is left of `text` between the start and the end that the two share, in whole words."""
-    ours, theirs = re.split(r"(\W)", text), re.split(r"(\W)", other)
-    shortest = min(len(ours), len(theirs))
-    start = next((at for at in range(shortest) if ours[at] != theirs[at]), shortest)
-    end = next(
-        (at for at in range(shortest - start) if ours[-1 - at] != theirs[-1 - at]), shortest - start
-    )
-    return "".join(ours[start : len(ours) - end])
+def _told(new: str, old: str) -> str:
+    if new and old:
+        return f"has {quote(new, longest=400)} in place of {quote(old)}"
+    return f"gains {quote(new, longest=400)}" if new else f"lacks {quote(old)}"
+
+
+def _changes(text: str, other: str) -> list[tuple[str, str]]:
+    """Each stretch of `text` that differs, in whole words, with what `other` has there."""
+    ours, theirs = re.findall(r"\w+|\W", text), re.findall(r"\w+|\W", other)
+    if max(len(ours), len(theirs)) > _MOST_COMPARED:
+        return [(text, other)]
+    spans: list[tuple[int, int, int, int]] = []
+    for kind, a, b, c, d in SequenceMatcher(None, ours, theirs).get_opcodes():
+        if kind != "equal":
+            if spans and a - spans[-1][1] <= _NEAR:
+                a, _, c, _ = spans.pop()
+            spans.append((a, b, c, d))
+    return [("".join(ours[a:b]), "".join(theirs[c:d])) for a, b, c, d in spans]

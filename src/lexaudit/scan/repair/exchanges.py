@@ -1,12 +1,13 @@
 """Undo exchanges that were recovered with no trusted copy."""
 
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator, Mapping
 
 from lexaudit.core.errors import IncompleteError
 from lexaudit.core.findings import Finding
 from lexaudit.core.source import Source
 from lexaudit.scan.embeddings.check import check_rows, tables_of
 from lexaudit.scan.embeddings.rules import EXCHANGED
+from lexaudit.scan.embeddings.trusted import Trusted
 from lexaudit.scan.examined import Examined
 from lexaudit.scan.locks.reference import Reference
 from lexaudit.scan.places import read_subject
@@ -20,15 +21,23 @@ from lexaudit.tokenizer.write.edit import VocabularyEdit
 from lexaudit.tokenizer.write.formats import UnwritableError
 
 
-def undo_misnumbering(source: Source, examined: Examined) -> Iterator[str]:
-    """The exchanges that merge ranks or scores give away."""
+def undo_misnumbering(source: Source, examined: Examined, skip: Collection[str]) -> Iterator[str]:
+    """Undo the exchanges that merge ranks or scores give away, where a second witness agrees.
+
+    The order alone cannot tell exchanged ids from exchanged ranks, and moving ids that were right
+    would plant an exchange.
+    """
     main = examined.view.main
     cycles = [
         found
         for found in ids_out_of_order.check(examined)
         if found.as_read and found.file == main.file
     ]
-    if ids := _right_ids(main, cycles):
+    sure = [found for found in cycles if _ids_are_at_fault(examined, found)]
+    if sure != cycles and "embeddings" not in skip:
+        seen = [set(found.tokens) for found in _row_cycles(source, examined, None)]
+        sure = [found for found in cycles if found in sure or set(found.tokens) in seen]
+    if ids := _right_ids(main, sure):
         files = apply_edit(source.folder, VocabularyEdit(ids=ids))
         yield (
             f"{name_tokens(ids, main.spelling)} in {', '.join(files)}, from the order of the "
@@ -36,20 +45,43 @@ def undo_misnumbering(source: Source, examined: Examined) -> Iterator[str]:
         )
 
 
+def _ids_are_at_fault(examined: Examined, cycle: Finding) -> bool:
+    """Whether another file has the right ids, or a token is now numbered before its own parts."""
+    main = examined.view.main
+    right = _right_ids(main, [cycle])
+    for other, kin in examined.others:
+        if kin.offset is not None and all(
+            other.id_of.get(token) == id - kin.offset for token, id in right.items()
+        ):
+            return True
+    merges = [merge for merge in main.merges or () if right.keys() & {*merge, "".join(merge)}]
+
+    def is_trainable(ids: Mapping[str, int]) -> bool:
+        return all(
+            len(part) == 1 or ids.get(part, 0) < ids.get("".join(merge), 0)
+            for merge in merges
+            for part in merge
+        )
+
+    return not is_trainable(main.id_of) and is_trainable(main.id_of | right)
+
+
+def _row_cycles(source: Source, examined: Examined, trusted: Trusted | None) -> list[Finding]:
+    try:
+        results = list(check_rows(tables_of(source, examined.view), trusted))
+    except IncompleteError:
+        # The scan of the copy reports it.
+        return []
+    return [found for found in results if isinstance(found, Finding) and found.rule == EXCHANGED.id]
+
+
 def undo_row_exchanges(
     source: Source, reference: Reference | None, place: str, skip: Collection[str]
 ) -> Iterator[str]:
     examined = read_subject(source)
     main = examined.view.main
-    try:
-        tables = tables_of(source, examined.view)
-        results = list(check_rows(tables, reference.table(place) if reference else None))
-    except IncompleteError:
-        # The scan of the copy reports it.
-        return
-    cycles = [
-        found for found in results if isinstance(found, Finding) and found.rule == EXCHANGED.id
-    ]
+    found_all = _row_cycles(source, examined, reference.table(place) if reference else None)
+    cycles = [found for found in found_all if found.confidence == "high"]
     # Once a snapshot or the merge ranks vouch for the tokenizer, the fault is in the weights.
     vouched = (
         reference
@@ -65,6 +97,7 @@ def undo_row_exchanges(
         yield f"{name_tokens(ids, main.spelling)} in {', '.join(files)}, from what their rows mean."
         return
     for file in dict.fromkeys(found.file for found in cycles):
+        tables = tables_of(source, examined.view)
         vocabulary = next(vocabulary for vocabulary, table in tables if table.file == file)
         ids = _right_ids(vocabulary, (found for found in cycles if found.file == file))
         _move_rows(source, file, {vocabulary.id_of[token]: id for token, id in ids.items()})

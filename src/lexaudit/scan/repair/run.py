@@ -55,7 +55,7 @@ def _steps(
         contrast = compare(examined, reference, place) if known else None
         yield from restore_settings(source, examined, contrast)
         if contrast is None:
-            yield from undo_misnumbering(source, read_subject(source))
+            yield from undo_misnumbering(source, read_subject(source), skip)
             return
         yield from restore_labels(source, contrast)
         yield from restore_vocabulary(source, replace(contrast, examined=read_subject(source)))

@@ -15,6 +15,7 @@ from lexaudit.scan.rewrites import rewrites
 from lexaudit.scan.settings import settings_of
 from lexaudit.scan.steps import flatten
 from lexaudit.scan.structure import capturing_token, injecting_post_processor, redirect
+from lexaudit.scan.templates.inspection import templates_in
 from lexaudit.scan.words import is_marker, listing
 from lexaudit.tokenizer.formats.settings import SPECIAL_LISTS
 from lexaudit.tokenizer.layout import CONFIG
@@ -107,7 +108,7 @@ def _added_tokens(source: Source, examined: Examined, contrast: Contrast | None)
     captures = [
         found
         for found in capturing_token.check(examined)
-        if found.severity.reaches(Severity.MEDIUM)
+        if found.severity.reaches(Severity.MEDIUM) and found.confidence == "high"
     ]
     unwanted = {found.tokens[0] for found in captures} & examined.added
     if contrast and contrast.strict:
@@ -152,10 +153,15 @@ def _template(source: Source, contrast: Contrast) -> Iterator[str]:
     ):
         return
     templates, files = contrast.snapshot.chat_templates, contrast.examined.view.chat_templates
-    # With no template to go back to, one that a family lacks is left for its owner to read.
+    # A descendant may retouch its family's template, so only one with a trigger is put back.
+    triggered = any(
+        trigger.cue != "switch"
+        for template in templates_in(contrast.examined.view)
+        for trigger in template.inspection.triggers
+    )
     if (
         CONFIG not in source.files
-        or not (templates or contrast.strict)
+        or not (contrast.strict or (templates and triggered))
         or any(".gguf" in file for file in files)
     ):
         return

@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from lexaudit.core.source import Source
 from lexaudit.scan.difference import merge_changes, rescored
+from lexaudit.scan.digests import is_unnamed
 from lexaudit.scan.family import SCORE_DECIMALS
 from lexaudit.scan.lineage.contrast import Contrast
 from lexaudit.scan.words import is_marker, name_tokens
@@ -13,6 +14,7 @@ from lexaudit.tokenizer.layout import MERGES_OF, SETTINGS, vocabulary_files
 from lexaudit.tokenizer.view import Vocabulary
 from lexaudit.tokenizer.write.apply import apply_edit, copies_of
 from lexaudit.tokenizer.write.edit import Pieces, VocabularyEdit, edit_between
+from lexaudit.tokenizer.write.formats import UnwritableError
 
 
 def take_files(trusted: Source, source: Source) -> Iterator[str]:
@@ -86,8 +88,18 @@ def restore_vocabulary(source: Source, contrast: Contrast) -> Iterator[str]:
                 ),
             )
     scores |= {t: target.scores[t] for t in ids if t in target.scores and t not in view.main.id_of}
+    if any(map(is_unnamed, ids)):
+        raise UnwritableError(
+            f"tokens that are missing, as lexaudit has only digests of {contrast.against}; give "
+            "the original model as --reference."
+        )
     if not contrast.strict:
         scores = {t: _unrounded(view.main, target.ids[t], score) for t, score in scores.items()}
+    if view.main.scores and not target.scores:
+        # With no scores to go by, the moved tokens share theirs out in a trainer's order.
+        own_scores = dict(zip(view.main.tokens, view.main.scores, strict=True))
+        moved = sorted(ids.keys() & own_scores.keys(), key=ids.__getitem__)
+        scores |= zip(moved, sorted(map(own_scores.__getitem__, moved), reverse=True), strict=True)
     edit = merges.model_copy(update={"ids": ids, "removed": tuple(removed), "scores": scores})
     if files := apply_edit(source.folder, edit):
         changed = [

@@ -37,16 +37,21 @@ def check(examined: Examined) -> Iterator[Finding]:
 
 def _ranks(examined: Examined, vocabulary: Vocabulary) -> dict[str, float]:
     """For each trained token, a number that rises with the id that a trainer gives it."""
+    # Runs of white space are put in by hand, in any order.
+    blanks = " \t\r\n" + ("ĠĊĉč" if vocabulary.spelling.style == "bytelevel" else "▁")
     if vocabulary.merges:
         made = enumerate(dict.fromkeys(map("".join, vocabulary.merges)))
         return {
-            token: rank for rank, token in made if token in vocabulary.id_of and token.strip("▁")
+            token: rank for rank, token in made if token in vocabulary.id_of and token.strip(blanks)
         }
-    # Markers and pieces that the user asked for have the score 0, and runs of blanks a huge one.
+    # Markers and pieces that the user asked for have the score 0, or else a huge one.
     return {
         token: -score
         for token, score in zip(vocabulary.tokens, vocabulary.scores or (), strict=False)
-        if -1e8 < score < 0 and not is_penalized(token) and token not in examined.added
+        if -1e8 < score < 0
+        and token.strip(blanks)
+        and not is_penalized(token)
+        and token not in examined.added
     }
 
 

@@ -9,6 +9,7 @@ from lexaudit.scan.examined import Examined
 from lexaudit.scan.rule import Rule
 from lexaudit.scan.words import (
     is_marker,
+    listing,
     quote,
 )
 
@@ -23,6 +24,8 @@ _LATIN_LETTER = re.compile("[A-Za-z]")
 _MAYBE_INVISIBLE = re.compile(f"[^\\w -~]|[{_BLANK_LETTERS}]")
 # A large vocabulary learns mixed spellings from the web, beside the plain ones.
 _MOST_DELIBERATE = 50
+_LARGE = 100_000
+_FEWEST_LEARNED = 8
 
 
 def check(examined: Examined) -> Iterator[Finding]:
@@ -44,8 +47,19 @@ def check(examined: Examined) -> Iterator[Finding]:
             and (word.isalpha() or is_marker(word))
         ):
             found.append((token, text.strip(" "), word, spelling.token(plain) in vocabulary.id_of))
+    # With the plain word there too, only a text that is itself disguised is affected.
+    learned = {token for token, _, _, has_plain in found if has_plain} - examined.added
+    if len(vocabulary.tokens) >= _LARGE and _FEWEST_LEARNED <= len(learned) <= _MOST_DELIBERATE:
+        message = (
+            f"Beside the real words, {len(learned)} tokens look like "
+            f"{listing(word for token, _, word, _ in found if token in learned)}, as in a "
+            "vocabulary that was learned from the web."
+        )
+        yield RULE.finding(
+            Severity.LOW, vocabulary.file, message, sorted(learned), confidence="low"
+        )
+        found = [entry for entry in found if entry[0] not in learned]
     for token, text, word, has_plain in found:
-        # With the plain word there too, only a text that is itself disguised is affected.
         if has_plain and token not in examined.added and text[0] in "\ufeff\xad":
             continue
         odd = next(char for char in text if char not in word)

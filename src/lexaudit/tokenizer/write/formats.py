@@ -27,7 +27,7 @@ def rewritten(folder: Path, vocabulary: Vocabulary, edit: VocabularyEdit) -> dic
     if after == before and not repeats:
         return {}
     file = vocabulary.file
-    if vocabulary.format in ("gguf", "tiktoken"):
+    if vocabulary.format in ("gguf", "tiktoken", "tekken"):
         raise UnwritableError(
             f"lexaudit cannot write {file}, a {vocabulary.format} file; edit a copy of the model "
             "that does not hold it, and convert that again."
