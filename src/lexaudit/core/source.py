@@ -124,6 +124,7 @@ def open_source(model: str | os.PathLike[str]) -> Source:
         if not _stays_inside(path, path.parent):
             path = path.resolve()
         return Source(name, path.parent, _with_its_parts(path), chosen_file=path.name)
+    _refuse_url(name)
     found = find_commit(name)
     listed = found.files is not None
     files = _list_folder(found.folder)[0] if found.files is None else found.files
