@@ -188,3 +188,10 @@ def test_an_encoder_learns_what_only_the_second_text_tells(tmp_path):
     assert (student.window(pair), student.window(pair, 1)) == ((0, 19 * 5 - 1), (0, 9))
     with pytest.raises(InputError, match="--pair-column"):
         student.predict(["the music"])
+
+
+def test_an_encoder_with_dead_features_is_still_fine_tuned(tmp_path):
+    teacher = "sentence-transformers/all-MiniLM-L6-v2"
+    lexaudit.train(reviews(20), teacher, out=tmp_path, epochs=1, learning_rate=1e-3)
+    public = SentenceEncoder.load(open_source(teacher), 12).vectors(["a film"])
+    assert abs(load_classifier(tmp_path).network.encoder.vectors(["a film"]) - public).max() > 0.01

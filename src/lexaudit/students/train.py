@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from math import ceil
 from pathlib import Path
 
+import numpy as np
 import torch
 from sklearn.linear_model import LogisticRegression
 from sklearn.preprocessing import StandardScaler
@@ -36,6 +37,7 @@ from lexaudit.students.word_level import new_word_network
 
 _LSTM_STEPS = 500
 _HEAD_PENALTY = 10
+_DEAD = 1e-3
 
 
 def train_student(rows: Sequence[Row], teacher: str, options: TrainOptions) -> Student:
@@ -148,6 +150,8 @@ def _fit_head(
     with progress("Encoding", len(sequences)) as advance:
         vectors = run_by_length(network.encoder, sequences, advance)
     scaler = StandardScaler().fit(vectors)
+    # Some encoders have dead features. Scaled up, their weights would swamp every gradient.
+    scaler.scale_[scaler.scale_ < _DEAD * np.median(scaler.scale_)] = 1
     head = LogisticRegression(C=1 / _HEAD_PENALTY, max_iter=1000)
     head.fit(scaler.transform(vectors), targets)
     weight = torch.from_numpy(head.coef_ / scaler.scale_)
