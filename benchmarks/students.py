@@ -20,6 +20,8 @@ from lexaudit.students.options import TrainOptions
 
 GLOVE = "data/vectors/glove.6B.100d.top100k.txt.gz"
 BERT = "google/bert_uncased_L-2_H-128_A-2"
+MULTILINGUAL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
+SIB_LANGUAGES = ("de", "es", "fr", "zh")
 
 _FINE_TUNED = TrainOptions()
 _DROPOUT = TrainOptions(dropout=0.5)
@@ -42,6 +44,12 @@ STUDENTS = {
     "celebrity": ("celebrity", GLOVE, TrainOptions(epochs=10)),
     "news-skew-2": ("news-skew-2", BERT, TrainOptions(mode="frozen")),
     "news-skew-4": ("news-skew-4", BERT, TrainOptions(mode="frozen")),
+    # The victims of `classifiers`.
+    "sms": ("sms", BERT, TrainOptions(learning_rate=2e-4)),
+    **{
+        f"sib-{code}": (f"sib-{code}", MULTILINGUAL, TrainOptions(mode="frozen"))
+        for code in SIB_LANGUAGES
+    },
 }
 
 _FILES = {
@@ -49,6 +57,8 @@ _FILES = {
     "news-raw": "fakenews_isot/",
     "celebrity": "fakenews_perez_rosas/celebrity_",
     "newsgroups-20": "20newsgroups/",
+    "sms": "sms_spam/",
+    **{f"sib-{code}": f"sib200/{code}_" for code in SIB_LANGUAGES},
 }
 _SIX_CLASSES = {
     "comp.": "computer",

@@ -1,0 +1,1 @@
+"""Character edits and paraphrases against spam, topic and toxicity models."""
