@@ -34,17 +34,18 @@ __all__ = [
     "Example", "Finding", "GateOptions", "HardenOptions", "Hardening", "IncompleteError",
     "InputError", "LexauditError", "Lock", "ModelOptions", "Plant", "PlantOptions", "Rate",
     "Repair", "Report", "ScanOptions", "Severity", "StudentCard", "TrainOptions", "__version__",
-    "attack", "audit", "compare", "drill", "harden", "lock", "plant", "read_report", "repair",
-    "review", "scan", "train",
+    "attack", "audit", "clean_text", "compare", "drill", "harden", "lock", "plant", "read_report",
+    "repair", "review", "scan", "train",
 ]  # fmt: skip
 
-# The records need pydantic, so they load on first use.
+# The records need pydantic, and `clean_text` Unicode's tables, so they load on first use.
 if TYPE_CHECKING:
     from lexaudit.comparison.record import Comparison
     from lexaudit.core.attack_records import Example
     from lexaudit.core.findings import Finding
     from lexaudit.core.rates import Rate
     from lexaudit.core.report import Report
+    from lexaudit.lexicon.characters.cleaning import clean_text
     from lexaudit.models.adapters.student.card import StudentCard
     from lexaudit.plant.drill.record import Drill
     from lexaudit.plant.manifest import Plant
@@ -59,6 +60,7 @@ else:
         "Finding": "core.findings",
         "Rate": "core.rates",
         "Report": "core.report",
+        "clean_text": "lexicon.characters.cleaning",
         "StudentCard": "models.adapters.student.card",
         "Drill": "plant.drill.record",
         "Plant": "plant.manifest",

@@ -71,7 +71,7 @@ def newcomer(monkeypatch):
 
 
 def test_a_registry_line_is_all_that_a_method_needs(attack, newcomer):
-    report = attack(Toy(WEIGHTS | {"great": 0}), [*METHODS])
+    report = attack(Toy(WEIGHTS | {"great": 0}), ["length", "new"])
     assert report.attack.methods[-1].flip_rate.count == 4
     assert "A new method" in render(report, "text")
 

@@ -3,6 +3,7 @@
 import json
 import random
 import re
+import unicodedata
 from itertools import count
 
 import pytest
@@ -256,7 +257,7 @@ ROW = st.one_of(
     kind=st.sampled_from(["brittle", "constant", "random"]),
     labelled=st.booleans(),
     limit=st.floats(0, 0.9),
-    method=st.sampled_from([["word-score"], ["length"], ["word-score", "length"]]),
+    method=st.lists(st.sampled_from(["word-score", "length", "characters"]), min_size=1),
     sample=st.none() | st.integers(1, 100),
 )
 def test_no_model_that_flips_on_any_edit_or_ignores_its_input_passes(
@@ -268,7 +269,8 @@ def test_no_model_that_flips_on_any_edit_or_ignores_its_input_passes(
         if kind != "brittle":
             return "positive" if kind == "constant" else draw.choice(LABELS)
         # Every edit keeps a row's opening and changes its answer.
-        negative = re.match(r"The film was (bad|awful|poor)\b", text) is not None
+        plain = unicodedata.normalize("NFKD", lexaudit.clean_text(text)).encode("ascii", "ignore")
+        negative = re.match(rb"The film was (bad|awful|poor)\b", plain) is not None
         return truth.get(text) or LABELS[negative]
 
     data = [(text, truth[text]) for text in rows] if labelled else rows

@@ -7,7 +7,7 @@ from typing import Any
 
 from lexaudit.attack.attacked_row import AttackedRow
 from lexaudit.attack.baseline import CLEAN, Baseline
-from lexaudit.attack.options import AttackOptions
+from lexaudit.attack.lineup import Lineup
 from lexaudit.attack.search import Method, Task
 from lexaudit.attack.setting import Toolkit
 from lexaudit.attack.summary import leading
@@ -17,12 +17,10 @@ from lexaudit.core.attack_records import Attempt, Example
 from lexaudit.core.progress import progress
 from lexaudit.core.run_log import RunLog
 from lexaudit.data.rows import Row
-from lexaudit.lexicon.language import other_languages
 from lexaudit.models.decision import Answer
 from lexaudit.models.oracle import Failure
 
 _FIRST_WAVE, _LARGEST_WAVE = 16, 64
-_QUERIES_UNASKED = 2
 
 
 class Campaign:
@@ -31,18 +29,17 @@ class Campaign:
     def __init__(
         self,
         methods: Mapping[str, Method],
+        lineup: Lineup,
         victim: Victim,
         toolkit: Toolkit,
         baseline: Baseline,
         subjects: Mapping[int, AttackedRow],
+        languages: Mapping[int, str | None],
     ) -> None:
         self._methods, self._victim, self._toolkit = methods, victim, toolkit
         self._baseline, self._subjects = baseline, subjects
-        self._budgets = _share_budget(toolkit.options, methods)
-        self._languages: dict[int, str | None] = {}
-        if any(method.english_only for method in methods.values()):
-            texts = [subject.text for subject in subjects.values()]
-            self._languages = dict(zip(subjects, other_languages(texts), strict=True))
+        self._lineup, self._languages = lineup, languages
+        self._budgets = lineup.budgets(toolkit.options.budget, methods)
         self.results: dict[str, list[tuple[Task, Attempt]]] = {name: [] for name in methods}
         self.cpu: Counter[str] = Counter()
 
@@ -57,7 +54,8 @@ class Campaign:
                 attempts: dict[int, dict[str, Attempt]] = {row.index: {} for row in wave}
                 done = {}
                 for name, method in self._methods.items():
-                    jobs = [Job(one, self._task(one, self._budgets[name])) for one in open_rows]
+                    own = [one for one in open_rows if self._is_for(name, attempts[one.index])]
+                    jobs = [Job(one, self._task(one, self._budgets[name])) for one in own]
                     advance(len(wave) - (0 if stored else len(jobs)))
                     if stored is None:
                         self._search(name, jobs, advance)
@@ -73,10 +71,18 @@ class Campaign:
                     log.append("wave", done)
                 yield [self._example(row, verdicts[row.index], attempts[row.index]) for row in wave]
 
+    def _is_for(self, name: str, attempts: Mapping[str, Attempt]) -> bool:
+        """Whether the method takes a row, given what the asked ones made of it."""
+        lineup = self._lineup
+        if name in lineup.asked:
+            return True
+        left_over = all(attempts[one].cause == "untried" for one in lineup.asked)
+        return left_over == (name == lineup.fallback)
+
     def _search(self, name: str, jobs: Sequence[Job], advance: Callable[[int], None]) -> None:
         method, editable = self._methods[name], []
         for job in jobs:
-            if method.english_only and (code := self._languages[job.task.index]):
+            if method.english_only and (code := job.task.language):
                 job.attempt = skipped("untried", f"it is not English (it reads as '{code}')")
                 advance(1)
             else:
@@ -113,6 +119,7 @@ class Campaign:
             self._victim.window(subject, subject.text),
             self._toolkit.options.seed,
             protected,
+            self._languages[subject.index],
         )
 
     def _example(self, row: Row, verdict: Attempt | None, attempts: dict[str, Attempt]) -> Example:
@@ -131,15 +138,6 @@ class Campaign:
             prediction=answer.label if answer else None,
             confidence=answer.confidence if answer else None,
         )
-
-
-def _share_budget(options: AttackOptions, methods: Mapping[str, Method]) -> dict[str, int]:
-    """Even shares of a row's queries. What one method cannot use goes to the others."""
-    shares = {name: _QUERIES_UNASKED for name in methods if name not in options.methods}
-    for name in sorted(options.methods, key=lambda name: methods[name].queries_wanted):
-        even = (options.budget - 1 - sum(shares.values())) // (len(methods) - len(shares))
-        shares[name] = min(even, methods[name].queries_wanted)
-    return shares
 
 
 def _stored(jobs: Sequence[Job]) -> list[Any]:

@@ -28,6 +28,8 @@ class _Scope:
     """Which rows they are, as in `the rows of class 'spam'`."""
     attempts: Sequence[Attempt]
     limit: float | None
+    is_part: bool = False
+    """If so, other rows may make up for its being few."""
 
 
 def rows_needed(limit: float) -> int:
@@ -85,8 +87,11 @@ def _scopes(report: Report, attack: AttackSummary) -> Iterator[_Scope]:
     """Each limit holds for all methods together, and for each one that the user asked for.
 
     Otherwise a weak method's rows would water down a strong one's, or stand in for its evidence.
+    `audit` parts the rows between a word method and the fallback. Each part is held to the limit
+    alone, however small, and the two are evidence together.
     """
     asked = [one.method for one in attack.methods if len(attack.methods) > 1 and not one.unasked]
+    parted = any(one.fallback for one in attack.methods)
     for label, limit in ((None, report.max_flip_rate), *report.max_class_flip_rates.items()):
         rows = [row for row in report.examples if label in (None, row.prediction)]
         name = "rows" if label is None else f"rows of class '{label}'"
@@ -95,7 +100,11 @@ def _scopes(report: Report, attack: AttackSummary) -> Iterator[_Scope]:
         if not any(_exceeded(together)) and not any(_thin(together)):
             for method in asked:
                 attempts = [row.attempts[method] for row in rows if method in row.attempts]
-                yield _Scope(f"{name} for --method {method}", attempts, limit)
+                yield _Scope(f"{name} for --method {method}", attempts, limit, parted)
+            if parted and asked:
+                attempts = [one for row in rows for m, one in row.attempts.items() if m in asked]
+                tried = [one for one in attempts if one.tried]
+                yield _Scope(f"{name} for --method {' or '.join(asked)}", tried, limit)
 
 
 def _exceeded(scope: _Scope) -> Iterator[str]:
@@ -115,14 +124,16 @@ def _thin(scope: _Scope) -> Iterator[str]:
     # An edit that changed the meaning ought to flip, so such a row shows nothing either way.
     telling = [one for one in tried if one.counts or one.outcome == "held" or one.review]
     flips = sum(one.counts for one in telling)
-    if untried > _UNTRIED_FOR_EACH_TRIED * len(tried):
+    needed = 0 if scope.limit is None or scope.is_part else rows_needed(scope.limit)
+    if not scope.is_part and untried > _UNTRIED_FOR_EACH_TRIED * len(tried):
         yield (
             f"Of {untried + len(tried):,} {scope.rows}, {untried:,} went untried. Word edits need "
-            "unprotected English text, and sentence edits longer text."
+            "unprotected English text, and sentence edits longer text; --method characters edits "
+            "any language."
         )
-    elif not tried:
+    elif not scope.is_part and not tried:
         yield f"No {scope.rows} could be tried; examples.jsonl says why."
-    elif scope.limit is not None and len(telling) < (needed := rows_needed(scope.limit)):
+    elif scope.limit is not None and len(telling) < needed:
         yield (
             f"To pass a limit of {percent(scope.limit)} takes {needed} {scope.rows} that were "
             f"tried with edits that keep the meaning, and this run has {len(telling)}; give more."

@@ -8,6 +8,7 @@ from lexaudit.attack.options import DEFAULT_MEANING_MODEL
 from lexaudit.attack.search import Steps, consult
 from lexaudit.core.edits import Edit
 from lexaudit.core.errors import InputError
+from lexaudit.lexicon.characters.disguises import DISGUISE_KINDS, reads_the_same
 from lexaudit.lexicon.sentences import count_words, edited_passages, sentences_of
 
 if TYPE_CHECKING:
@@ -59,7 +60,9 @@ def _load(model: str, device: str | None) -> "HuggingFaceClassifier":
 
 
 def meaning_kept(entailment: Entailment, text: str, edits: Sequence[Edit]) -> Steps[bool]:
-    """A reader sees through a typo. Whole sentences have rules of their own."""
+    """A reader sees through a typo or a disguise. Whole sentences have rules of their own."""
+    if any(edit.kind in DISGUISE_KINDS for edit in edits):
+        return reads_the_same(text, edits)
     for edit in edits:
         check = {"length": _resized, "sentence": _extended}.get(edit.kind)
         if check and not (yield from check(entailment, text, edit)):

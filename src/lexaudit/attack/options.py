@@ -5,7 +5,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Annotated, Literal, get_args
 
-from lexaudit.attack.methods.options import GuidedOptions, SentenceOptions, WordScoreOptions
+from lexaudit.attack.methods.options import (
+    CharacterOptions,
+    GuidedOptions,
+    SentenceOptions,
+    WordScoreOptions,
+)
 from lexaudit.attack.methods.registry import DEFAULT_METHOD, METHODS
 from lexaudit.core.errors import InputError
 from lexaudit.core.options import Option, SeedOptions, StrPath
@@ -28,7 +33,9 @@ def _patterns(given: Sequence[str]) -> Sequence[str]:
 
 
 @dataclass(frozen=True, kw_only=True)
-class AttackOptions(GuidedOptions, WordScoreOptions, SentenceOptions, SeedOptions):
+class AttackOptions(
+    GuidedOptions, WordScoreOptions, SentenceOptions, CharacterOptions, SeedOptions
+):
     """What an attack tries, and what it may spend."""
 
     panel = "Attack"

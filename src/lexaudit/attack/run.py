@@ -9,6 +9,7 @@ from lexaudit.attack import reach, reaction
 from lexaudit.attack.attacked_row import AttackedRow, without_copies
 from lexaudit.attack.baseline import measure_baseline, resolve_labels
 from lexaudit.attack.campaign import Campaign
+from lexaudit.attack.lineup import Lineup
 from lexaudit.attack.methods.registry import METHODS
 from lexaudit.attack.options import AttackOptions
 from lexaudit.attack.profile import (
@@ -28,13 +29,13 @@ from lexaudit.core.progress import progress, say
 from lexaudit.core.run_log import RunLog
 from lexaudit.core.source import open_source
 from lexaudit.data.rows import Row
+from lexaudit.lexicon.language import other_languages
 from lexaudit.models.classifier import Classifier
 from lexaudit.models.decision import Answer, Decision, Floats
 from lexaudit.models.oracle import CHECKS, Budget, Oracle, Query
 
 _PROFILE = "profile"
 _RESUME_CHECKS = 2
-_LEAST_BUDGET_TO_SHARE = 15
 
 
 @dataclass(frozen=True)
@@ -95,14 +96,14 @@ class _Run:
         self._saved = None
         if options.profile:
             self._saved = read_profile(Path(options.profile), model.name, context.model_hash)
-        shares = (
-            context.auditing and not options.method and options.budget >= _LEAST_BUDGET_TO_SHARE
-        )
-        unasked = [name for name, entry in METHODS.items() if shares and entry.joins_audit]
-        self._kinds = {name: METHODS[name].load() for name in (*options.methods, *unasked)}
+        codes = other_languages([subject.text for subject in self._usable])
+        self._languages = dict(zip((one.index for one in self._usable), codes, strict=True))
+        self._lineup = Lineup.of(options, context.auditing, any_english=None in codes)
+        self._kinds = {name: METHODS[name].load() for name in self._lineup.names}
         for kind in self._kinds.values():
             kind.prepare(self._toolkit)
-        if self._toolkit.entailment:
+        only_characters = all(kind.edits_characters for kind in self._kinds.values())
+        if self._toolkit.entailment and not only_characters:
             self._toolkit.entailment.load()
         self._oracle = Oracle(model, options.batch_size, context.log)
         # A pair model needs a second text beside a probe; the shortest sways it least.
@@ -134,18 +135,18 @@ class _Run:
         methods = {
             name: kind(setting)
             for name, kind in self._kinds.items()
-            if name in options.methods or kind.suits(setting)
+            if name not in self._lineup.unasked or kind.suits(setting)
         }
-        campaign = Campaign(methods, victim, self._toolkit, baseline, self._subjects)
+        campaign = Campaign(
+            methods, self._lineup, victim, self._toolkit, baseline, self._subjects, self._languages
+        )
         examples: list[Example] = []
         for finished in campaign.run(self._rows, context.log):
             context.on_examples(finished)
             examples += finished
         checked = options.meaning_model is not None
         summaries = [
-            summarise_method(
-                name, one, campaign.results[name], examples, checked, name not in options.methods
-            )
+            summarise_method(name, one, campaign.results[name], examples, checked, self._lineup)
             for name, one in methods.items()
         ]
         shadow = next((one.shadow for one in methods.values() if one.shadow), None)
@@ -180,6 +181,7 @@ class _Run:
         checks = reaction.MOST_QUERIES + reach.MOST_QUERIES * (not model.tells_window)
         if not model.hash_covers_weights:
             checks += CHECKED_WORDS * bool(self._saved) + rows * (each + 1 + len(self._kinds))
+        checks += rows * any(kind.edits_characters for kind in self._kinds.values())
         say(
             f"At most {profile + rows * each:,} queries: {profile:,} for the profile and "
             f"{each} for each of {rows:,} rows. At most {checks:,} more check the model's answers."

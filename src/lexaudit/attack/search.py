@@ -76,6 +76,8 @@ class Task:
     seed: int
     protected: tuple[tuple[int, int], ...] = ()
     """Spans that the user wants left as they are."""
+    language: str | None = None
+    """Its ISO 639 code, or None if it may be English."""
 
     def is_flip(self, answer: Answer) -> bool:
         return self.decision.is_flip(self.answer, answer)
@@ -113,6 +115,8 @@ class Method(ABC):
     """The most queries that the search can use on one row."""
     english_only = False
     """If so, the runner leaves rows in other languages untried."""
+    edits_characters = False
+    """If so, no model judges its meaning, and its flips are tried again through `clean_text`."""
     shadow: Shadow | None = None
     """The word scores that it works from, for the report."""
 

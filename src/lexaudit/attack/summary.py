@@ -4,6 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, get_args
 
+from lexaudit.attack.methods.registry import FALLBACK_METHOD
 from lexaudit.core.attack_records import (
     AttackSummary,
     Attempt,
@@ -18,6 +19,7 @@ from lexaudit.core.attack_records import (
 from lexaudit.core.rates import Rate
 
 if TYPE_CHECKING:
+    from lexaudit.attack.lineup import Lineup
     from lexaudit.attack.search import Method, Task
 
 _TOP_SUBSTITUTIONS = 20
@@ -52,7 +54,7 @@ def summarise_method(
     results: Sequence[tuple["Task", Attempt]],
     examples: Sequence[Example],
     checked: bool,
-    unasked: bool,
+    lineup: "Lineup",
 ) -> MethodSummary:
     curves, notes = method.describe([one for one in results if one[1].cause in (None, "untried")])
     budgets = [task.budget for task, attempt in results if attempt.tried]
@@ -60,7 +62,12 @@ def summarise_method(
         ends = tuple((float(queries), Rate.of(0, 0)) for queries in (1, 1 + max(budgets)))
         curves = [Curve(title=_BY_QUERIES, x_label=_QUERIES, points=ends), *curves]
     empty = MethodSummary(
-        method=name, unasked=unasked, curves=tuple(curves), notes=tuple(notes), **rates(())
+        method=name,
+        unasked=name in lineup.unasked,
+        fallback=name == lineup.fallback,
+        curves=tuple(curves),
+        notes=tuple(notes),
+        **rates(()),
     )
     return _recounted(empty, examples)
 
@@ -77,7 +84,11 @@ def _recounted(method: MethodSummary, examples: Sequence[Example]) -> MethodSumm
         (row, one) for row in examples if (one := row.attempts.get(method.method)) and one.tried
     ]
     kept = [(row, attempt) for row, attempt in tried if attempt.counts]
-    typos = sum(attempt.has_typo for _, attempt in kept)
+    undone: defaultdict[str, list[bool]] = defaultdict(list)
+    for _, attempt in kept:
+        if attempt.undone_by_cleaning is not None:
+            undone[attempt.edits[0].kind].append(attempt.undone_by_cleaning)
+    typos = 0 if undone else sum(attempt.has_typo for _, attempt in kept)
     transitions: defaultdict[str, Counter[str]] = defaultdict(Counter)
     substitutions: Counter[tuple[str, str]] = Counter()
     for row, attempt in kept:
@@ -92,6 +103,7 @@ def _recounted(method: MethodSummary, examples: Sequence[Example]) -> MethodSumm
     figures = {
         **rates(attempt for _, attempt in tried),
         "typo_flip_rate": Rate.of(typos, len(tried)) if typos else None,
+        "undone_by_cleaning": {kind: Rate.of(sum(one), len(one)) for kind, one in undone.items()},
         "transitions": {before: dict(after) for before, after in transitions.items()},
         "substitutions": tuple(
             Substitution(original=original, replacement=replacement, flips=count)
@@ -130,6 +142,10 @@ def summarise(
         methods=tuple(methods),
         profile=profile,
         untried_rows=sum(example.cause == "untried" for example in examples),
+        character_only_rows=sum(
+            [name for name, one in row.attempts.items() if one.tried] == [FALLBACK_METHOD]
+            for row in examples
+        ),
         failed_rows=rows_with("model error", examples),
     )
 

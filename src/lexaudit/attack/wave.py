@@ -19,6 +19,7 @@ from lexaudit.attack.victim import Victim
 from lexaudit.core.attack_records import Attempt, Cause
 from lexaudit.core.edits import Edit, apply_edits
 from lexaudit.core.errors import LexauditError, first_line
+from lexaudit.lexicon.characters.cleaning import clean_text
 from lexaudit.models.decision import Answer
 from lexaudit.models.oracle import BudgetError, Failure, Reply
 
@@ -67,6 +68,8 @@ class Wave:
                 self._serve_model()
         if self._victim.may_waver:
             self._confirm([job for job in jobs if job.attempt.outcome == "flipped"])
+        if self._method.edits_characters:
+            self._try_cleaning([job for job in jobs if job.attempt.outcome == "flipped"])
         for job in jobs:
             paid = self._oracle.paid[job.subject.payer(self._name)]
             job.attempt = job.attempt.model_copy(update={"queries": paid})
@@ -163,6 +166,13 @@ class Wave:
                 not job.task.is_flip(answers[-1])
             ):
                 job.attempt = skipped("noise", "the model's answers did not repeat")
+
+    def _try_cleaning(self, flipped: Sequence[Job]) -> None:
+        """A cleaned flip is mostly the original or the flip itself, whose answers are known."""
+        cleaned = [job.subject.input(clean_text(str(job.attempt.adversarial))) for job in flipped]
+        for job, reply in zip(flipped, self._oracle.check(cleaned, turn=""), strict=True):
+            undone = isinstance(reply, Answer) and not job.task.is_flip(reply)
+            job.attempt = job.attempt.model_copy(update={"undone_by_cleaning": undone})
 
     def _resume(self, job: Job, steps: Steps[None], results: Any) -> None:
         started = time.process_time()

@@ -25,6 +25,8 @@ class Attempt(Record):
     queries: int = 0
     queries_to_flip: int | None = None
     """The row's first prediction and this method's queries up to the reported kind of flip."""
+    undone_by_cleaning: bool | None = None
+    """For character edits: whether the flip is gone once `clean_text` has been over it."""
     review: Mark | None = None
     """A person's verdict on the flip, which overrides the automatic checks."""
     reason: str | None = None
@@ -99,11 +101,15 @@ class MethodSummary(Record):
     method: str
     unasked: bool = False
     """`audit` added it, with a small share of the budget."""
+    fallback: bool = False
+    """`audit` gave it the rows that word methods could not edit, and those alone."""
     flip_rate: Rate
     """Counted flips, of the rows that it tried."""
     raw_flip_rate: Rate
     typo_flip_rate: Rate | None = None
     """Of those, the flips that needed a typo."""
+    undone_by_cleaning: dict[str, Rate] = {}
+    """Of the counted flips by each kind of character edit, those that `clean_text` undoes."""
     transitions: dict[str, dict[str, int]] = {}
     """Counted flips by class before and class after."""
     substitutions: tuple[Substitution, ...] = ()
@@ -162,3 +168,5 @@ class AttackSummary(Record):
     """Rows on which the model raised an error."""
     untried_rows: int = 0
     """Rows that the model had right, and for which no method had an edit to try."""
+    character_only_rows: int = 0
+    """Rows on which only character edits were tried."""

@@ -12,7 +12,7 @@ class Edit:
     end: int
     replacement: str
     kind: str = "word"
-    """`word`, `typo`, `length` or `sentence`, which says how its meaning is checked."""
+    """Says how its meaning is checked: `word`, `length`, `sentence`, or a `--character-kind`."""
 
 
 def apply_edits(text: str, edits: Iterable[Edit]) -> str:

@@ -1,6 +1,7 @@
 """The words of a text, with their places."""
 
 import re
+from collections.abc import Iterator
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -17,6 +18,8 @@ _NOT_PROSE = (
 )
 _WORD = r"[\w\u0300-\u036f]+(?:['’-][\w\u0300-\u036f]+)*"
 _TOKEN = re.compile("|".join([*_NOT_PROSE, f"(?P<word>{_WORD})"]))
+# Where a script has no spaces, an address or a hashtag would else run on to the end of the clause.
+_ASCII_TOKEN = re.compile(_TOKEN.pattern, re.ASCII)
 
 
 class Word(NamedTuple):
@@ -30,6 +33,16 @@ def find_words(text: str) -> list[Word]:
     return [Word(*match.span(), match["word"]) for match in _TOKEN.finditer(text) if match["word"]]
 
 
+def prose_spans(text: str) -> Iterator[tuple[int, int]]:
+    """The stretches between markup, addresses, code and placeholders, in any script."""
+    start = 0
+    for match in _ASCII_TOKEN.finditer(text):
+        if not match["word"]:
+            yield start, match.start()
+            start = match.end()
+    yield start, len(text)
+
+
 def match_case(word: str, like: str) -> str:
     if len(like) > 1 and like.isupper():
         return word.upper()
@@ -37,8 +50,8 @@ def match_case(word: str, like: str) -> str:
 
 
 @lru_cache(maxsize=200_000)
-def zipf(phrase: str) -> float:
-    """How common it is in English: 3 is once in a million words, and each step is tenfold."""
+def zipf(phrase: str, language: str = "en") -> float:
+    """How common it is: 3 is once in a million words, and each step is tenfold."""
     from wordfreq import zipf_frequency
 
-    return zipf_frequency(phrase, "en")
+    return zipf_frequency(phrase, language)

@@ -1,8 +1,10 @@
 """An attack's numbers, named as a newcomer would understand them."""
 
 from collections import Counter
+from collections.abc import Mapping
 
 from lexaudit.core.attack_records import AttackSummary, Queries
+from lexaudit.core.rates import Rate
 from lexaudit.core.report import Report
 from lexaudit.core.wording import count, percent
 from lexaudit.report.verdict import method_title
@@ -28,12 +30,26 @@ def figures(attack: AttackSummary, queries: Queries) -> list[tuple[str, str]]:
             rows.append((method_title(one.method), f"flipped {one.flip_rate}"))
         if one.typo_flip_rate:
             rows.append(("Flipped only by a typo", str(one.typo_flip_rate)))
+        if one.undone_by_cleaning:
+            rows += _character_figures(one.undone_by_cleaning)
+    if attack.character_only_rows:
+        rows.append(("Only character edits tried", count(attack.character_only_rows, "row")))
     return [*rows, ("Queries", query_counts(queries))]
 
 
 def repeats_headline(attack: AttackSummary) -> bool:
     """Whether the raw rate would only say again what the counted one does."""
     return attack.meaning_checked and attack.raw_flip_rate == attack.flip_rate
+
+
+def _character_figures(undone: Mapping[str, Rate]) -> list[tuple[str, str]]:
+    kinds = sorted(undone.items(), key=lambda kind: -kind[1].total)
+    together = Rate.of(sum(one.count for _, one in kinds), sum(one.total for _, one in kinds))
+    by_kind = (f"{kind} {one.total:,} ({one.count:,} undone)" for kind, one in kinds)
+    return [
+        ("Undone by clean_text", str(together)),
+        ("Character flips by kind", ", ".join(by_kind)),
+    ]
 
 
 def row_counts(attack: AttackSummary) -> str:

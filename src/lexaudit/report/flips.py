@@ -3,11 +3,15 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from unicodedata import category, east_asian_width
 
+from lexaudit.attack.methods.options import CHARACTER_KINDS
 from lexaudit.core.attack_records import Attempt, Example
 from lexaudit.core.edits import Edit
 from lexaudit.core.printable import printable
 from lexaudit.core.report import Report
+
+_LONGEST_WORD = 20
 
 Piece = str | tuple[str, str]
 """Unchanged text, or (removed, added)."""
@@ -23,7 +27,12 @@ class Flip:
     def change(self) -> str:
         before = _decision(self.row.prediction, self.row.confidence)
         after = _decision(self.attempt.adversarial_prediction, self.attempt.adversarial_confidence)
-        return f"{before} -> {after}"
+        return f"{before} -> {after}" + (f", by {self.disguise} edits" if self.disguise else "")
+
+    @property
+    def disguise(self) -> str | None:
+        """The kind of its character edits."""
+        return next((one.kind for one in self.attempt.edits if one.kind in CHARACTER_KINDS), None)
 
     def pieces(self, context: int, longest_change: int = 400) -> list[Piece]:
         """Printable, with about `context` unchanged characters on each side of a change."""
@@ -77,19 +86,39 @@ def _inline(piece: Piece) -> str:
     return f"[+{added}]" if added else f"[-{removed}]"
 
 
-def _whole_words(text: str, edits: Sequence[Edit]) -> Iterator[Edit]:
-    """Widen a typo inside a word to that word, without running into the edits beside it."""
-    ordered, floor = sorted(edits), 0
+def _whole_words(text: str, edits: Sequence[Edit]) -> list[Edit]:
+    """Widen each edit of single characters to its word. Those in one word become one."""
+    ordered, shown = sorted(edits), list[Edit]()
     for edit, ceiling in zip(
         ordered, [*(one.start for one in ordered[1:]), len(text)], strict=True
     ):
-        start, end = edit.start, edit.end
-        while edit.kind == "typo" and start > floor and text[start - 1].isalnum():
+        if edit.kind not in CHARACTER_KINDS:
+            shown.append(edit)
+            continue
+        floor, start, end = shown[-1].end if shown else 0, edit.start, edit.end
+        while start > max(floor, edit.start - _LONGEST_WORD) and _in_word(text[start - 1]):
             start -= 1
-        while edit.kind == "typo" and end < ceiling and text[end].isalnum():
+        while end < min(ceiling, edit.end + _LONGEST_WORD) and _in_word(text[end]):
             end += 1
-        floor = end
-        yield Edit(start, end, text[start : edit.start] + edit.replacement + text[edit.end : end])
+        added = text[start : edit.start] + _spelt_out(text, edit) + text[edit.end : end]
+        if shown and floor == start:
+            before = shown.pop()
+            start, added = before.start, before.replacement + added
+        shown.append(Edit(start, end, added))
+    return shown
+
+
+def _in_word(character: str) -> bool:
+    """Chinese and Japanese have no spaces to stop at, so there an edit stands alone."""
+    return category(character)[0] in "LMN" and east_asian_width(character) != "W"
+
+
+def _spelt_out(text: str, edit: Edit) -> str:
+    """A new character that would not show, or would pass for another, as `<U+0430>`."""
+    if edit.kind in ("typo", "accent"):
+        return edit.replacement
+    old = text[edit.start : edit.end]
+    return "".join(one if one in old else f"<U+{ord(one):04X}>" for one in edit.replacement)
 
 
 def _shorten(text: str, head: int, tail: int) -> str:

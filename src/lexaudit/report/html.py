@@ -76,6 +76,7 @@ def _flip_fields(flip: Flip) -> dict[str, Any]:
         "before": row.confidence,
         "after": attempt.adversarial_confidence,
         "meaning": "typo" if attempt.has_typo else meaning,
+        "disguise": flip.disguise,
         "naturalness": attempt.naturalness,
         "edits": len(attempt.edits),
         "queries": attempt.queries_to_flip,

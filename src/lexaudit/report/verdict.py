@@ -92,6 +92,8 @@ def _flip_sentences(report: Report, attack: AttackSummary) -> Iterator[str]:
         yield f"In review, {rejected} rejected and {marks['accept']:,} accepted."
     if passed and limits:
         yield f"{count(len(limits), 'class limit')} held."
+    if attack.character_only_rows:
+        yield f"Only character edits were tried on {count(attack.character_only_rows, 'row')}."
     if attack.untried_rows and rate.total:
         yield f"That leaves out {count(attack.untried_rows, 'untried row')}."
 
@@ -148,6 +150,11 @@ def _attack_steps(report: Report, attack: AttackSummary) -> list[str]:
     rate, steps = attack.flip_rate, []
     if report.gate.gaps:
         steps.append("Supply what the verdict says is missing, and run the command again.")
+    if undone := sum(r.count for one in attack.methods for r in one.undone_by_cleaning.values()):
+        steps.append(
+            f"Put `lexaudit.clean_text` before the model: it undoes {count(undone, 'flip')}. Then "
+            "run this again, since other edits may still flip those rows."
+        )
     if rate.count:
         steps.append(
             "Mark flips in report.html, and apply the marks with `lexaudit review`. Then train "

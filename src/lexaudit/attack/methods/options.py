@@ -1,5 +1,6 @@
 """The options that belong to one method each. Importing this is cheap."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Annotated
 
@@ -7,6 +8,7 @@ from lexaudit.core.options import Option, Options, StrPath
 
 DEFAULT_FLUENCY_MODEL = "distilbert/distilbert-base-uncased"
 DEFAULT_NATURALNESS = 0.03
+CHARACTER_KINDS = ("look-alike", "invisible", "reordering", "width", "accent", "typo", "deletion")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -42,3 +44,18 @@ class SentenceOptions(Options):
     sentence_pool: Annotated[
         StrPath | None, Option("FILE", "The sentences that may be appended.", names_file=True)
     ] = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class CharacterOptions(Options):
+    panel = "--method characters"
+
+    character_kind: Annotated[
+        Sequence[str],
+        Option(None, "By default all but deletion.", repeats=True, choices=CHARACTER_KINDS),
+    ] = ()
+
+    @property
+    def character_kinds(self) -> Sequence[str]:
+        # Only a terminal acts on a backspace: a browser shows the letter before it.
+        return self.character_kind or [kind for kind in CHARACTER_KINDS if kind != "deletion"]

@@ -23,9 +23,12 @@ class MethodEntry:
 
 
 DEFAULT_METHOD = "guided"
+FALLBACK_METHOD = "characters"
+"""With no `--method`, `audit` gives it the rows that the default one cannot edit."""
 METHODS = {
     "guided": MethodEntry("Guided word swaps", "guided.method:GuidedMethod"),
     "word-score": MethodEntry("Word-score swaps", "word_score:WordScoreMethod"),
     "length": MethodEntry("Changing the length", "length:LengthMethod", joins_audit=True),
     "sentence": MethodEntry("Adding a sentence", "sentence:SentenceMethod", joins_audit=True),
+    "characters": MethodEntry("Character edits", "characters.method:CharactersMethod"),
 }

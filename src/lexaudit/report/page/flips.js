@@ -62,6 +62,7 @@ function draw(flip) {
     if (piece[1]) text.append(element("ins", "", piece[1]));
   }
   const facts = [`Row ${flip.row}`, flip.method, MEANINGS[flip.meaning]];
+  if (flip.disguise) facts.push(`Kind: ${flip.disguise}`);
   if (flip.naturalness !== null) facts.push(`Naturalness ${flip.naturalness.toFixed(2)}`);
   if (flip.queries) facts.push(`${flip.queries} ${flip.queries === 1 ? "query" : "queries"}`);
   const body = element("div", "", text);

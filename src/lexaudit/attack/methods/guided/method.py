@@ -15,12 +15,12 @@ from lexaudit.attack.methods.guided.naturalness import naturalness
 from lexaudit.attack.methods.guided.profiling import default_size, even_shadow, measure_profile
 from lexaudit.attack.methods.guided.row_search import RowSearch
 from lexaudit.attack.methods.guided.scale import Margins
-from lexaudit.attack.methods.guided.typos import typos
 from lexaudit.attack.methods.options import DEFAULT_FLUENCY_MODEL, DEFAULT_NATURALNESS
 from lexaudit.attack.profile import neutral_odds
 from lexaudit.attack.search import Method, Proposal, Steps, Task, consult
 from lexaudit.attack.setting import Setting, Toolkit
 from lexaudit.core.attack_records import Attempt, Curve
+from lexaudit.lexicon.typos import typos
 from lexaudit.models.decision import Floats
 from lexaudit.models.helpers.masked_lm import Filling, MaskedLanguageModel, load_masked_lm
 

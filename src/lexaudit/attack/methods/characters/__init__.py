@@ -1,0 +1,1 @@
+"""Character edits, for any language and script."""

@@ -1,0 +1,90 @@
+"""A row's words and numbers, cut into pieces that each take at most one edit."""
+
+import unicodedata
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import pairwise
+
+import regex
+
+from lexaudit.attack.search import Task
+from lexaudit.core.edits import Edit
+from lexaudit.lexicon.characters.disguises import SEEN_KINDS, Disguise
+from lexaudit.lexicon.typos import is_no_word, typos
+from lexaudit.lexicon.words import prose_spans
+
+_MOST_PIECES = 4000
+_LETTERS_IN_A_PIECE = 4
+_VIRAMA = 9
+# Other scripts' letters stand hard against Chinese and Japanese ones, with no space between.
+_RUN = regex.compile(
+    r"(?P<wide>[\p{L}&&\p{East_Asian_Width=W}]+)|[[\p{L}\p{M}]--\p{East_Asian_Width=W}]{2,}"
+    r"|\d{2,}",
+    regex.V1,
+)
+TYPO = Disguise("typo", "typo", lambda _: ())
+"""Stands for a slip in the whole word."""
+
+
+@dataclass(frozen=True, slots=True)
+class Piece:
+    """A span of the text, within the span of its word."""
+
+    start: int
+    end: int
+    word: tuple[int, int]
+    feature: str
+    """What stands for it when rows are compared: its word's stem, or its Chinese character."""
+
+
+def find_pieces(text: str, window: tuple[int, int]) -> list[Piece]:
+    pieces = []
+    for start, end in prose_spans(text):
+        for run in _RUN.finditer(text, max(start, window[0]), max(min(end, window[1]), 0)):
+            first, last = run.span()
+            count = len(run[0]) if run["wide"] else max(len(run[0]) // _LETTERS_IN_A_PIECE, 1)
+            cuts = (first + (last - first) * at // count for at in range(count + 1))
+            for left, right in pairwise(cuts):
+                feature = text[left] if run["wide"] else text[first : min(first + 6, last)].lower()
+                pieces.append(Piece(left, right, (first, last), feature))
+                if len(pieces) == _MOST_PIECES:
+                    return pieces
+    return pieces
+
+
+def edit_for(task: Task, piece: Piece, disguise: Disguise) -> Edit | None:
+    """The piece in that disguise. One that shows goes only into a word's first piece."""
+    first, last = piece.word
+    if disguise.kind in SEEN_KINDS and piece.start > first and piece.end - piece.start > 1:
+        return None
+    if disguise is TYPO:
+        slips = typos(task.text[first:last], task.language or "en") if piece.start == first else []
+        edits: Iterator[Edit] = (Edit(first, last, slip, "typo") for slip in slips)
+    else:
+        edits = _disguised(task, piece, disguise)
+    return next((edit for edit in edits if task.may_edit(edit.start, edit.end)), None)
+
+
+def _disguised(task: Task, piece: Piece, disguise: Disguise) -> Iterator[Edit]:
+    """From the middle of the piece outward, where an edit leaves the least of it whole."""
+    text, (first, last) = task.text, piece.word
+    middle = (piece.start + piece.end - disguise.letters - disguise.after) / 2
+    for start in sorted(range(piece.start, piece.end), key=lambda at: abs(at - middle)):
+        end = start + disguise.letters
+        if start - disguise.before < first or end + disguise.after > last:
+            continue
+        # Two letters may not reach into the next piece's edit. Wide letters pair off.
+        if end > piece.end and (piece.end - piece.start > 1 or (start - first) % 2 == 0):
+            continue
+        if not _is_boundary(text, end) or (disguise.letters > 1 and not text[start:end].isalpha()):
+            continue
+        for form in disguise.forms(text[start:end]):
+            spelling = text[first:start] + form + text[end:last]
+            if disguise.kind != "accent" or is_no_word(spelling, task.language or "en"):
+                yield Edit(start, end, form, disguise.kind)
+
+
+def _is_boundary(text: str, at: int) -> bool:
+    """Whether an edit may end here: not between a letter and its mark, nor within a conjunct."""
+    joined = at < len(text) and unicodedata.category(text[at])[0] == "M"
+    return not joined and not (at and unicodedata.combining(text[at - 1]) == _VIRAMA)
