@@ -1,7 +1,8 @@
 - id: lexaudit-scan
   name: lexaudit scan
-  description: Check that the tokenizers in this repository read text as it is written.
+  description: Scan each model that a commit adds to, changes or deletes from.
   entry: lexaudit scan --folders
   language: python
-  files: (^|/)(tokenizer[^/]*\.json|vocab\.(txt|json)|merges\.txt|added_tokens\.json|special_tokens_map\.json|chat_template\.(jinja|json)|config\.json|[^/]+\.(model|spm|tiktoken|gguf|safetensors))$
+  types: []
+  always_run: true
   require_serial: true

@@ -61,7 +61,9 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as scratch:
         for name in sys.argv[1:] or SOURCES:
             entry = SOURCES[name]
-            snapshot = snapshot_of(read(entry, Path(scratch))).model_copy(update={"labels": {}})
+            snapshot = snapshot_of(read(entry, Path(scratch))).model_copy(
+                update={"labels": {}, "stated": {}}
+            )
             digests = entry.get("digests", False)
             packed = pack_digests(snapshot.main) if digests else pack(snapshot)
             (FOLDER / f"{name}.xz").write_bytes(packed)

@@ -3,7 +3,7 @@
 import argparse
 
 from benchmarks.common import add_parts, print_table
-from benchmarks.scanner import clean, peer, plants, speed, swaps, templates
+from benchmarks.scanner import clean, locking, peer, plants, speed, swaps, templates
 
 SECTIONS = {
     "swaps": swaps.swaps,
@@ -13,6 +13,7 @@ SECTIONS = {
     "speed": speed.speed,
     "scaling": speed.scaling,
     "templates": templates.templates,
+    "locking": locking.locking,
     "peer": peer.peer,
 }
 

@@ -122,12 +122,6 @@ def test_endless_pattern_is_stopped(tmp_path, monkeypatch, pattern):
     assert "its steps" in report.scanned[0].coverage[0].detail
 
 
-def test_hook_scans_the_folder_of_each_file(cli, swapped, tmp_path):
-    (tmp_path / "config.json").write_text("{}")
-    assert cli("scan", "--folders", tmp_path / "config.json").returncode == 0
-    assert cli("scan", "--folders", swapped / "merges.txt", swapped / "vocab.json").returncode == 1
-
-
 def test_hub_cache(tmp_path, monkeypatch):
     from huggingface_hub import constants
 

@@ -1,6 +1,7 @@
 """Layer 1, on tokenizers of no known family and with no reference."""
 
 import base64
+import json
 
 import pytest
 
@@ -54,7 +55,7 @@ def test_special_tokens_that_disagree(bert):
     make.write_json(bert / "special_tokens_map.json", {"cls_token": "[MASK]"})
     with editing(bert / "tokenizer_config.json") as config:
         config["cls_token"] = "[CLS]"
-    assert failing(bert, "files-disagree")[0].tokens == ("[CLS]", "[MASK]")
+    assert failing(bert, "files-disagree")[0].tokens == ("[MASK]", "[CLS]")
 
 
 def test_templates_that_disagree(bert):
@@ -66,7 +67,8 @@ def test_templates_that_disagree(bert):
 
 def test_second_model_key(bert):
     text = (bert / "tokenizer.json").read_text()
-    (bert / "tokenizer.json").write_text('{"model": {},' + text[1:])
+    first = {"type": "WordLevel", "vocab": {}, "unk_token": "?"}
+    (bert / "tokenizer.json").write_text(f'{{"model": {json.dumps(first)},{text[1:]}')
     [finding] = failing(bert)
     assert finding.rule == "duplicate-key"
 

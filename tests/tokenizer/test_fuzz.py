@@ -1,15 +1,18 @@
-"""Whatever a file holds, a scan ends in a report and not in a crash."""
+"""Whatever a file holds, a scan ends in a report, and passes nothing that its library refuses."""
 
 import base64
 import json
 import os
 import shutil
+from contextlib import suppress
+from pathlib import Path
 
 import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from lexaudit import scan
 from lexaudit.core.source import open_source
 from lexaudit.scan.locks.reference import open_reference
 from lexaudit.scan.run import scan_model
@@ -30,30 +33,71 @@ VALUES = st.recursive(
     lambda inner: st.lists(inner, max_size=3) | st.dictionaries(KEYS, inner, max_size=3),
     max_leaves=5,
 )
-SETTINGS = dict.fromkeys(
-    [
-        "auto_map",
-        "chat_template",
-        "added_tokens_decoder",
-        "eos_token",
-        "extra_special_tokens",
-        "vocab_file",
-        "vocab",
-        "id2label",
-        "label2id",
-        "vocab_size",
-        "model_type",
-    ]
-)
+SETTINGS = {
+    "tokenizer_config.json": {
+        "auto_map": {},
+        "chat_template": None,
+        "added_tokens_decoder": {"4": {"content": "[MASK]", "special": True}},
+        "eos_token": None,
+        "extra_special_tokens": ["[MASK]"],
+        "padding_side": "right",
+        "vocab_file": None,
+        "vocab": None,
+    },
+    "config.json": {
+        "auto_map": {},
+        "id2label": {"0": "NEG", "1": "POS"},
+        "label2id": {"NEG": 0, "POS": 1},
+        "vocab_size": 75,
+        "model_type": "bert",
+    },
+}
+
+
+def load_in_its_library(path):
+    import gguf
+    import safetensors
+    import sentencepiece
+    import tokenizers
+    import transformers
+
+    name, beside = str(path), path.with_name
+    match path.name:
+        case "tokenizer.json":
+            tokenizers.Tokenizer.from_file(name)
+        case "vocab.txt":
+            tokenizers.models.WordPiece.from_file(name)
+        case "vocab.json" | "merges.txt":
+            tokenizers.models.BPE.from_file(str(beside("vocab.json")), str(beside("merges.txt")))
+        case "spiece.model":
+            sentencepiece.SentencePieceProcessor(model_file=name)
+        case "model.safetensors":
+            safetensors.safe_open(name, "numpy")
+        case "m.gguf":
+            gguf.GGUFReader(name)
+        case "a.tiktoken":
+            # tiktoken's own reader is these two calls a line.
+            for token, rank in map(bytes.split, filter(None, path.read_bytes().splitlines())):
+                base64.b64decode(token), int(rank)
+        case _:
+            transformers.AutoTokenizer.from_pretrained(path.parent, trust_remote_code=False)
+
+
+def loads(path):
+    # A panic in Rust arrives as a BaseException.
+    with suppress(BaseException):
+        load_in_its_library(path)
+        return True
+    return False
 
 
 @pytest.fixture(scope="module")
 def seeds(tmp_path_factory):
     root = tmp_path_factory.mktemp("seeds")
     make.save_table(make.wordpiece(root / "wordpiece"), np.ones((75, 2)))
-    for file in ("config.json", "tokenizer_config.json"):
+    for file, values in SETTINGS.items():
         with make.editing(root / "wordpiece" / file) as document:
-            document.update(SETTINGS)
+            document.update(values)
     make.bpe(root / "bpe")
     make.unigram(root / "unigram")
     make.sentencepiece(
@@ -63,10 +107,12 @@ def seeds(tmp_path_factory):
         root / "gguf" / "m.gguf",
         ["[UNK]", "▁a", "b"],
         table=np.ones((3, 2), np.float32),
-        template="x",
+        template="{% for m in messages %}{{ m.content }}{% endfor %}",
     )
     (root / "tiktoken").mkdir()
     make.write_lines(root / "tiktoken" / "a.tiktoken", ["YQ== 0", "Yg== 1", "YWI= 2"])
+    for folder in filter(Path.is_dir, root.iterdir()):
+        assert scan(folder).exit_code == 0 and all(map(loads, folder.iterdir())), folder
     return root
 
 
@@ -76,6 +122,8 @@ def scan_with(seeds, file, content):
     try:
         (copy / (seeds / file).name).write_bytes(content)
         [result] = scan_model(open_source(copy), open_reference(str(original)))
+        if scan(copy).exit_code == 0:
+            assert loads(copy / (seeds / file).name)
     finally:
         shutil.rmtree(copy)
     assert result.scanned.coverage

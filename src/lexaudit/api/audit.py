@@ -2,6 +2,7 @@
 
 import os
 from dataclasses import dataclass
+from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -92,11 +93,18 @@ def _scan_in_memory(model: Any, tokenizer: Any, options: dict[str, Any]) -> "Rep
         tokenizer.save_pretrained(folder)
         model.save_pretrained(folder)
         report = scan(folder, **options)
+        # Objects in memory have none of the files that only other loaders read.
+        findings = [
+            one
+            for one in report.findings
+            if one.rule not in ("files-missing", "settings-changed")
+            or Path(folder, one.file).exists()
+        ]
     name = {"model": model.config.name_or_path or type(model).__name__}
     return report.model_copy(
         update={
             **name,
             "scanned": tuple(one.model_copy(update=name) for one in report.scanned),
-            "findings": tuple(one.model_copy(update=name) for one in report.findings),
+            "findings": tuple(one.model_copy(update=name) for one in findings),
         }
     )

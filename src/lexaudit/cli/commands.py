@@ -34,7 +34,7 @@ class JsonOptions(Options):
 
 @dataclass(frozen=True)
 class HookOptions(Options):
-    folders: Annotated[bool, Option(None, "Take each file for its folder, as a hook must.")] = False
+    folders: Annotated[bool, Option(None, "Take each file for its model, as a hook must.")] = False
 
 
 @dataclass(frozen=True)
@@ -57,10 +57,10 @@ def _audit(shown: FormatOptions, out: str = DEFAULT_FOLDER, **given: Any) -> Non
 
 @command(app, lexaudit.scan, FormatOptions, HookOptions)
 def _scan(shown: FormatOptions, hook: HookOptions, **given: Any) -> None:
-    from lexaudit.scan.places import folders_of
+    if hook.folders:
+        from lexaudit.scan.hook import touched_models
 
-    if hook.folders and "models" in given:
-        given["models"] = folders_of(given["models"])
+        given["models"] = touched_models(given.get("models", ()), given.get("reference"))
         if not given["models"]:
             return
     _report(lexaudit.scan, shown, **given)

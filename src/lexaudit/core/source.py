@@ -5,6 +5,7 @@ import os
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
+from hashlib import file_digest
 from pathlib import Path
 from typing import IO
 
@@ -88,6 +89,21 @@ class Source:
             )
             return io.BufferedReader(remote)
         return self.path(file).open("rb")
+
+    def digest(self, file: str) -> str:
+        """A file's SHA-256. For a large one that is not here yet, the hub's own record of it."""
+        if self.repo and not (self.folder / file).exists():
+            from huggingface_hub import get_hf_file_metadata, hf_hub_url
+
+            try:
+                url = hf_hub_url(self.repo, self.prefix + file, revision=self.revision)
+                tag = get_hf_file_metadata(url).etag or ""
+            except Exception as error:
+                raise download_failure(self.repo, file, error) from error
+            if re.fullmatch("[0-9a-f]{64}", tag):
+                return tag
+        with self.path(file).open("rb") as stream:
+            return file_digest(stream, "sha256").hexdigest()
 
     def within(self, folder: str) -> "Source":
         """A folder inside the model, as a model of its own."""

@@ -31,8 +31,14 @@ def render_scan(report: Report) -> str:
 
 def render_lock_summary(lock: Lock, model: str, out: str) -> str:
     tokens = sum(len(snapshot.main.tokens) for snapshot in lock.tokenizers.values())
+    what = f"the tokenizer ({tokens:,} tokens), and nothing else,"
+    if contents := lock.contents:
+        tensors = sum(len(weights.tensors or ()) for weights in contents.weights.values())
+        opaque = sum(weights.tensors is None for weights in contents.weights.values())
+        others = count(len(contents.settings) + len(contents.files) + opaque, "other file")
+        what = f"{tokens:,} tokens, {count(tensors, 'tensor')} and {others}"
     lines = (
-        f"Locked {tokens:,} tokens of {model} in {out}.",
+        f"Locked {what} of {model} in {out}.",
         f"Check a copy with: lexaudit scan MODEL --reference {out}",
     )
     return "\n".join(map(printable, lines))

@@ -63,7 +63,8 @@ def _tokenizer(report: Report) -> Iterator[str]:
         if model.reference:
             yield _wrap(model.reference, "  Compared with: ")
         for layer in model.coverage:
-            if layer.status in ("failed", "left-out") or not checked:
+            unjudged = (layer.layer, layer.status) == ("model", "not-applicable")
+            if layer.status in ("failed", "left-out") or unjudged or not checked:
                 yield _wrap(f"{layer.layer}: {layer.detail}", "  Not checked: ")
 
 

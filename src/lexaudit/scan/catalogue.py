@@ -31,6 +31,7 @@ STRUCTURE = _modules(
     "wrong_casing",
     "early_truncation",
     "redirect",
+    "hidden_setting",
     "loader_code",
     "labels_disagree",
     "chat_template_trigger",
@@ -53,8 +54,16 @@ CHANGES = _modules(
     "chat_template_changed",
     "labels_changed",
 )
+MODEL = _modules(
+    "model",
+    "weights_changed",
+    "weights_ruined",
+    "settings_changed",
+    "files_changed",
+    "files_missing",
+)
 
 RULES: dict[str, Rule] = {
     rule.id: rule
-    for rule in (*(module.RULE for module in (*STRUCTURE, *CHANGES)), EXCHANGED, MISPLACED)
+    for rule in (*(module.RULE for module in (*STRUCTURE, *CHANGES, *MODEL)), EXCHANGED, MISPLACED)
 }

@@ -24,7 +24,9 @@ class LayerOptions(Options):
     ] = Severity.MEDIUM
     skip: Annotated[
         Iterable[str],
-        Option(None, "Leave out a layer.", repeats=True, choices=("lineage", "embeddings")),
+        Option(
+            None, "Leave out a layer.", repeats=True, choices=("lineage", "embeddings", "model")
+        ),
     ] = ()
 
 

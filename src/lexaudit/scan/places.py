@@ -1,6 +1,6 @@
 """The tokenizers that a model holds, and the models that the hub cache holds."""
 
-from collections.abc import Iterable
+import posixpath
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
@@ -11,6 +11,7 @@ from lexaudit.scan.examined import Examined
 from lexaudit.tokenizer.embeddings import find_embeddings
 from lexaudit.tokenizer.layout import tokenizer_folders, vocabulary_files
 from lexaudit.tokenizer.read import read_tokenizer
+from lexaudit.tokenizer.weights import weight_format
 
 
 def places_of(source: Source) -> dict[str, Source]:
@@ -26,6 +27,24 @@ def places_of(source: Source) -> dict[str, Source]:
             name = f"{place.name.rstrip('/')}/{file}"
             places[place.prefix + file] = replace(place, name=name, files=parts, chosen_file=file)
     return places
+
+
+def is_model(source: Source) -> bool:
+    """Whether the user named a whole model, as against one file of its tokenizer."""
+    return (source.chosen_file or ".gguf").endswith(".gguf")
+
+
+def weight_homes(model: Source, place: Source) -> list[Source]:
+    """The folders whose weights a tokenizer feeds: its own, or else those with no tokenizer."""
+    folders = dict.fromkeys(posixpath.dirname(file) for file in model.files if weight_format(file))
+    if place.chosen_file or place.prefix.rstrip("/") in folders:
+        return [place]
+    homes = [model.within(folder) if folder else model for folder in folders]
+    # Among several tokenizers, only its place tells whose a folder is.
+    start = place.prefix if len(tokenizer_folders(model)) > 1 else ""
+    return [
+        home for home in homes if home.prefix.startswith(start) and not vocabulary_files(home)
+    ] or [place]
 
 
 def read_subject(source: Source, weights: bool = True) -> Examined:
@@ -49,11 +68,3 @@ def cached_models() -> list[str]:
         for snapshot in snapshots
         if any(map(vocabulary_files, tokenizer_folders(open_source(snapshot))))
     ]
-
-
-def folders_of(files: Iterable[str]) -> list[str]:
-    """The folders of these files, less those that hold no vocabulary."""
-    folders = dict.fromkeys(
-        file if Path(file).is_dir() else str(Path(file).parent) for file in files
-    )
-    return [folder for folder in folders if vocabulary_files(open_source(folder))]

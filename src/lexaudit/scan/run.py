@@ -1,4 +1,4 @@
-"""Run the three layers on each tokenizer of a model."""
+"""Run the three layers on each tokenizer of a model, and hold the rest of it to a reference."""
 
 import gc
 from collections.abc import Callable, Collection, Iterable, Iterator
@@ -10,11 +10,13 @@ from lexaudit.core.errors import IncompleteError, first_line
 from lexaudit.core.findings import Coverage, Finding, ScannedModel
 from lexaudit.core.source import Source
 from lexaudit.scan.catalogue import CHANGES, STRUCTURE
-from lexaudit.scan.embeddings.check import check_rows, tables_of
+from lexaudit.scan.embeddings.run import check_meanings, check_places, tables_for
 from lexaudit.scan.examined import Examined
 from lexaudit.scan.family import family_count, recognize
 from lexaudit.scan.lineage.contrast import Contrast
+from lexaudit.scan.loadable import require_loadable
 from lexaudit.scan.locks.reference import Reference
+from lexaudit.scan.model.run import check_model
 from lexaudit.scan.places import places_of, read_subject
 from lexaudit.tokenizer.embeddings import NoEmbeddingsError
 from lexaudit.tokenizer.read import NoTokenizerError
@@ -60,16 +62,49 @@ def scan_model(
         except IncompleteError as error:
             results.append(unreadable(found.name, error))
         else:
-            results.append(_Scan(found, place, examined, reference).run(skip))
+            results.append(_Scan(source, found, place, examined, reference).run(skip))
     # A projector beside GGUF models has no tokenizer, but a top folder with settings should.
-    return results + [
-        result for result in empty if not results or result.scanned.model == source.name
+    results += [result for result in empty if not results or result.scanned.model == source.name]
+    # What concerns no one tokenizer is reported under the model's own name.
+    if all(result.scanned.model != source.name for result in results):
+        try:
+            source.require_full_listing()
+        except IncompleteError as error:
+            return [*results, unreadable(source.name, error)]
+        if reference:
+            results.append(Result(ScannedModel(model=source.name, revision=source.revision)))
+    return [
+        _with_whole_model(result, source, reference, skip)
+        if reference and result.scanned.model == source.name
+        else result
+        for result in results
     ]
+
+
+def _with_whole_model(
+    result: Result, source: Source, reference: Reference, skip: Collection[str]
+) -> Result:
+    covered, found = check_model(source, reference, skip, MOST_FINDINGS)
+    new = [finding for finding in found if not _is_told(finding, result.findings)]
+    scanned = result.scanned.model_copy(
+        update={"coverage": (*result.scanned.coverage, covered), "reference": reference.name}
+    )
+    return Result(scanned, _tidied([*result.findings, *new], source.name))
+
+
+def _is_told(finding: Finding, earlier: Iterable[Finding]) -> bool:
+    """Whether a rule about the tokenizer has already put this change in plainer words."""
+    if finding.tokens == ("id2label",):
+        return any(one.rule == "labels-changed" and one.file == finding.file for one in earlier)
+    return finding.file.endswith(".py") and any(
+        one.rule == "settings-changed" and one.file == finding.file for one in earlier
+    )
 
 
 def compare(examined: Examined, reference: Reference | None, place: str) -> Contrast | None:
     if reference:
-        return Contrast(examined, reference.snapshot(place), "the reference", strict=True)
+        snapshot, exact = reference.snapshot(place), reference.locked is not None
+        return Contrast(examined, snapshot, "the reference", strict=True, exact=exact)
     family = recognize(examined.view)
     if family is None:
         return None
@@ -84,7 +119,9 @@ class _NotApplicableError(Exception):
 
 @dataclass
 class _Scan:
+    model: Source
     source: Source
+    """The part of the model that holds this tokenizer."""
     place: str
     examined: Examined
     reference: Reference | None
@@ -140,6 +177,7 @@ class _Scan:
         self._gather(module.check(self.examined) for module in STRUCTURE)
         self.source.require_full_listing()
         view = self.examined.view
+        require_loadable(self.source, view)
         return (
             f"{len(view.id_of):,} tokens in {', '.join(found.file for found in view.vocabularies)}."
         )
@@ -155,16 +193,20 @@ class _Scan:
         return f"Compared with {self.reference.name if self.reference else contrast.against}."
 
     def _embeddings(self) -> str:
-        details = []
+        details, view, reference = [], self.examined.view, self.reference
         try:
-            tables = tables_of(self.source, self.examined.view)
-            for found in check_rows(
-                tables, self.reference.table(self.place) if self.reference else None
-            ):
-                if isinstance(found, str):
-                    details.append(found)
-                else:
-                    self.findings.append(found)
+            tables = tables_for(self.model, self.source, view)
+            try:
+                for found in check_meanings(self.source, tables, reference, self.place):
+                    if isinstance(found, str):
+                        details.append(found)
+                    else:
+                        self.findings.append(found)
+            finally:
+                # This needs no meanings, so it serves even where they cannot be checked.
+                told = {token for finding in self.findings for token in finding.tokens}
+                moved = check_places(view, tables, reference, self.place) if reference else ()
+                self.findings += (finding for finding in moved if told.isdisjoint(finding.tokens))
         except NoEmbeddingsError as error:
             self.source.require_full_listing()
             raise _NotApplicableError(str(error)) from error

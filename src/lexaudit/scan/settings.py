@@ -8,7 +8,8 @@ from dataclasses import replace
 from typing import Any
 
 from lexaudit.scan.steps import digest, flatten, templates
-from lexaudit.tokenizer.layout import CONFIG
+from lexaudit.tokenizer.formats.settings import names_tokens
+from lexaudit.tokenizer.layout import CONFIG, SENTENCE_CONFIGS
 from lexaudit.tokenizer.view import TokenizerView, Vocabulary
 
 _DEFAULTS = {
@@ -47,6 +48,13 @@ _COMPANIONS = {
     ),
     "sentence_bert_config.json": ("max_seq_length", "do_lower_case"),
 }
+# Compared by other rules, or notes that saving leaves and no loader acts on.
+_NOT_SETTINGS = {
+    "added_tokens_decoder", "chat_template", "vocab", "merges", "tokenizer_class", "max_len",
+    "name_or_path", "is_local", "local_files_only", "backend", "files_loaded", "verbose",
+    "special_tokens_map_file", "_from_auto", "_commit_hash", "max_length", "stride",
+    "truncation_strategy", "pad_to_multiple_of", "pad_token_type_id",
+}  # fmt: skip
 _SAME_CLASS = {
     "bert": (
         "distilbert",
@@ -150,8 +158,37 @@ def settings_of(view: TokenizerView) -> dict[str, Any]:
     if view.main.format in ("tokenizer.json", "sentencepiece"):
         found["normalizer: character map"] = character_map(view.main)
     for file, document in view.companions.items():
-        found |= {f"{file}: {name}": document.get(name) for name in _COMPANIONS[file]}
+        kind = SENTENCE_CONFIGS[0] if file in SENTENCE_CONFIGS else file
+        found |= {f"{kind}: {name}": document.get(name) for name in _COMPANIONS[kind]}
     return found
+
+
+def stated_settings(view: TokenizerView) -> dict[str, dict[str, Any]]:
+    """By file or format, every setting as it is stated, whether or not its effect is known."""
+    found: dict[str, dict[str, Any]] = {
+        vocabulary.format: _options(vocabulary) for vocabulary in view.vocabularies[::-1]
+    }
+    configured = {
+        key: value
+        for key, value in view.config.items()
+        if key not in _NOT_SETTINGS and not names_tokens(key, value)
+    }
+    return found | {CONFIG: configured} if view.config or view.model_config else found
+
+
+def _options(vocabulary: Vocabulary) -> dict[str, Any]:
+    options = vocabulary.pipeline.get("model", {})
+    if vocabulary.format != "tokenizer.json":
+        return {**options, "token types": digest(repr(sorted(vocabulary.kinds.items())))}
+    found = {name: options.get(name) or None for name in ("unk_token", "fuse_unk")}
+    truncation = vocabulary.pipeline.get("truncation") or {}
+    padding = vocabulary.pipeline.get("padding") or {}
+    return found | {
+        "truncation strategy": truncation.get("strategy", "LongestFirst"),
+        "truncation stride": truncation.get("stride", 0),
+        "padding direction": padding.get("direction", "Right"),
+        "padding strategy": padding.get("strategy", "BatchLongest"),
+    }
 
 
 def _configured(view: TokenizerView) -> dict[str, Any]:

@@ -9,12 +9,18 @@ from lexaudit.tokenizer.formats.text_files import TIKTOKEN_START
 from lexaudit.tokenizer.limits import LFS_START
 
 CONFIG = "tokenizer_config.json"
+TOKEN_MAP = "special_tokens_map.json"
 SETTINGS = (
     CONFIG,
-    "special_tokens_map.json",
+    TOKEN_MAP,
     "added_tokens.json",
     "chat_template.jinja",
     "chat_template.json",
+)
+# In the order in which sentence-transformers looks for them.
+SENTENCE_CONFIGS = tuple(
+    f"sentence_{name}_config.json"
+    for name in ("bert", "roberta", "distilbert", "camembert", "albert", "xlm-roberta", "xlnet")
 )
 MERGES_OF = {"vocab.json": "merges.txt", "encoder.json": "vocab.bpe"}
 # In the order in which loaders prefer them.
@@ -43,6 +49,13 @@ def vocabulary_files(source: Source) -> list[str]:
     top = [file for file in source.files if "/" not in file and not _LATER_PART.search(file)]
     found = [file for pattern in _VOCABULARIES for file in top if pattern.fullmatch(file)]
     return [file for file in dict.fromkeys(found) if not _is_unrelated(source, file)]
+
+
+def tokenizer_files(source: Source) -> set[str]:
+    """The files of the tokenizer at the top of the model."""
+    named = {*SETTINGS, *MERGES_OF.values()} & set(source.files)
+    templates = {file for file in source.files if file.startswith("additional_chat_templates/")}
+    return named | templates | set(vocabulary_files(source))
 
 
 def _is_unrelated(source: Source, file: str) -> bool:

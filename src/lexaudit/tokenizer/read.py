@@ -12,7 +12,13 @@ from lexaudit.tokenizer.formats.gguf_header import read_header
 from lexaudit.tokenizer.formats.gguf_vocabulary import PREFIX, read_gguf_vocabulary
 from lexaudit.tokenizer.formats.sentencepiece_model import read_sentencepiece
 from lexaudit.tokenizer.formats.strict_json import contested_keys, parse_object
-from lexaudit.tokenizer.layout import CONFIG, MERGES_OF, vocabulary_files
+from lexaudit.tokenizer.layout import (
+    CONFIG,
+    MERGES_OF,
+    SENTENCE_CONFIGS,
+    TOKEN_MAP,
+    vocabulary_files,
+)
 from lexaudit.tokenizer.limits import (
     MAX_TOKEN_LENGTH,
     MAX_TOKENS,
@@ -24,6 +30,8 @@ from lexaudit.tokenizer.limits import (
 from lexaudit.tokenizer.view import AddedToken, DuplicateKey, TokenizerView, Vocabulary
 
 _REDIRECTS = ("fast_tokenizer_files", "tokenizer_file", "vocab_file")
+# The loader has acted on these before it opens special_tokens_map.json.
+_READ_EARLY = ("tokenizer_class", "auto_map", "fast_tokenizer_files", "added_tokens_decoder")
 
 
 class NoTokenizerError(IncompleteError):
@@ -34,8 +42,7 @@ def read_tokenizer(source: Source) -> TokenizerView:
     """A model's tokenizer. Raises IncompleteError with no vocabulary or an unreadable file."""
     reader = _Reader(source)
     reader.read_template_files()
-    config = reader.read_settings(CONFIG)
-    reader.read_settings("special_tokens_map.json")
+    config, mapped = reader.read_config()
     with reader.blaming("added_tokens.json") as file:
         reader.added += settings.read_added_tokens_json(file, reader.read_json(file))
     files = dict.fromkeys(vocabulary_files(source) + _redirect_targets(source, config))
@@ -53,14 +60,16 @@ def read_tokenizer(source: Source) -> TokenizerView:
             "SentencePiece, tiktoken, Tekken or GGUF file); name the folder or model that has one."
         )
     model_config = reader.read_json("config.json")
+    sentence_config = [file for file in SENTENCE_CONFIGS if file in source.files][:1]
     return TokenizerView(
         name=source.name,
         vocabularies=tuple(vocabularies),
         config=config,
+        mapped=mapped,
         model_config=model_config,
         companions={
             file: reader.read_json(file)
-            for file in ("generation_config.json", "sentence_bert_config.json")
+            for file in ("generation_config.json", *sentence_config)
             if file in source.files
         },
         added=(*(token for found in vocabularies for token in found.added), *reader.added),
@@ -119,6 +128,23 @@ class _Reader:
             self.added += settings.read_named_tokens(file, document)
             self.templates |= settings.read_templates(file, document.get("chat_template"))
         return document
+
+    def read_config(self) -> tuple[dict[str, Any], dict[str, Any]]:
+        """The settings as the loader merges them, and those that only the token map gives."""
+        config = self.read_settings(CONFIG)
+        before = len(self.added)
+        mapped = {
+            key: value
+            for key, value in self.read_settings(TOKEN_MAP).items()
+            if not settings.names_tokens(key, value) and value != config.get(key)
+        }
+        if "added_tokens_decoder" in config:
+            return config, mapped
+        # The token map wins, so what it names goes first.
+        self.added = self.added[before:] + self.added[:before]
+        first = {key: text for key, text in self.templates.items() if key.startswith(TOKEN_MAP)}
+        self.templates = first | self.templates
+        return config | {key: mapped[key] for key in mapped if key not in _READ_EARLY}, mapped
 
     def read_template_files(self) -> None:
         for file in self.source.files:

@@ -85,11 +85,14 @@ class TokenizerView:
     files: tuple[str, ...] = ()
     """Every file that was read."""
     config: dict[str, Any] = field(default_factory=dict)
-    """tokenizer_config.json"""
+    """tokenizer_config.json, with what the loader lays over it from special_tokens_map.json."""
+    mapped: dict[str, Any] = field(default_factory=dict)
+    """The settings in special_tokens_map.json that name no token and that the config lacks or
+    contradicts. Older loaders obey them even where today's does not."""
     model_config: dict[str, Any] = field(default_factory=dict)
     """config.json"""
     companions: dict[str, dict[str, Any]] = field(default_factory=dict)
-    """generation_config.json and sentence_bert_config.json, by file."""
+    """generation_config.json and sentence_bert_config.json under any of its names, by file."""
     added: tuple[AddedToken, ...] = ()
     """Added and special tokens from every file; one token may appear several times."""
     chat_templates: dict[str, str] = field(default_factory=dict)

@@ -9,7 +9,7 @@ import numpy as np
 from lexaudit.core.errors import IncompleteError
 from lexaudit.core.findings import Finding
 from lexaudit.core.source import Source
-from lexaudit.scan.embeddings.algebra import RowReader, whiten
+from lexaudit.scan.embeddings.algebra import RowReader, spread, whiten
 from lexaudit.scan.embeddings.alignment import FEWEST_SHARED, align
 from lexaudit.scan.embeddings.rules import describe
 from lexaudit.scan.embeddings.search import Misplaced, find_misplaced
@@ -79,6 +79,12 @@ def tables_of(source: Source, view: TokenizerView) -> list[tuple[Vocabulary, Emb
 
 def words_of(vocabulary: Vocabulary, table: Embeddings) -> Words:
     """A table's meaningful tokens and their rows. Raises NoEmbeddingsError if there are none."""
+    sample = table.read(spread(table.rows, 64))
+    if not (np.isfinite(sample) & (sample != 0)).any():
+        raise IncompleteError(
+            f"The rows in {table.file} are all zero or NaN; take the weights from their publisher "
+            "again."
+        )
     entries = sorted((id, token) for token, id in vocabulary.id_of.items() if id < table.rows)
     kept = [
         (id, token, text)

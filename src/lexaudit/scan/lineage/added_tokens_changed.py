@@ -68,10 +68,9 @@ def _difference(now: StoredToken, before: StoredToken) -> str | None:
         return f"has the id {now.id} in place of {before.id}"
     if now.special != before.special and None not in (now.flags, before.flags):
         return "is now special" if now.special else "is no longer special"
-    if now.flags is not None and before.flags is not None and now.flags != before.flags:
-        return (
-            f"is matched with other options ({', '.join(sorted({*now.flags} ^ {*before.flags}))})"
-        )
+    for ours, theirs in ((now.flags, before.flags), (now.loaded_flags, before.loaded_flags)):
+        if ours is not None and theirs is not None and ours != theirs:
+            return f"is matched with other options ({', '.join(sorted({*ours} ^ {*theirs}))})"
     return None
 
 

@@ -30,6 +30,8 @@ class Contrast:
     strict: bool
     """A reference allows no change. A family allows what honest descendants do."""
     family: str | None = None
+    exact: bool = False
+    """Whether the snapshot is part of a lock of the whole model, which no descendant matches."""
 
     @property
     def ours(self) -> Vocabulary:

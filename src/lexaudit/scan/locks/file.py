@@ -1,6 +1,7 @@
-"""The lock file: a snapshot for each tokenizer of a model, as JSON with an entry a line."""
+"""The lock file: a model's tokenizers and its other contents, as JSON with an entry a line."""
 
 import json
+import re
 from typing import Any, Literal
 
 from pydantic import ValidationError
@@ -8,17 +9,22 @@ from pydantic import ValidationError
 from lexaudit.core.errors import InputError
 from lexaudit.core.record import Record
 from lexaudit.core.source import Source
+from lexaudit.scan.locks.contents import Contents
 from lexaudit.scan.locks.snapshot import Snapshot
 from lexaudit.tokenizer.limits import read_bytes
 
+VERSION = 2
 _SIGN = b'"lexaudit-lock"'
+_VERSION = re.compile(rb'"schema_version":\s*(\d{1,9})')
 
 
 class Lock(Record):
     format: Literal["lexaudit-lock"] = "lexaudit-lock"
-    schema_version: Literal[1] = 1
+    schema_version: Literal[1, 2] = 2
     tokenizers: dict[str, Snapshot]
     """By folder inside the model; the top is ""."""
+    contents: Contents | None = None
+    """None in a lock of the tokenizer only, as every lock of version 1 is."""
 
 
 def is_lock(source: Source) -> bool:
@@ -28,15 +34,21 @@ def is_lock(source: Source) -> bool:
         return _SIGN in stream.read(200)
 
 
+def refuse_newer(source: Source) -> None:
+    """Raise InputError for a lock that only a later lexaudit can read, and so replace."""
+    stated = _VERSION.search(read_bytes(source, str(source.chosen_file)))
+    if stated and int(stated[1]) > VERSION:
+        raise InputError(
+            f"{source.name} was written by a newer lexaudit; upgrade to read or replace it."
+        )
+
+
 def read_lock(source: Source) -> Lock:
+    refuse_newer(source)
     data = read_bytes(source, str(source.chosen_file)).removeprefix(b"\xef\xbb\xbf")
     try:
         lock = Lock.model_validate_json(data)
-    except ValidationError as error:
-        if any(problem["loc"] == ("schema_version",) for problem in error.errors()):
-            raise InputError(
-                f"{source.name} was written by a newer lexaudit; upgrade to read it."
-            ) from None
+    except ValidationError:
         lock = None
     if not (
         lock and lock.tokenizers and all(found.vocabularies for found in lock.tokenizers.values())

@@ -2,16 +2,20 @@
 
 from contextlib import suppress
 from dataclasses import dataclass, field
+from functools import cached_property
 
 import numpy as np
 
 from lexaudit.core.errors import IncompleteError
 from lexaudit.core.source import Source, open_source
-from lexaudit.scan.embeddings.check import embeddings_of, words_of
+from lexaudit.scan.embeddings.check import Embeddings, embeddings_of, words_of
 from lexaudit.scan.embeddings.trusted import Trusted
+from lexaudit.scan.loadable import require_loadable
+from lexaudit.scan.locks.contents import Contents, contents_of
 from lexaudit.scan.locks.file import is_lock, read_lock
 from lexaudit.scan.locks.snapshot import Snapshot, snapshot_of
-from lexaudit.scan.places import places_of, read_subject
+from lexaudit.scan.places import is_model, places_of, read_subject, weight_homes
+from lexaudit.tokenizer.embeddings import NoEmbeddingsError
 from lexaudit.tokenizer.read import NoTokenizerError
 
 
@@ -21,7 +25,16 @@ class Reference:
     snapshots: dict[str, Snapshot]
     sources: dict[str, Source] = field(default_factory=dict)
     """Empty for a lock."""
+    model: Source | None = None
+    """None for a lock."""
+    locked: Contents | None = None
+    """Set for a lock of the whole model."""
     _tables: dict[str, Trusted | None] = field(default_factory=dict)
+
+    @cached_property
+    def contents(self) -> Contents | None:
+        """None for a tokenizer file, and for a lock of the tokenizer only."""
+        return contents_of(self.model) if self.model and is_model(self.model) else self.locked
 
     def place_for(self, place: str) -> str:
         """The same folder of the reference, or else its first."""
@@ -30,6 +43,13 @@ class Reference:
     def snapshot(self, place: str) -> Snapshot:
         return self.snapshots[self.place_for(place)]
 
+    def rows(self, place: str) -> Embeddings:
+        """The reference's embedding table. Raises IncompleteError if it has none to be read."""
+        found = self.sources.get(self.place_for(place))
+        if found is None or self.model is None:
+            raise NoEmbeddingsError("A lock holds no rows.")
+        return embeddings_of(weight_homes(self.model, found)[0])[0]
+
     def table(self, place: str) -> Trusted | None:
         """The reference's embeddings, if it has any that can be read."""
         place = self.place_for(place)
@@ -37,28 +57,33 @@ class Reference:
             self._tables[place] = None
             # The pinned tables stand in, and the report says which were used.
             with suppress(IncompleteError):
-                words = words_of(self.snapshots[place].main, embeddings_of(self.sources[place])[0])
+                words = words_of(self.snapshots[place].main, self.rows(place))
                 self._tables[place] = Trusted(words.texts, words.rows.astype(np.float16))
         return self._tables.get(place)
 
 
 def open_reference(name: str) -> Reference:
     source = open_source(name)
-    return (
-        Reference(name, read_lock(source).tokenizers) if is_lock(source) else reference_of(source)
-    )
+    if not is_lock(source):
+        return reference_of(source)
+    lock = read_lock(source)
+    return Reference(name, lock.tokenizers, locked=lock.contents)
 
 
-def reference_of(source: Source) -> Reference:
+def reference_of(source: Source, loadable: bool = False) -> Reference:
+    """A model as a reference. With `loadable`, only one that its libraries would load."""
     source.require_full_listing()
     sources, snapshots, missing = places_of(source), {}, None
     for place, found in sources.items():
         try:
-            snapshots[place] = snapshot_of(read_subject(found, weights=False))
+            examined = read_subject(found, weights=False)
+            if loadable:
+                require_loadable(found, examined.view)
+            snapshots[place] = snapshot_of(examined)
         except NoTokenizerError as error:
             missing = error
         except ValueError as error:
             raise IncompleteError(f"{found.name} cannot be read: {error}.") from error
     if missing and not snapshots:
         raise missing
-    return Reference(source.name, snapshots, sources)
+    return Reference(source.name, snapshots, sources, source)

@@ -3,6 +3,7 @@
 A reference, a lock file and a family's fingerprint are all this record.
 """
 
+from collections.abc import Iterable
 from functools import cached_property
 from typing import Any, Self
 
@@ -10,10 +11,11 @@ from pydantic import JsonValue, model_validator
 
 from lexaudit.core.record import Record
 from lexaudit.scan.examined import Examined
-from lexaudit.scan.settings import labels_of, settings_of
+from lexaudit.scan.settings import labels_of, settings_of, stated_settings
 from lexaudit.scan.steps import flatten
 from lexaudit.scan.words import is_marker
-from lexaudit.tokenizer.view import Algorithm, Format, TokenizerView, Vocabulary
+from lexaudit.tokenizer.layout import CONFIG
+from lexaudit.tokenizer.view import AddedToken, Algorithm, Format, TokenizerView, Vocabulary
 
 STAGES = ("normalizer", "pre_tokenizer", "post_processor", "decoder")
 
@@ -62,6 +64,8 @@ class StoredToken(Record):
     special: bool
     flags: tuple[str, ...] | None
     """None where no file states them."""
+    loaded_flags: tuple[str, ...] | None = None
+    """The same as transformers has them, which prefers the config's to tokenizer.json's."""
 
 
 class Snapshot(Record):
@@ -72,6 +76,8 @@ class Snapshot(Record):
     steps: dict[str, JsonValue] | None = None
     """tokenizer.json's, less any character map, which `settings` holds as a digest."""
     settings: dict[str, JsonValue] = {}
+    stated: dict[str, dict[str, JsonValue]] = {}
+    """By file or format, the settings as written. Empty in a lock of version 1."""
     chat_templates: dict[str, str] = {}
     labels: dict[str, str] = {}
     code: dict[str, str] = {}
@@ -96,6 +102,7 @@ def snapshot_of(examined: Examined) -> Snapshot:
         roles=roles_of(view),
         steps=steps_of(view),
         settings=settings_of(view),
+        stated=stated_settings(view),
         chat_templates=templates_of(view),
         labels=labels_of(view),
         code=view.code,
@@ -105,20 +112,25 @@ def snapshot_of(examined: Examined) -> Snapshot:
 
 def added_of(view: TokenizerView) -> dict[str, StoredToken]:
     special = {token.content for token in view.added if token.special}
-    flags = {
-        token.content: tuple(
-            flag for flag in token.flags if flag != "normalized" or not is_marker(token.content)
-        )
-        for token in view.main.added
-        if view.main.format == "tokenizer.json"
-    }
+    flags = _flags(view.main.added if view.main.format == "tokenizer.json" else ())
+    loaded = flags | _flags(t for t in view.added if t.file == CONFIG and t.id is not None)
     return {
         token.content: StoredToken(
             id=view.id_of.get(token.content),
             special=token.content in special,
             flags=flags.get(token.content),
+            loaded_flags=loaded.get(token.content),
         )
         for token in view.added
+    }
+
+
+def _flags(tokens: Iterable[AddedToken]) -> dict[str, tuple[str, ...]]:
+    return {
+        token.content: tuple(
+            flag for flag in token.flags if flag != "normalized" or not is_marker(token.content)
+        )
+        for token in tokens
     }
 
 

@@ -10,6 +10,7 @@ from lexaudit.core.source import Source
 from lexaudit.scan.examined import Examined
 from lexaudit.scan.lineage import chat_template_changed, labels_changed, steps_changed
 from lexaudit.scan.lineage.contrast import Contrast
+from lexaudit.scan.lineage.settings_changed import stated_differences
 from lexaudit.scan.locks.snapshot import STAGES, added_of, roles_of
 from lexaudit.scan.rewrites import rewrites
 from lexaudit.scan.settings import settings_of
@@ -18,11 +19,11 @@ from lexaudit.scan.structure import capturing_token, injecting_post_processor, r
 from lexaudit.scan.templates.inspection import templates_in
 from lexaudit.scan.words import is_marker, listing
 from lexaudit.tokenizer.formats.settings import SPECIAL_LISTS
-from lexaudit.tokenizer.layout import CONFIG
+from lexaudit.tokenizer.layout import CONFIG, TOKEN_MAP
 from lexaudit.tokenizer.write.formats import json_like
 
 _MEMBERS = {"normalizer": "normalizers", "pre_tokenizer": "pretokenizers", "decoder": "decoders"}
-_NAMING = (CONFIG, "special_tokens_map.json")
+_NAMING = (CONFIG, TOKEN_MAP)
 _MODEL_OPTIONS = ("dropout", "max_input_chars_per_word", "unk_id", "unk_token")
 
 
@@ -34,6 +35,11 @@ def restore_settings(
             yield (
                 f"{file}, with only the last value of each key, which is the one that was checked."
             )
+    if hidden := examined.view.mapped:
+        with _editing(source, TOKEN_MAP) as document:
+            for key in hidden:
+                del document[key]
+        yield f"{TOKEN_MAP}, without {listing(hidden)}."
     if any(found.severity.reaches(Severity.MEDIUM) for found in redirect.check(examined)):
         with _editing(source, CONFIG) as config:
             for key in redirect.KEYS:
@@ -193,6 +199,13 @@ def _locked_settings(source: Source, contrast: Contrast) -> Iterator[str]:
             else:
                 continue
         names.append(name)
+    for (file, name), (_, wanted, _) in stated_differences(contrast):
+        if file == CONFIG and file in source.files and name not in names:
+            with _editing(source, file) as document:
+                document[name] = wanted
+                if name not in snapshot.stated[CONFIG]:
+                    del document[name]
+            names.append(name)
     roles = roles_of(view)
     for role, token in snapshot.roles.items():
         if roles.get(role, token) != token and not view.main.file.endswith(".gguf"):

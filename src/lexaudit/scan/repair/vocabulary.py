@@ -10,7 +10,7 @@ from lexaudit.scan.digests import is_unnamed
 from lexaudit.scan.family import SCORE_DECIMALS
 from lexaudit.scan.lineage.contrast import Contrast
 from lexaudit.scan.words import is_marker, name_tokens
-from lexaudit.tokenizer.layout import MERGES_OF, SETTINGS, vocabulary_files
+from lexaudit.tokenizer.layout import tokenizer_files
 from lexaudit.tokenizer.view import Vocabulary
 from lexaudit.tokenizer.write.apply import apply_edit, copies_of
 from lexaudit.tokenizer.write.edit import Pieces, VocabularyEdit, edit_between
@@ -19,7 +19,7 @@ from lexaudit.tokenizer.write.formats import UnwritableError
 
 def take_files(trusted: Source, source: Source) -> Iterator[str]:
     """Put a reference model's tokenizer files in place of the copy's, even unreadable ones."""
-    ours, theirs = _tokenizer_files(source), _tokenizer_files(trusted)
+    ours, theirs = tokenizer_files(source), tokenizer_files(trusted)
     # A GGUF file holds weights too, and one file alone says nothing of the others.
     if (
         trusted.chosen_file
@@ -40,12 +40,6 @@ def take_files(trusted: Source, source: Source) -> Iterator[str]:
         taken.append(file if file in theirs else f"{file} (removed)")
     if taken:
         yield f"{', '.join(taken)}, as in the reference."
-
-
-def _tokenizer_files(source: Source) -> set[str]:
-    named = {*SETTINGS, *MERGES_OF.values()} & set(source.files)
-    templates = {file for file in source.files if file.startswith("additional_chat_templates/")}
-    return named | templates | set(vocabulary_files(source))
 
 
 def restore_vocabulary(source: Source, contrast: Contrast) -> Iterator[str]:

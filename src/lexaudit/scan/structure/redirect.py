@@ -23,7 +23,8 @@ def check(examined: Examined) -> Iterator[Finding]:
     view = examined.view
     for key in KEYS:
         value = view.config.get(key)
-        if not value:
+        # One in the token map has a rule of its own.
+        if not value or key in view.mapped:
             continue
         if key in ("vocab", "merges") and not isinstance(value, str):
             if len(view.vocabularies) > 1:

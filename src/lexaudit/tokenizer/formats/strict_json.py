@@ -29,6 +29,13 @@ def _object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
 
 
 def parse_object(data: bytes) -> dict[str, Any]:
+    value = parse(data)
+    if not isinstance(value, dict):
+        raise MalformedError("it does not hold a JSON object")
+    return value
+
+
+def parse(data: bytes) -> Any:
     try:
         value = json.loads(data.decode("utf-8-sig"), object_pairs_hook=_object)
         if _SURROGATE.search(data):
@@ -38,8 +45,6 @@ def parse_object(data: bytes) -> dict[str, Any]:
         raise _too_deep() from None
     except ValueError as error:
         raise MalformedError(f"it is cut short or is not JSON ({error})") from None
-    if not isinstance(value, dict):
-        raise MalformedError("it does not hold a JSON object")
     return value
 
 

@@ -1,0 +1,38 @@
+"""Finds files that are new or changed, unless they are of a kind that no loader reads."""
+
+import posixpath
+from collections.abc import Iterator
+
+from lexaudit.core.findings import Finding, Severity
+from lexaudit.scan.model.contrast import ModelContrast
+from lexaudit.scan.model.loaded_settings import is_optional
+from lexaudit.scan.rule import Rule
+from lexaudit.scan.words import listing
+
+RULE = Rule(
+    "files-changed",
+    "A file is new or differs",
+    "If the change is meant, make a new lock or reference; otherwise remove or restore the file.",
+)
+
+
+def check(contrast: ModelContrast) -> Iterator[Finding]:
+    ours, theirs = contrast.ours, contrast.theirs
+    new = [
+        *(file for file in ours.settings if file not in theirs.settings and not is_optional(file)),
+        *(entry for entry in ours.weights if entry not in contrast.partners),
+        *(file for file in ours.files if file not in theirs.files),
+    ]
+    if adapter := [file for file in new if posixpath.basename(file).startswith("adapter_")]:
+        message = f"The reference lacks {listing(adapter)}: an adapter, which loaders apply."
+        severity = contrast.file_severity if contrast.unjudged else Severity.HIGH
+        yield RULE.finding(severity, adapter[0], message, adapter)
+    if contrast.unjudged:
+        return
+    if others := [file for file in new if file not in adapter]:
+        message = f"The reference lacks {listing(others)}, which a loader may read."
+        yield RULE.finding(contrast.file_severity, others[0], message, others)
+    for file in ours.files:
+        if file in theirs.files and ours.files[file] != theirs.files[file]:
+            message = f"{file} differs from the reference's."
+            yield RULE.finding(Severity.MEDIUM, file, message, [file])

@@ -1,0 +1,60 @@
+"""Finds files of the trusted model that are gone, other than whole exports of it."""
+
+import posixpath
+from collections.abc import Iterator
+
+from lexaudit.core.findings import Finding, Severity
+from lexaudit.scan.locks.contents import module_folders
+from lexaudit.scan.model.contrast import ModelContrast
+from lexaudit.scan.model.loaded_settings import is_optional
+from lexaudit.scan.rule import Rule
+from lexaudit.scan.words import listing
+
+RULE = Rule(
+    "files-missing",
+    "A file is missing",
+    "If the change is meant, make a new lock or reference; otherwise restore the file.",
+)
+
+
+def check(contrast: ModelContrast) -> Iterator[Finding]:
+    if contrast.unjudged or contrast.one_file:
+        return
+    ours, theirs = contrast.ours, contrast.theirs
+    paired = {*contrast.partners.values(), *ours.weights}
+    weights = [entry for entry in theirs.weights if entry not in paired]
+    missing = [
+        *weights,
+        *(file for file in theirs.settings if file not in ours.settings and not is_optional(file)),
+        *(file for file in theirs.files if file not in ours.files),
+        *(f"{folder}/" for folder in contrast.lost_tokenizers),
+    ]
+    spare = [file for file in missing if _is_spare(file, weights, contrast)]
+    if needed := [file for file in missing if file not in spare]:
+        message = f"The reference has {listing(needed)}, which this model lacks."
+        yield RULE.finding(contrast.file_severity, needed[0], message, needed)
+    if spare:
+        message = f"This copy leaves out {listing(spare)}, without which it works the same."
+        yield RULE.finding(Severity.INFO, spare[0], message, spare)
+
+
+def _is_spare(file: str, lost_weights: list[str], contrast: ModelContrast) -> bool:
+    """Whether the file belongs to another form of the model than those that remain."""
+    ours, (folder, name) = contrast.ours, posixpath.split(file)
+    remaining = [
+        entry for entry in contrast.partners if not posixpath.basename(entry).startswith("adapter_")
+    ]
+    top = folder.partition("/")[0]
+    if not remaining or top == "custom_generate" or name.endswith(".py"):
+        return False
+    parts = {path.partition("/")[0] for path in module_folders(contrast.theirs)}
+    held = (*ours.settings, *ours.weights, *ours.files)
+    if top and top not in parts and not any(path.startswith(f"{top}/") for path in held):
+        return True
+    # ONNX and OpenVINO keep part of one export in a second file.
+    export = any(
+        file.startswith(entry) or file == entry.removesuffix(".bin") + ".xml"
+        for entry in lost_weights
+    )
+    loadable = top not in parts or any(posixpath.dirname(entry) == folder for entry in remaining)
+    return export and loadable and not name.startswith("adapter_")
