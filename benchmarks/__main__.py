@@ -18,6 +18,7 @@ COMMANDS = {
     "guided": "guided.command",
     "reading": "guided.reading",
     "scaling": "guided.scaling",
+    "classifiers": "classifiers.command",
 }
 
 

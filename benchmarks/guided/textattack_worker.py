@@ -31,10 +31,65 @@ def import_textattack():
     return textattack
 
 
+class SearchEndedError(Exception):
+    """Carries the flip, or None if the budget ran out."""
+
+
+def bad_characters(textattack, model, job):
+    """The recipe's homoglyphs and search, with five edits and an untargeted goal.
+
+    As shipped it knows no budget and goes on after a flip, so it is stopped at either.
+    """
+
+    class Stopping(textattack.goal_functions.UntargetedClassification):
+        def get_results(self, texts, check_skip=False):
+            results, over = super().get_results(texts, check_skip)
+            flips = [one for one in results if one.output != job["label"] and not check_skip]
+            if flips or over:
+                raise SearchEndedError(flips[0].attacked_text.text if flips else None)
+            return results, over
+
+    return textattack.Attack(
+        Stopping(model),
+        [],
+        textattack.transformations.WordSwapHomoglyphSwap(),
+        textattack.search_methods.DifferentialEvolution(popsize=32, maxiter=10, max_perturbs=5),
+    )
+
+
+def build(textattack, model, swap, job):
+    from textattack.constraints.pre_transformation import RepeatModification, StopwordModification
+
+    if job["order"] == "BadCharacters":
+        return bad_characters(textattack, model, job)
+    recipes = textattack.attack_recipes
+    published = {"DeepWordBug": recipes.DeepWordBugGao2018, "Pruthi": recipes.Pruthi2019}
+    if job["order"] in published:
+        return published[job["order"]].build(model)
+    return textattack.Attack(
+        textattack.goal_functions.UntargetedClassification(model),
+        [RepeatModification(), StopwordModification()],
+        swap,
+        textattack.search_methods.GreedyWordSwapWIR(job["order"]),
+    )
+
+
+def outcome(textattack, attack, job):
+    """Whether the row was attacked, and its flip."""
+    try:
+        result = attack.attack(job["text"], job["label"])
+    except SearchEndedError as end:
+        return True, end.args[0]
+    flipped = isinstance(result, textattack.attack_results.SuccessfulAttackResult)
+    return (
+        not isinstance(result, textattack.attack_results.SkippedAttackResult),
+        result.perturbed_result.attacked_text.text if flipped else None,
+    )
+
+
 def main():
     textattack = import_textattack()
     import numpy as np
-    from textattack.constraints.pre_transformation import RepeatModification, StopwordModification
 
     class Parent(textattack.models.wrappers.ModelWrapper):
         model = None
@@ -48,22 +103,11 @@ def main():
     while line := sys.stdin.readline():
         job = json.loads(line)
         textattack.shared.utils.set_seed(job["seed"])
-        attack = textattack.Attack(
-            textattack.goal_functions.UntargetedClassification(
-                Parent(), query_budget=job["budget"] or float("inf")
-            ),
-            [RepeatModification(), StopwordModification()],
-            swap,
-            textattack.search_methods.GreedyWordSwapWIR(job["order"]),
-        )
+        attack = build(textattack, Parent(), swap, job)
+        attack.goal_function.query_budget = job["budget"] or float("inf")
         started = time.process_time()
-        result = attack.attack(job["text"], job["label"])
-        flipped = isinstance(result, textattack.attack_results.SuccessfulAttackResult)
-        send(
-            attacked=not isinstance(result, textattack.attack_results.SkippedAttackResult),
-            adversarial=result.perturbed_result.attacked_text.text if flipped else None,
-            cpu=time.process_time() - started,
-        )
+        attacked, adversarial = outcome(textattack, attack, job)
+        send(attacked=attacked, adversarial=adversarial, cpu=time.process_time() - started)
 
 
 if __name__ == "__main__":
