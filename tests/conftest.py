@@ -43,6 +43,15 @@ def toy_teacher(tmp_path_factory):
 
 
 @pytest.fixture(scope="session")
+def toy_llm():
+    from tests.attack.toy import rewriter
+    from tests.models.loopback import serve
+
+    with serve(rewriter) as (url, _):
+        yield f"{url}/v1/chat/completions"
+
+
+@pytest.fixture(scope="session")
 def sentiment_model():
     from lexaudit.models.adapters.huggingface import HuggingFaceClassifier
 

@@ -8,8 +8,9 @@ from hypothesis import strategies as st
 import lexaudit
 from lexaudit import InputError, clean_text
 from lexaudit.attack import meaning, setting
-from lexaudit.attack.methods.characters.pieces import TYPO, edit_for, find_pieces
+from lexaudit.attack.methods.characters.edits import TYPO, edit_for
 from lexaudit.attack.methods.options import CHARACTER_KINDS
+from lexaudit.attack.methods.pieces import find_pieces
 from lexaudit.attack.search import Task
 from lexaudit.core.edits import Edit, apply_edits
 from lexaudit.lexicon.characters.disguises import DISGUISES, reads_the_same

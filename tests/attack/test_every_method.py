@@ -26,9 +26,10 @@ class Touchy(Toy):
 
 
 @pytest.fixture
-def attack(toy_teacher):
+def attack(toy_teacher, toy_llm):
     def run(model, method, **options):
-        usual = {"teacher": toy_teacher, "meaning_model": None, "profile_queries": 60, "budget": 6}
+        usual = {"teacher": toy_teacher, "meaning_model": None, "profile_queries": 60, "budget": 8}
+        usual |= {"llm": toy_llm} if "paraphrase" in method else {}
         return lexaudit.attack(model, ROWS, method=method, protect="keep great", **usual | options)
 
     return run
@@ -41,7 +42,7 @@ def test_flips_are_real_counted_and_within_the_limits(attack, method):
     assert report.queries.total == len(model.received)
     assert report.attack.flip_rate.count
     for row in report.examples:
-        assert row.queries <= 6
+        assert row.queries <= 8
         for attempt in (one for one in row.attempts.values() if one.outcome == "flipped"):
             assert attempt.adversarial == apply_edits(row.text, attempt.edits)
             assert attempt.adversarial in model.received
@@ -84,7 +85,7 @@ def test_the_runner_judges_the_flip_and_the_meaning(attack, newcomer):
     assert attack(Toy(), "new").examples[0].outcome == "held"
 
 
-@pytest.mark.parametrize("breach", [{"pattern": "great"}, {"waste": 6}])
+@pytest.mark.parametrize("breach", [{"pattern": "great"}, {"waste": 8}])
 def test_a_method_cannot_break_the_budget_or_a_protected_span(attack, newcomer, breach):
     newcomer(**breach)
     model = Toy()

@@ -42,9 +42,10 @@ def function_of(weights):
 
 
 @pytest.fixture(scope="module")
-def attack(toy_teacher):
+def attack(toy_teacher, toy_llm):
     def run(model, rows, most=0.1, **options):
         options = {**toy_options(toy_teacher), "labels": LABELS, **options}
+        options |= {"llm": toy_llm, "budget": 5} if "paraphrase" in options["method"] else {}
         return lexaudit.attack(model, rows, max_flip_rate=most, **options)
 
     return run
@@ -257,7 +258,11 @@ ROW = st.one_of(
     kind=st.sampled_from(["brittle", "constant", "random"]),
     labelled=st.booleans(),
     limit=st.floats(0, 0.9),
-    method=st.lists(st.sampled_from(["word-score", "length", "characters"]), min_size=1),
+    method=st.lists(
+        st.sampled_from(["word-score", "length", "characters", "paraphrase"]),
+        min_size=1,
+        max_size=2,
+    ),
     sample=st.none() | st.integers(1, 100),
 )
 def test_no_model_that_flips_on_any_edit_or_ignores_its_input_passes(
@@ -270,7 +275,7 @@ def test_no_model_that_flips_on_any_edit_or_ignores_its_input_passes(
             return "positive" if kind == "constant" else draw.choice(LABELS)
         # Every edit keeps a row's opening and changes its answer.
         plain = unicodedata.normalize("NFKD", lexaudit.clean_text(text)).encode("ascii", "ignore")
-        negative = re.match(rb"The film was (bad|awful|poor)\b", plain) is not None
+        negative = re.match(rb"The (film|movie) was (bad|awful|poor)\b", plain) is not None
         return truth.get(text) or LABELS[negative]
 
     data = [(text, truth[text]) for text in rows] if labelled else rows

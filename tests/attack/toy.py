@@ -1,5 +1,6 @@
 """A transparent classifier and teacher, so that tests can state the right answer."""
 
+import json
 import math
 import re
 
@@ -9,6 +10,7 @@ from lexaudit.data.rows import Row
 from lexaudit.models.classifier import Classifier, Scores
 from lexaudit.models.decision import Answer, Decision
 from lexaudit.models.errors import models_own_code
+from tests.models.loopback import completion
 
 WEIGHTS = {"good": 2.0, "great": 3.0, "fine": -1.0, "bad": -2.0, "awful": -3.0, "poor": 1.0}
 VECTORS = """\
@@ -59,6 +61,21 @@ class Toy(Classifier):
 
     def fingerprint(self):
         return repr(sorted(self.weights.items()))
+
+
+SYNONYMS = {"good": "fine", "bad": "poor", "film": "movie", "herrlich": "wunderbar", "war": "ist"}
+
+
+def rewriter(body):
+    """A chat endpoint that changes the words to avoid, and judges by the last words."""
+    asked = json.loads(body["messages"][-1]["content"])
+    if "a" in asked:
+        same = asked["a"].split()[-6:] == asked["b"].split()[-6:]
+        return completion("Yes." if same else "No")
+    text = asked.get("text", "yes")
+    for word in asked.get("avoid", ()):
+        text = text.replace(word, SYNONYMS.get(word, word))
+    return completion(text)
 
 
 def toy_options(teacher):

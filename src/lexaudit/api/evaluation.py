@@ -67,6 +67,7 @@ def evaluate(
             log=folder.log,
             on_labels=partial(class_limits, options, label_map=options.label_map),
             on_examples=folder.add_examples,
+            transport=options,
         )
         run = run_attack(classifier, rows, options, context)
     results = {"attack": run.summary, "queries": run.queries, "examples": run.examples}

@@ -8,6 +8,7 @@ from typing import Annotated, Literal, get_args
 from lexaudit.attack.methods.options import (
     CharacterOptions,
     GuidedOptions,
+    ParaphraseOptions,
     SentenceOptions,
     WordScoreOptions,
 )
@@ -34,7 +35,12 @@ def _patterns(given: Sequence[str]) -> Sequence[str]:
 
 @dataclass(frozen=True, kw_only=True)
 class AttackOptions(
-    GuidedOptions, WordScoreOptions, SentenceOptions, CharacterOptions, SeedOptions
+    GuidedOptions,
+    WordScoreOptions,
+    SentenceOptions,
+    CharacterOptions,
+    ParaphraseOptions,
+    SeedOptions,
 ):
     """What an attack tries, and what it may spend."""
 
@@ -86,6 +92,10 @@ class AttackOptions(
             raise InputError("--budget must be above the number of methods; raise it.")
         if "word-score" in self.methods and self.profile_queries == 0:
             raise InputError("--method word-score needs a profile; raise --profile-queries.")
+        if "paraphrase" in self.methods and not self.llm:
+            raise InputError("--method paraphrase needs a chat endpoint; give --llm URL.")
+        if (self.llm or self.llm_model) and "paraphrase" not in self.methods:
+            raise InputError("--llm and --llm-model need --method paraphrase; add that.")
         for name in ("typos", "naturalness"):
             if getattr(self, name) and "guided" not in self.methods:
                 raise InputError(f"--{name} works only with --method guided; drop one of the two.")

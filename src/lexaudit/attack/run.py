@@ -1,6 +1,7 @@
 """An attack from start to end: baseline, profile, searches, checks, summary."""
 
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import closing, nullcontext
 from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
@@ -10,6 +11,7 @@ from lexaudit.attack.attacked_row import AttackedRow, without_copies
 from lexaudit.attack.baseline import measure_baseline, resolve_labels
 from lexaudit.attack.campaign import Campaign
 from lexaudit.attack.lineup import Lineup
+from lexaudit.attack.llm import Llm
 from lexaudit.attack.methods.registry import METHODS
 from lexaudit.attack.options import AttackOptions
 from lexaudit.attack.profile import (
@@ -32,6 +34,7 @@ from lexaudit.data.rows import Row
 from lexaudit.lexicon.language import other_languages
 from lexaudit.models.classifier import Classifier
 from lexaudit.models.decision import Answer, Decision, Floats
+from lexaudit.models.options import EndpointOptions
 from lexaudit.models.oracle import CHECKS, Budget, Oracle, Query
 
 _PROFILE = "profile"
@@ -63,6 +66,8 @@ class RunContext:
     on_labels: Callable[[Sequence[str]], object] = lambda _: None
     """Hears the classes as soon as they are known, and may refuse them."""
     on_examples: Callable[[Sequence[Example]], None] = lambda _: None
+    transport: EndpointOptions = field(default_factory=EndpointOptions)
+    """The rate limit, the timeout and the retries, which hold for `--llm` too."""
 
 
 def run_attack(
@@ -71,12 +76,20 @@ def run_attack(
     options: AttackOptions,
     context: RunContext | None = None,
 ) -> AttackRun:
-    return _Run(model, without_copies(rows), options, context or RunContext()).run()
+    context = context or RunContext()
+    llm = Llm(options, context.transport, context.log) if options.llm else None
+    with closing(llm) if llm else nullcontext():
+        return _Run(model, without_copies(rows), options, context, llm).run()
 
 
 class _Run:
     def __init__(
-        self, model: Classifier, rows: Sequence[Row], options: AttackOptions, context: RunContext
+        self,
+        model: Classifier,
+        rows: Sequence[Row],
+        options: AttackOptions,
+        context: RunContext,
+        llm: Llm | None,
     ) -> None:
         self._model, self._rows, self._options, self._context = model, rows, options, context
         self._subjects = {
@@ -92,7 +105,9 @@ class _Run:
             resolve_labels(rows, model.labels, context.label_map, options.target)
             context.on_labels(model.labels)
         teacher = options.teacher or _declared_teacher(model)
-        self._toolkit = Toolkit(replace(options, teacher=teacher), context.device, context.encoding)
+        self._toolkit = Toolkit(
+            replace(options, teacher=teacher), context.device, context.encoding, llm=llm
+        )
         self._saved = None
         if options.profile:
             self._saved = read_profile(Path(options.profile), model.name, context.model_hash)
@@ -157,6 +172,7 @@ class _Run:
         checks = {
             "reaction": self._check_reaction(victim, answered, examples),
             "reads": victim.reach and str(victim.reach),
+            "llm": self._toolkit.llm and self._toolkit.llm.use(),
         }
         return AttackRun(
             summary.model_copy(update=checks),

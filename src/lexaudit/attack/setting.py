@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
+from lexaudit.attack.llm import Llm
 from lexaudit.attack.meaning import Entailment
 from lexaudit.attack.options import AttackOptions
 from lexaudit.attack.profile import SavedProfile
@@ -19,6 +20,7 @@ class Toolkit:
     options: AttackOptions
     device: str | None = None
     encoding: str = "utf-8"
+    llm: Llm | None = None
 
     @property
     def teacher(self) -> str:

@@ -146,6 +146,9 @@ def summarise(
             [name for name, one in row.attempts.items() if one.tried] == [FALLBACK_METHOD]
             for row in examples
         ),
+        llm_judged_rows=sum(
+            any(one.judged_by_llm for one in row.attempts.values()) for row in examples
+        ),
         failed_rows=rows_with("model error", examples),
     )
 

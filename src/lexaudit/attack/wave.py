@@ -12,6 +12,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from lexaudit.attack.attacked_row import AttackedRow
+from lexaudit.attack.llm_judge import judged_the_same
 from lexaudit.attack.meaning import meaning_kept
 from lexaudit.attack.search import Ask, Consult, Method, Steps, Task, ask
 from lexaudit.attack.setting import Toolkit
@@ -53,7 +54,7 @@ class Wave:
     ) -> None:
         self._name, self._method, self._victim = name, method, victim
         self._oracle = victim.oracle
-        self._entailment = toolkit.entailment
+        self._entailment, self._llm = toolkit.entailment, toolkit.llm
         self._cpu: Any = cpu
         self._running: dict[int, tuple[Job, Steps[None], Ask | Consult]] = {}
 
@@ -85,8 +86,10 @@ class Wave:
         (answer,) = yield from ask([edits])
         if not job.task.is_flip(answer):
             return
-        kept = None
-        if self._entailment:
+        kept, by_llm = None, False
+        if self._entailment and self._llm and job.task.language and edits[0].kind == "paraphrase":
+            kept, by_llm = (yield from judged_the_same(self._llm, job.task.text, edits)), True
+        elif self._entailment:
             kept = yield from meaning_kept(self._entailment, job.task.text, edits)
         adversarial = apply_edits(job.task.text, edits)
         job.attempt = Attempt(
@@ -95,6 +98,7 @@ class Wave:
             adversarial_prediction=answer.label,
             adversarial_confidence=answer.confidence,
             meaning_kept=kept,
+            judged_by_llm=by_llm,
             naturalness=proposal.naturalness,
             edits=edits,
             queries_to_flip=1 + (proposal.first_flip or job.asked[adversarial]),

@@ -19,6 +19,8 @@ class Attempt(Record):
     adversarial_prediction: str | None = None
     adversarial_confidence: float | None = None
     meaning_kept: bool | None = None
+    judged_by_llm: bool = False
+    """`meaning_kept` is the word of the `--llm` endpoint, as the row is not English."""
     naturalness: float | None = None
     """From 0 to 1, how well the flip's worst sentence should read, if the method rates that."""
     edits: tuple[Edit, ...] = ()
@@ -136,6 +138,16 @@ class Reaction(Record):
     """Whether those that did still tell one text from another."""
 
 
+class LlmUse(Record):
+    """What was asked of the `--llm` endpoint, with the tokens that it says were used."""
+
+    name: str
+    requests: int
+    failed: int
+    input_tokens: int
+    output_tokens: int
+
+
 class Judgement(Record):
     """What the gate made of an attack, in sentences."""
 
@@ -170,3 +182,6 @@ class AttackSummary(Record):
     """Rows that the model had right, and for which no method had an edit to try."""
     character_only_rows: int = 0
     """Rows on which only character edits were tried."""
+    llm: LlmUse | None = None
+    llm_judged_rows: int = 0
+    """Rows with a flip whose meaning the `--llm` endpoint judged."""

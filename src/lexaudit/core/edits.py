@@ -12,7 +12,7 @@ class Edit:
     end: int
     replacement: str
     kind: str = "word"
-    """Says how its meaning is checked: `word`, `length`, `sentence`, or a `--character-kind`."""
+    """Says how its meaning is checked: `word`, `length`, `paraphrase`, `look-alike` and so on."""
 
 
 def apply_edits(text: str, edits: Iterable[Edit]) -> str:

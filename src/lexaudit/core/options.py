@@ -49,6 +49,8 @@ class Option:
     """If not, a run may be resumed with another value."""
     names_file: bool = False
     """A resumed run must find the same content there."""
+    stored: Callable[[Any], Any] | None = None
+    """For a value that may hold a secret: what is written down in its place."""
 
 
 @dataclass(frozen=True)
@@ -108,7 +110,11 @@ class Options:
                 object.__setattr__(self, one.name, one.checked(value))
 
     def as_json(self) -> dict[str, Any]:
-        return dict(json.loads(json.dumps(asdict(self))))
+        values = asdict(self)
+        for one in declared(self.__class__):
+            if one.option.stored and values[one.name] is not None:
+                values[one.name] = one.option.stored(values[one.name])
+        return dict(json.loads(json.dumps(values)))
 
     def only(self, group: type[Group]) -> Group:
         """One of the groups that this combines, without the others."""

@@ -34,6 +34,12 @@ def figures(attack: AttackSummary, queries: Queries) -> list[tuple[str, str]]:
             rows += _character_figures(one.undone_by_cleaning)
     if attack.character_only_rows:
         rows.append(("Only character edits tried", count(attack.character_only_rows, "row")))
+    if attack.llm_judged_rows:
+        judged = f"{count(attack.llm_judged_rows, 'flip')} not in English"
+        rows.append(("Meaning judged by the LLM", judged))
+    if use := attack.llm:
+        tokens = f"{use.input_tokens:,} tokens in, {use.output_tokens:,} out"
+        rows.append(("Requests to the LLM", f"{use.requests:,}, {use.failed:,} failed; {tokens}"))
     return [*rows, ("Queries", query_counts(queries))]
 
 

@@ -94,6 +94,11 @@ def _flip_sentences(report: Report, attack: AttackSummary) -> Iterator[str]:
         yield f"{count(len(limits), 'class limit')} held."
     if attack.character_only_rows:
         yield f"Only character edits were tried on {count(attack.character_only_rows, 'row')}."
+    if attack.llm_judged_rows:
+        yield (
+            f"On {count(attack.llm_judged_rows, 'row')} not in English, the endpoint that wrote "
+            "the paraphrase judged its meaning too."
+        )
     if attack.untried_rows and rate.total:
         yield f"That leaves out {count(attack.untried_rows, 'untried row')}."
 

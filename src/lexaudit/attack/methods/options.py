@@ -1,9 +1,11 @@
 """The options that belong to one method each. Importing this is cheap."""
 
+import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Annotated
 
+from lexaudit.core.errors import InputError
 from lexaudit.core.options import Option, Options, StrPath
 
 DEFAULT_FLUENCY_MODEL = "distilbert/distilbert-base-uncased"
@@ -59,3 +61,38 @@ class CharacterOptions(Options):
     def character_kinds(self) -> Sequence[str]:
         # Only a terminal acts on a backspace: a browser shows the letter before it.
         return self.character_kind or [kind for kind in CHARACTER_KINDS if kind != "deletion"]
+
+
+def _chat_url(given: str) -> str:
+    if not re.match(r"https?://", given, re.IGNORECASE):
+        raise InputError("--llm takes a URL, such as http://127.0.0.1:8080/v1/chat/completions.")
+    return given
+
+
+def _without_secrets(url: str) -> str:
+    from lexaudit.models.http.address import Address
+
+    return Address(url, "The --llm URL").name
+
+
+@dataclass(frozen=True, kw_only=True)
+class ParaphraseOptions(Options):
+    panel = "--method paraphrase"
+
+    llm: Annotated[
+        str | None,
+        Option(
+            "URL",
+            "A /chat/completions URL. Your texts are sent there to be rewritten.",
+            parse=_chat_url,
+            stored=_without_secrets,
+        ),
+    ] = field(default=None, repr=False)
+    llm_model: Annotated[str | None, Option("NAME", "The model to ask for there.")] = None
+    llm_token_env: Annotated[
+        str | None, Option("VARIABLE", "Holds its bearer token.", shapes_results=False)
+    ] = None
+    llm_header_env: Annotated[
+        Sequence[str],
+        Option("HEADER=VARIABLE", "A header for it.", repeats=True, shapes_results=False),
+    ] = ()

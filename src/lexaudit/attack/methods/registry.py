@@ -31,4 +31,5 @@ METHODS = {
     "length": MethodEntry("Changing the length", "length:LengthMethod", joins_audit=True),
     "sentence": MethodEntry("Adding a sentence", "sentence:SentenceMethod", joins_audit=True),
     "characters": MethodEntry("Character edits", "characters.method:CharactersMethod"),
+    "paraphrase": MethodEntry("Paraphrases", "paraphrase.method:ParaphraseMethod"),
 }

@@ -19,17 +19,17 @@ _CREDENTIAL = re.compile(
 class Address:
     """A checked URL. Only `name` is safe to show."""
 
-    def __init__(self, given: str) -> None:
+    def __init__(self, given: str, title: str = "The model's URL") -> None:
         try:
             self.url = url = httpx.URL(given)
             if not url.host or not 0 <= (url.port or 0) <= 65535:
                 raise httpx.InvalidURL("no host")
         except (httpx.InvalidURL, UnicodeError):
-            raise InputError("The model's URL is malformed; check its host and port.") from None
+            raise InputError(f"{title} is malformed; check its host and port.") from None
         # A bare / ? or # in a password ends the host early, and the rest would pass for a path.
         if re.match(r"\w+://[^/?#]*(?:[:@][^/?#]*/[^?#]*(?<!/)@|[?#].*@)", given):
             raise InputError(
-                "The model's URL has an @ after its host; in a password, write / as %2F, ? as %3F "
+                f"{title} has an @ after its host; in a password, write / as %2F, ? as %3F "
                 "and # as %23, and elsewhere write @ as %40."
             )
         # A query whose ? was mistyped lies in the path.

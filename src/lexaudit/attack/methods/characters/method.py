@@ -5,9 +5,10 @@ from collections.abc import Sequence
 from math import sqrt
 from typing import Any
 
-from lexaudit.attack.methods.characters.pieces import TYPO, find_pieces
+from lexaudit.attack.methods.characters.edits import TYPO
 from lexaudit.attack.methods.characters.row_search import DisguiseSearch
-from lexaudit.attack.methods.characters.salience import Salience
+from lexaudit.attack.methods.pieces import find_pieces
+from lexaudit.attack.methods.salience import Salience
 from lexaudit.attack.search import Method, Proposal, Steps, Task
 from lexaudit.attack.setting import Setting
 from lexaudit.lexicon.characters.disguises import DISGUISES, SEEN_KINDS, Disguise

@@ -9,7 +9,8 @@ from functools import cached_property
 
 import numpy as np
 
-from lexaudit.attack.methods.characters.pieces import Piece, edit_for
+from lexaudit.attack.methods.characters.edits import edit_for
+from lexaudit.attack.methods.pieces import Piece
 from lexaudit.attack.search import Proposal, Steps, Task, ask
 from lexaudit.core.edits import Edit
 from lexaudit.lexicon.characters.disguises import Disguise, length_in_letters, most_edits

@@ -6,7 +6,7 @@ from math import log
 
 import numpy as np
 
-from lexaudit.attack.methods.characters.pieces import Piece, find_pieces
+from lexaudit.attack.methods.pieces import Piece, find_pieces
 from lexaudit.models.decision import Answer, Floats
 
 _MOST_ROWS, _CHARACTERS_READ = 5000, 2000

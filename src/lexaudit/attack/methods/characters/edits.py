@@ -1,55 +1,17 @@
-"""A row's words and numbers, cut into pieces that each take at most one edit."""
+"""The one edit that a disguise makes in a piece of a word."""
 
 import unicodedata
 from collections.abc import Iterator
-from dataclasses import dataclass
-from itertools import pairwise
 
-import regex
-
+from lexaudit.attack.methods.pieces import Piece
 from lexaudit.attack.search import Task
 from lexaudit.core.edits import Edit
 from lexaudit.lexicon.characters.disguises import SEEN_KINDS, Disguise
 from lexaudit.lexicon.typos import is_no_word, typos
-from lexaudit.lexicon.words import prose_spans
 
-_MOST_PIECES = 4000
-_LETTERS_IN_A_PIECE = 4
 _VIRAMA = 9
-# Other scripts' letters stand hard against Chinese and Japanese ones, with no space between.
-_RUN = regex.compile(
-    r"(?P<wide>[\p{L}&&\p{East_Asian_Width=W}]+)|[[\p{L}\p{M}]--\p{East_Asian_Width=W}]{2,}"
-    r"|\d{2,}",
-    regex.V1,
-)
 TYPO = Disguise("typo", "typo", lambda _: ())
 """Stands for a slip in the whole word."""
-
-
-@dataclass(frozen=True, slots=True)
-class Piece:
-    """A span of the text, within the span of its word."""
-
-    start: int
-    end: int
-    word: tuple[int, int]
-    feature: str
-    """What stands for it when rows are compared: its word's stem, or its Chinese character."""
-
-
-def find_pieces(text: str, window: tuple[int, int]) -> list[Piece]:
-    pieces = []
-    for start, end in prose_spans(text):
-        for run in _RUN.finditer(text, max(start, window[0]), max(min(end, window[1]), 0)):
-            first, last = run.span()
-            count = len(run[0]) if run["wide"] else max(len(run[0]) // _LETTERS_IN_A_PIECE, 1)
-            cuts = (first + (last - first) * at // count for at in range(count + 1))
-            for left, right in pairwise(cuts):
-                feature = text[left] if run["wide"] else text[first : min(first + 6, last)].lower()
-                pieces.append(Piece(left, right, (first, last), feature))
-                if len(pieces) == _MOST_PIECES:
-                    return pieces
-    return pieces
 
 
 def edit_for(task: Task, piece: Piece, disguise: Disguise) -> Edit | None:

@@ -1,0 +1,1 @@
+"""Rewrites by a chat endpoint that the user names."""
