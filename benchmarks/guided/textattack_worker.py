@@ -36,9 +36,10 @@ class SearchEndedError(Exception):
 
 
 def bad_characters(textattack, model, job):
-    """The recipe's homoglyphs and search, with five edits and an untargeted goal.
+    """The recipe's reorderings and search, with five edits and an untargeted goal.
 
-    As shipped it knows no budget and goes on after a flip, so it is stopped at either.
+    As shipped it knows no budget and goes on after a flip, so it is stopped at either. Its
+    homoglyphs need a file that the 0.3.11 wheel lacks.
     """
 
     class Stopping(textattack.goal_functions.UntargetedClassification):
@@ -52,7 +53,7 @@ def bad_characters(textattack, model, job):
     return textattack.Attack(
         Stopping(model),
         [],
-        textattack.transformations.WordSwapHomoglyphSwap(),
+        textattack.transformations.WordSwapReorderings(),
         textattack.search_methods.DifferentialEvolution(popsize=32, maxiter=10, max_perturbs=5),
     )
 
