@@ -213,8 +213,8 @@ def report(edits: Edits) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
     parser.add_argument("--data", type=Path, default=Path("benchmark-data"), metavar="FOLDER")
-    parser.add_argument("--rows", type=int, default=800, help="of the 800 tuning rows")
-    parser.add_argument("--edits", type=int, default=25, help="the most for one row")
+    parser.add_argument("--rows", type=int, default=400, help="of the 800 tuning rows")
+    parser.add_argument("--edits", type=int, default=15, help="the most for one row")
     options = parser.parse_args()
     rows = read_rows(prepared(options.data, "data/sst2/train.jsonl.gz"))[TUNING_ROWS]
     texts = [row.text for row in rows[: options.rows]]

@@ -18,13 +18,16 @@ def passages(text: str, adversarial: str) -> list[tuple[str, str]]:
     """A short text whole. A long one by its edited sentences, which the judge can read."""
     if len(text.split()) <= JUDGED_WHOLE:
         return [(text, adversarial)]
+    return edited_passages(text, edits_between(text, adversarial))
+
+
+def edits_between(text: str, adversarial: str) -> list[Edit]:
     old, new = (re.findall(r"\w+|\W", one) for one in (text, adversarial))
-    edits = [
+    return [
         Edit(len("".join(old[:first])), len("".join(old[:last])), "".join(new[start:end]))
         for change, first, last, start, end in SequenceMatcher(None, old, new).get_opcodes()
         if change != "equal"
     ]
-    return edited_passages(text, edits)
 
 
 class Judge:

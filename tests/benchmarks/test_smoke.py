@@ -3,6 +3,7 @@
 import gzip
 import json
 from dataclasses import replace
+from pathlib import Path
 
 import pytest
 
@@ -10,7 +11,8 @@ from benchmarks import students
 from benchmarks.__main__ import COMMANDS, main
 from benchmarks.backdoors import command as backdoors
 from benchmarks.backdoors.experiments import Experiment
-from benchmarks.guided.cases import CASES, Settings
+from benchmarks.guided import reading
+from benchmarks.guided.cases import CASES, Outcome, Settings
 from benchmarks.transfer.lab import Lab
 from lexaudit.students.options import TrainOptions
 from tests.scan.builders import wordpiece
@@ -77,3 +79,21 @@ def test_backdoors(run, monkeypatch):
     monkeypatch.setattr(backdoors, "MODELS", {"sst2": ["DistilBERT"]})
     monkeypatch.setattr(backdoors, "experiments", lambda *row: [Experiment(*row, "before", 1)])
     assert "DistilBERT" in run("backdoors")
+
+
+def test_the_docs_quote_the_stored_reading(run):
+    table = run("reading")
+    assert table.count(" of 50, ") == 3
+    assert table in (Path(__file__).parents[2] / "docs/benchmarks/guided.md").read_text()
+
+
+def test_a_drawn_sample_can_be_shown_again(run, tmp_path, monkeypatch):
+    text = reviews(20, seed=20)[0]["text"]
+    edited = text.replace("The", "This very", 1)
+    outcomes = [Outcome("Held.", True, None, 3), Outcome(text, True, edited, 2)]
+    monkeypatch.setattr(reading, "_runs", lambda options: {"some search": outcomes})
+    run("reading", "--draw", str(tmp_path / "new"))
+    assert (
+        run("reading", "--show", "--verdicts", str(tmp_path / "new"))
+        == f"1\n  {text}\n  {edited}\n"
+    )

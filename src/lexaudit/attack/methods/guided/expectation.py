@@ -1,7 +1,7 @@
 """What an edit should do to a row before any query has tried it.
 
 A gain is a share of the typical row's margin. The numbers were fitted by maximum likelihood to
-19,807 single edits of SST-2 training rows.
+19,807 single edits of SST-2 training rows; scripts/fit_expectation.py fits them to a new sample.
 """
 
 import math
