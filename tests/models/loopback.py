@@ -1,6 +1,7 @@
 """A real HTTP server on loopback, whose answers a test scripts."""
 
 import json
+import math
 import threading
 import time
 from contextlib import contextmanager, suppress
@@ -68,3 +69,9 @@ def completion(content, finish_reason="stop", logprobs=None, **message):
         "choices": [{**choice, "finish_reason": finish_reason, "logprobs": logprobs}],
         "usage": {"prompt_tokens": 10, "completion_tokens": 2},
     }
+
+
+def written(*places):
+    """Log-probabilities, from a {token: probability} for each place. The first was written."""
+    tops = [[{"token": t, "logprob": math.log(p)} for t, p in one.items()] for one in places]
+    return {"content": [{**top[0], "top_logprobs": top} for top in tops]}

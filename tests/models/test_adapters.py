@@ -240,14 +240,3 @@ def test_the_top_scores_of_one_choice_are_taken_however_rounded(weights, top, pl
     scores = {f"c{at}": round(weight / sum(weights), places) for at, weight in enumerate(weights)}
     best = dict(sorted(scores.items(), key=lambda pair: -pair[1])[:top])
     assert answer([best], labels=tuple(scores) if named else None).probabilities == best
-
-
-def test_a_scikit_learn_model_of_several_labels_a_text_is_refused():
-    from sklearn.feature_extraction.text import CountVectorizer
-    from sklearn.multiclass import OneVsRestClassifier
-    from sklearn.pipeline import make_pipeline
-    from sklearn.svm import LinearSVC
-
-    pipeline = make_pipeline(CountVectorizer(), OneVsRestClassifier(LinearSVC()))
-    with pytest.raises(InputError, match="several labels"):
-        load_classifier(pipeline.fit(TRAINING[:3], np.array([[1, 1], [0, 1], [1, 0]])))

@@ -14,7 +14,7 @@ from lexaudit.models.http.shapes import SHAPES
 from lexaudit.models.load import ModelOptions, load_classifier
 from tests.attack.toy import VECTORS
 from tests.models import tiny
-from tests.models.loopback import positive, ranked, serve
+from tests.models.loopback import completion, positive, ranked, serve, written
 
 ROWS = [(f"{start} {word}", label) for start in ("the", "the meal", "meal was", "was")
         for word, label in (("good", "pos"), ("bad", "neg"))]  # fmt: skip
@@ -85,13 +85,17 @@ SERVERS = {
     "tei": lambda body: [ranked(text) for (text,) in body["inputs"]],
     "mlflow": lambda body: {"predictions": scores(body["inputs"])},
     "kserve": kserve,
+    "moderation": lambda body: {
+        "results": [{"category_scores": one} for one in scores(body["input"])]
+    },
 }
 
 
 def endpoint(api):
     return lambda _, stack: (
         stack.enter_context(serve(SERVERS[api]))[0],
-        {"api": api, "labels": ("neg", "pos"), "request_size": 4},
+        {"api": api, "labels": ("neg", "pos"), "request_size": 4}
+        | ({"flag_at": 0.5} if api == "moderation" else {}),
     )
 
 
@@ -99,6 +103,18 @@ def template(folder, stack):
     (folder / "request.json").write_text(json.dumps({"say": "{{text}}"}))
     url, _ = stack.enter_context(serve(lambda body: {"top": ranked(body["say"])}))
     return url, {"request_template": folder / "request.json", "response_path": "top"}
+
+
+def prompted(folder, stack):
+    def reply(body):
+        best, other = ranked(body["messages"][0]["content"])
+        return completion(
+            best["label"], logprobs=written({one["label"]: one["score"] for one in (best, other)})
+        )
+
+    (folder / "prompt.txt").write_text("{{text}}")
+    url, _ = stack.enter_context(serve(reply))
+    return url + "/chat/completions", {"prompt": folder / "prompt.txt", "labels": "neg,pos"}
 
 
 def spread(folder, stack):
@@ -121,6 +137,7 @@ ADAPTERS = {
     "sentence student": lambda folder, _: student(folder, hugging_face(folder, _)[0]),
     **{api: endpoint(api) for api in SHAPES},
     "template": template,
+    "prompted": prompted,
     "renamed": lambda *given: (
         hugging_face(*given)[0],
         {"labels": ("no", "yes"), "rate_limit": 1e4},

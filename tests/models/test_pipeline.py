@@ -69,17 +69,9 @@ def test_a_zero_shot_pipeline_chooses_among_its_candidates():
     assert all(row.clean.startswith(("good", "bad")) for row in compared.rows)
 
 
-@pytest.mark.parametrize(
-    ("task", "arguments", "message"),
-    [
-        ("zero-shot-classification", {}, "candidate_labels"),
-        ("zero-shot-classification", {"candidate_labels": "a,b", "multi_label": True}, "its own"),
-        ("text-classification", {"function_to_apply": "sigmoid"}, "each label on its own"),
-    ],
-)
-def test_a_pipeline_that_chooses_no_class_is_refused(task, arguments, message):
-    with pytest.raises(InputError, match=message):
-        load_classifier(tiny.pipeline(task, tiny.bert(ENTAILMENT), **arguments))
+def test_a_zero_shot_pipeline_without_classes_is_refused():
+    with pytest.raises(InputError, match="candidate_labels"):
+        load_classifier(tiny.pipeline("zero-shot-classification", tiny.bert(ENTAILMENT)))
 
 
 def test_compare_keeps_each_pipelines_arguments():

@@ -9,9 +9,10 @@ from typing import TYPE_CHECKING, Annotated, Any
 from lexaudit.api.evaluation_options import ATTACKED_MODEL, EvaluationOptions
 from lexaudit.api.scan import scan
 from lexaudit.api.verb import verb
-from lexaudit.core.errors import InputError
+from lexaudit.core.errors import InputError, LexauditError
 from lexaudit.core.options import StrPath
 from lexaudit.data.options import DATA, Data
+from lexaudit.models.options import ModelOptions
 from lexaudit.scan.options import ScanOptions
 
 if TYPE_CHECKING:
@@ -32,18 +33,41 @@ def audit(call: AuditCall) -> "Report":
     """
     from lexaudit.api.evaluation import evaluate, identity
     from lexaudit.api.run_folder import RunFolder
+    from lexaudit.core.attack_records import Judgement
 
     if call.data is None and (call.flip_limits or call.min_accuracy is not None):
         raise InputError("--max-flip-rate and --min-accuracy need rows; give --data FILE.")
     with RunFolder(call.out) as folder:
+        _refuse_before_download(call)
         scanned = _scan(call.model, call.tokenizer, vars(call.only(ScanOptions)))
         if call.data is not None:
-            return evaluate("audit", call.model, call.data, call, folder, scanned)
+            try:
+                return evaluate("audit", call.model, call.data, call, folder, scanned)
+            except LexauditError as error:
+                if scanned:
+                    stopped = Judgement(gaps=(f"The attack stopped. {error}",))
+                    error.report = scanned.model_copy(update={"command": "audit", "gate": stopped})
+                    folder.keep_scan(error.report, resumable=not isinstance(error, InputError))
+                raise
         if scanned is None:
             raise InputError("This model has no tokenizer to scan; give --data FILE to attack it.")
         report = scanned.model_copy(update={"command": "audit"})
         folder.begin(identity(report, call), may_replay=False)
         return folder.finish(report)
+
+
+def _refuse_before_download(call: AuditCall) -> None:
+    """A scan of a hub model fetches files. One of a folder costs little, and is kept."""
+    from lexaudit.core.source import open_source
+    from lexaudit.models.load import has_files, refuse_pickle, refuse_unusable
+
+    if has_files(call.model) and not (name := os.fspath(call.model)).endswith(".py"):
+        refuse_pickle(name)
+        if call.data is not None and open_source(name).repo:
+            try:
+                refuse_unusable(name, call.only(ModelOptions))
+            except InputError as error:
+                raise InputError(f"{error} Without --data, its tokenizer is scanned.") from None
 
 
 def _scan(model: Any, tokenizer: StrPath | None, options: dict[str, Any]) -> "Report | None":

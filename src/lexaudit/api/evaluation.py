@@ -6,7 +6,6 @@ import os
 from collections.abc import Sequence
 from contextlib import closing
 from dataclasses import astuple
-from functools import partial
 from pathlib import Path
 from typing import Any, Literal
 
@@ -17,10 +16,11 @@ from lexaudit.attack.options import AttackOptions
 from lexaudit.attack.profile import PROFILE_FILE
 from lexaudit.core.errors import InputError
 from lexaudit.core.options import declared
+from lexaudit.core.progress import say
 from lexaudit.core.report import Report
 from lexaudit.core.version import __version__
 from lexaudit.data.options import DataOptions
-from lexaudit.data.read import read_rows
+from lexaudit.data.read import read_flag_rows, read_rows
 from lexaudit.data.rows import Row
 from lexaudit.models.load import load_classifier
 from lexaudit.models.options import ModelOptions
@@ -38,7 +38,13 @@ def evaluate(
     from lexaudit.attack.run import RunContext, run_attack
 
     with closing(load_classifier(model, options.only(ModelOptions))) as classifier:
-        rows = read_rows(data, options, classifier.labels or ())
+        if classifier.flag_at and not options.flag_at:
+            say(
+                f"{classifier.name} is multi-label, so each label is flagged at a score of 0.5 or "
+                "more; --flag-at sets your own thresholds."
+            )
+        read = read_flag_rows if classifier.flag_at else read_rows
+        rows = read(data, options, classifier.labels or ())
         if options.min_accuracy is not None and not any(row.label for row in rows):
             raise InputError("--min-accuracy needs labelled rows; name their --label-column.")
         scan = scan or Report(command=command, model=classifier.name)
@@ -65,7 +71,9 @@ def evaluate(
             options.encoding,
             auditing=command == "audit",
             log=folder.log,
-            on_labels=partial(class_limits, options, label_map=options.label_map),
+            on_decision=lambda decision: class_limits(
+                options, decision.labels, options.label_map, [*decision.thresholds]
+            ),
             on_examples=folder.add_examples,
             transport=options,
         )

@@ -12,7 +12,7 @@ from lexaudit.api.evaluation_options import NumberedFolder
 from lexaudit.attack.profile import PROFILE_FILE, SavedProfile
 from lexaudit.attack.review import marked
 from lexaudit.core.attack_records import Example
-from lexaudit.core.errors import InputError
+from lexaudit.core.errors import InputError, LexauditError
 from lexaudit.core.options import StrPath
 from lexaudit.core.output import require_new_folder, write_whole
 from lexaudit.core.progress import say
@@ -28,6 +28,7 @@ from lexaudit.report.folder import (
 )
 
 _LOG_FILE, _LOCK_FILE, _EARLIER = "run.jsonl", ".lexaudit-lock", "earlier"
+_SCAN_ALONE = "scan alone"
 
 
 class RunFolder(ExitStack):
@@ -42,7 +43,7 @@ class RunFolder(ExitStack):
         self._numbered = isinstance(out, NumberedFolder)
         self._folder = None if out is None else Path(out).expanduser()
         self.log = RunLog()
-        self._examples_begun = self._holds_work = self._set_aside = False
+        self._begun = self._examples_begun = self._holds_work = self._set_aside = False
 
     def __enter__(self) -> Self:
         if self._folder and not self._numbered:
@@ -70,6 +71,7 @@ class RunFolder(ExitStack):
         self.log = RunLog(self._folder / _LOG_FILE, identity)
         if not self._holds_work or (not may_replay and any(self.log.entries("finished"))):
             self.log.restart()
+        self._begun = True
         self.push(self._on_error)
 
     def add_examples(self, examples: Sequence[Example]) -> None:
@@ -97,6 +99,23 @@ class RunFolder(ExitStack):
             _clear_earlier(self._folder / _EARLIER)
             say(f"The full report is in {self._folder / 'report.html'}")
         return report
+
+    def keep_scan(self, report: Report, resumable: bool) -> None:
+        """Write the scan of an audit whose attack stopped, unless that would displace results."""
+        if self._folder is None or self._holds_work or self._examples_begun:
+            return
+        with suppress(LexauditError):
+            if not self._begun:
+                if self._numbered:
+                    self._folder = self._first_usable(self._folder, {})
+                _check(self._folder, {})
+                self.log = RunLog(self._folder / _LOG_FILE, {})
+            if not (self._begun and resumable):
+                self.log.restart()
+            self.log.append(_SCAN_ALONE, True)
+            write_report(report, self._folder)
+            self._holds_work = True
+            say(f"The scan's report is in {self._folder / 'report.html'}")
 
     def _hold(self, folder: Path) -> None:
         if not any((folder / name).is_file() for name in (_LOG_FILE, _LOCK_FILE)):
@@ -182,8 +201,8 @@ def _check(folder: Path, identity: dict[str, Any]) -> bool:
     log = RunLog(folder / _LOG_FILE)
     stored = log.stored_identity()
     others = {path.name for path in folder.iterdir()} - {_LOG_FILE, _LOCK_FILE}
-    # A run that never got an answer leaves a log and nothing else.
-    if not others and not any(log.entries("replies")):
+    # A run that never got an answer leaves a log, and at most the report of its scan.
+    if (not others or any(log.entries(_SCAN_ALONE))) and not any(log.entries("replies")):
         return False
     if stored is None:
         raise InputError(f"{folder} already holds something else; choose a new or empty folder.")

@@ -1,19 +1,26 @@
 """The model's answers on the unedited rows, and the check that the labels line up with them."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from math import ceil
+from typing import Any, TypeVar
 
 import numpy as np
 
 from lexaudit.attack.attacked_row import AttackedRow
 from lexaudit.core.errors import InputError
 from lexaudit.core.progress import progress, say
-from lexaudit.data.labels import label_key, match_labels, match_target
+from lexaudit.data.flags import Truth, flag_truth
+from lexaudit.data.labels import is_usual_label, label_key, match_labels, match_target
 from lexaudit.data.rows import Row
+from lexaudit.models.classifier import Classifier
 from lexaudit.models.decision import Answer, Decision
+from lexaudit.models.flags import FlagDecision, flag_decision, is_choice, score_names
 from lexaudit.models.oracle import Failure, Oracle, Reply
 
 CLEAN = "clean"
+Kind = TypeVar("Kind", bound=Decision)
+_ROWS_FOR_A_FIRST_ANSWER = 16
 
 
 @dataclass(frozen=True)
@@ -25,40 +32,117 @@ class Baseline:
     """By row index, for the usable rows."""
     truth: dict[int, str]
     """The model's name for each labelled row's label."""
+    true_flags: dict[int, Truth] = field(default_factory=dict)
+    wavering: frozenset[int] = frozenset()
+    """The rows that got another decision when they were asked again."""
+
+    def before_edits(self, row: Row) -> dict[str, Any]:
+        """The fields of the row's `Example` that no search bears on."""
+        decision, answer = self.decision, self.replies.get(row.index)
+        found: dict[str, Any] = {
+            "label": self.truth.get(row.index, None if decision.thresholds else row.label),
+            "true_flags": self.true_flags.get(row.index),
+        }
+        if isinstance(answer, Answer):
+            found |= {"prediction": answer.prediction, "confidence": answer.confidence}
+            found |= {"flags": answer.flags, "scores": decision.flag_scores(answer)}
+            if isinstance(decision, FlagDecision):
+                found["aim"] = decision.flag_of(answer.label).label
+        return found
 
 
-def resolve_labels(
-    rows: Sequence[Row], labels: Sequence[str], label_map: Mapping[str, str], target: str | None
-) -> tuple[dict[int, str], str | None]:
-    """Each row's label and the target, in the model's own spelling."""
-    names = match_labels(rows, labels, label_map)
-    truth = {row.index: names[row.label] for row in rows if row.label and not row.problem}
-    return truth, None if target is None else match_target(target, labels, label_map)
+@dataclass(frozen=True)
+class Labelling:
+    """The rows' labels and the user's words for classes, to be lined up with a model's."""
+
+    model: Classifier
+    rows: Sequence[Row]
+    label_map: Mapping[str, str]
+    target: str | None
+    on_decision: Callable[[Decision], object]
+    """Hears the classes as soon as they are known, and may refuse them."""
+
+    def classes(self, labels: Sequence[str]) -> tuple[Decision, dict[int, str]]:
+        """The decision among these classes, and each row's label in the model's spelling."""
+        names = match_labels(self.rows, labels, self.label_map)
+        truth = {row.index: names[row.label] for row in self.rows if row.label and not row.problem}
+        return self._aimed(Decision(tuple(labels))), truth
+
+    def flags(self, answers: Sequence[Answer]) -> tuple[FlagDecision, dict[int, Truth]]:
+        """As `classes`, for the labels that these plain answers score."""
+        decision, known = flag_decision(self.model, answers), score_names(self.model, answers)
+        watched = [*decision.thresholds]
+        by_number: Sequence[str] = decision.labels if len(watched) == 1 else ()
+        if len(known) == 1:
+            known = [*decision.labels]
+        elif is_choice(self.model, answers):
+            by_number = known
+        truth = flag_truth(self.rows, watched, known, by_number, self.label_map)
+        return self._aimed(decision), truth
+
+    def _aimed(self, decision: Kind) -> Kind:
+        if self.target is not None:
+            target = match_target(self.target, decision.labels, self.label_map)
+            decision = replace(decision, target=target)
+        self.on_decision(decision)
+        return decision
+
+
+def try_model(oracle: Oracle, subjects: Sequence[AttackedRow], labelling: Labelling) -> None:
+    """Refuse a model or labels that cannot be used, as a rule after one query."""
+    model = labelling.model
+    if model.labels and model.hash_covers_weights and not model.flag_at:
+        return
+    queries = [subject.query(subject.text, CLEAN) for subject in subjects]
+    replies = oracle.ask(queries[:1])
+    # Independent scores may add up to 1 by chance, so that takes more than one answer to tell.
+    if isinstance(replies[0], Failure) or (model.flag_at and is_choice(model, _answers(replies))):
+        replies = oracle.ask(queries[:: ceil(len(queries) / _ROWS_FOR_A_FIRST_ANSWER)])
+    answers = _answers(replies)
+    if model.flag_at:
+        labelling.flags(answers)
+    elif not model.labels and _names_every_class(answers[0]):
+        labelling.classes(list(answers[0].probabilities))
 
 
 def measure_baseline(
-    oracle: Oracle,
-    rows: Sequence[Row],
-    subjects: Sequence[AttackedRow],
-    declared: tuple[str, ...] | None,
-    label_map: Mapping[str, str],
-    target: str | None,
+    oracle: Oracle, subjects: Sequence[AttackedRow], labelling: Labelling
 ) -> Baseline:
     queries = [subject.query(subject.text, CLEAN) for subject in subjects]
-    if declared is None:
-        # A function names its classes only by answering, so one query precedes the check.
-        (first,) = oracle.ask(queries[:1])
-        if isinstance(first, Answer) and _names_every_class(first):
-            resolve_labels(rows, list(first.probabilities), label_map, target)
     with progress("Checking clean accuracy", len(queries)) as advance:
         replies = oracle.ask(queries, advance)
-    answers = [reply for reply in replies if isinstance(reply, Answer)]
-    if not answers:
-        assert isinstance(replies[0], Failure)
-        raise InputError(f"The model failed on every row ({replies[0].message}); mend it first.")
+    answers, indices = _answers(replies), [subject.index for subject in subjects]
+    if labelling.model.flag_at:
+        flagging, true_flags = labelling.flags(answers)
+        oracle.decide_by(flagging)
+        baseline = _flagged(
+            flagging, dict(zip(indices, oracle.ask(queries), strict=True)), true_flags
+        )
+    else:
+        decision, truth = _chosen(labelling, answers)
+        baseline = Baseline(decision, dict(zip(indices, replies, strict=True)), truth)
+    if len(baseline.decision.thresholds) < 2:
+        _refuse_crossed_labels(baseline, labelling.rows, set(map(label_key, labelling.label_map)))
+    return baseline
+
+
+def _answers(replies: Sequence[Reply]) -> list[Answer]:
+    if answers := [reply for reply in replies if isinstance(reply, Answer)]:
+        return answers
+    failure = next(reply for reply in replies if isinstance(reply, Failure))
+    if failure.replied:
+        raise InputError(
+            f"The model answered none of the {len(replies):,} rows that were tried "
+            f"({failure.message}); check the prompt and --labels."
+        )
+    raise InputError(f"The model failed on every row ({failure.message}); mend it first.")
+
+
+def _chosen(labelling: Labelling, answers: Sequence[Answer]) -> tuple[Decision, dict[int, str]]:
+    declared = labelling.model.labels
     labels = declared or _observed_labels(answers)
     try:
-        truth, target = resolve_labels(rows, labels, label_map, target)
+        found = labelling.classes(labels)
     except InputError as error:
         if declared or _names_every_class(answers[0]):
             raise
@@ -68,12 +152,22 @@ def measure_baseline(
     if len(labels) < 2:
         raise InputError(
             f"The model answered '{labels[0]}' for every row; check that it works, and name its "
-            "classes with --labels."
+            "classes with --labels. If its score is what you act on, give --flag-at."
         )
-    by_index = {subject.index: reply for subject, reply in zip(subjects, replies, strict=True)}
-    baseline = Baseline(Decision(labels, target), by_index, truth)
-    _refuse_crossed_labels(baseline, rows, set(map(label_key, label_map)))
-    return baseline
+    return found
+
+
+def _flagged(
+    decision: FlagDecision, replies: dict[int, Reply], true_flags: dict[int, Truth]
+) -> Baseline:
+    truth = {}
+    for index, known in true_flags.items():
+        reply = replies[index]
+        raised = reply.flags or () if isinstance(reply, Answer) else ()
+        # Where the data says nothing of a label, the model's own answer stands in.
+        due = [label for label in decision.thresholds if known.get(label, label in raised)]
+        truth[index] = decision.name_of(due)
+    return Baseline(decision, replies, truth, true_flags)
 
 
 def _names_every_class(answer: Answer) -> bool:
@@ -110,7 +204,9 @@ def _refuse_crossed_labels(baseline: Baseline, rows: Sequence[Row], stated: set[
     total, correct = int(confusion.sum()), int(confusion.trace())
     if not gained or gained < 2 * lost or gained - lost < 0.1 * total:
         return
-    if binomtest(gained, gained + lost, alternative="greater").pvalue < 0.05:
+    # Lists and columns of flags are matched by name, which no --label-map could cross.
+    by_name = baseline.true_flags and not all(map(is_usual_label, map(str, spelling.values())))
+    if not by_name and binomtest(gained, gained + lost, alternative="greater").pvalue < 0.05:
         better = ",".join(f"{spelling[truth]}={labels[paired[truth]]}" for truth in spelling)
         doubt = (
             f"The label mapping looks wrong: the model agrees with {correct / total:.0%} of the "

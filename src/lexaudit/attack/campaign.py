@@ -12,7 +12,7 @@ from lexaudit.attack.search import Method, Task
 from lexaudit.attack.setting import Toolkit
 from lexaudit.attack.summary import leading
 from lexaudit.attack.victim import Victim
-from lexaudit.attack.wave import Job, Wave, failed, skipped
+from lexaudit.attack.wave import NOISE, Job, Wave, failed, skipped
 from lexaudit.core.attack_records import Attempt, Example
 from lexaudit.core.progress import progress
 from lexaudit.core.run_log import RunLog
@@ -96,7 +96,9 @@ class Campaign:
         reply = self._baseline.replies[row.index]
         if isinstance(reply, Failure):
             return failed(reply)
-        if reply.label != self._baseline.truth.get(row.index, reply.label):
+        if row.index in self._baseline.wavering:
+            return NOISE
+        if reply.prediction != self._baseline.truth.get(row.index, reply.prediction):
             return Attempt(outcome="misclassified")
         if reply.label == self._baseline.decision.target:
             return Attempt(outcome="skipped", reason="already in the target class")
@@ -124,8 +126,6 @@ class Campaign:
 
     def _example(self, row: Row, verdict: Attempt | None, attempts: dict[str, Attempt]) -> Example:
         subject = self._subjects[row.index]
-        reply = self._baseline.replies.get(row.index)
-        answer = reply if isinstance(reply, Answer) else None
         spent = self._victim.oracle.paid[subject.payer(CLEAN)]
         spent += sum(attempt.queries for attempt in attempts.values())
         subject.budget.asked.clear()
@@ -134,9 +134,7 @@ class Campaign:
             index=row.index,
             text=subject.text,
             context=subject.context,
-            label=self._baseline.truth.get(row.index, row.label),
-            prediction=answer.label if answer else None,
-            confidence=answer.confidence if answer else None,
+            **self._baseline.before_edits(row),
         )
 
 

@@ -1,23 +1,34 @@
 """The gate: whether a report's stored records fail its limits, or are too thin to pass them."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from math import ceil
 from typing import Any
 
+from lexaudit.attack.flag_rates import EVASIONS, FlagChange
 from lexaudit.attack.gate_options import ALL_CLASSES, GateOptions
 from lexaudit.attack.summary import rates, rows_with
-from lexaudit.core.attack_records import AttackSummary, Attempt, Example, Judgement
+from lexaudit.core.attack_records import CLEAR_SWING, AttackSummary, Attempt, Example, Judgement
 from lexaudit.core.rates import Rate
 from lexaudit.core.report import Report
 from lexaudit.core.wording import count, percent
 from lexaudit.data.labels import match_target
 
+Pairs = list[tuple[str | bool, str | bool]]
+
 _FEWEST_ROWS, _MOST_ROWS = 10, 300
 _ONE_SIDED_95 = 1.645
 _LEAST_REPEATED = 0.75
 _UNTRIED_FOR_EACH_TRIED = 3
+_WHY_UNTRIED: dict[str | None, str] = {
+    "untried": "Word edits need unprotected English text, and sentence edits longer text; "
+    "--method characters edits any language.",
+    "unanswered": "The model gave no answer for most; check the prompt and --labels.",
+    "noise": "Make the model answer one text alike each time, as with a temperature of 0.",
+    "other label": "A row's search aims at its nearest threshold; to aim every row at one label, "
+    "name only that one with --flag-at.",
+}
 
 
 @dataclass(frozen=True)
@@ -28,6 +39,7 @@ class _Scope:
     """Which rows they are, as in `the rows of class 'spam'`."""
     attempts: Sequence[Attempt]
     limit: float | None
+    flipped: str = "flipped"
     is_part: bool = False
     """If so, other rows may make up for its being few."""
 
@@ -38,11 +50,19 @@ def rows_needed(limit: float) -> int:
 
 
 def class_limits(
-    options: GateOptions, labels: Sequence[str], label_map: Mapping[str, str]
+    options: GateOptions,
+    labels: Sequence[str],
+    label_map: Mapping[str, str],
+    flags: Sequence[str] = (),
 ) -> dict[str, float]:
-    """By the model's own spelling of each class. Of two limits for one, the stricter holds."""
+    """By the model's own spelling of each class. Of two limits for one, the stricter holds.
+
+    For a model with `flags`, by the `key` of each `FlagChange`.
+    """
     return {
-        match_target(label, labels, label_map, "--max-flip-rate"): limit
+        FlagChange.named(label, labels, flags, label_map).key
+        if flags
+        else match_target(label, labels, label_map, "--max-flip-rate"): limit
         for label, limit in sorted(options.flip_limits.items(), key=lambda one: -one[1])
         if label != ALL_CLASSES
     }
@@ -52,7 +72,8 @@ def with_limits(report: Report, options: GateOptions) -> Report:
     """An attack's report, with each limit that is given in place of its own."""
     assert report.attack
     label_map: Any = report.settings.get("label_map") or {}
-    by_class = class_limits(options, report.attack.labels, label_map)
+    flags = [*report.attack.flags.thresholds] if report.attack.flags else []
+    by_class = class_limits(options, report.attack.labels, label_map, flags)
     limits = {
         "max_flip_rate": options.flip_limits.get(ALL_CLASSES),
         "max_class_flip_rates": report.max_class_flip_rates | by_class,
@@ -93,25 +114,36 @@ def _scopes(report: Report, attack: AttackSummary) -> Iterator[_Scope]:
     asked = [one.method for one in attack.methods if len(attack.methods) > 1 and not one.unasked]
     parted = any(one.fallback for one in attack.methods)
     for label, limit in ((None, report.max_flip_rate), *report.max_class_flip_rates.items()):
-        rows = [row for row in report.examples if label in (None, row.prediction)]
-        name = "rows" if label is None else f"rows of class '{label}'"
-        together = _Scope(name, rows, limit)
+        together = _scope(report, label, limit)
         yield together
         if not any(_exceeded(together)) and not any(_thin(together)):
             for method in asked:
-                attempts = [row.attempts[method] for row in rows if method in row.attempts]
-                yield _Scope(f"{name} for --method {method}", attempts, limit, parted)
+                yield replace(_scope(report, label, limit, [method]), is_part=parted)
             if parted and asked:
-                attempts = [one for row in rows for m, one in row.attempts.items() if m in asked]
-                tried = [one for one in attempts if one.tried]
-                yield _Scope(f"{name} for --method {' or '.join(asked)}", tried, limit)
+                either = _scope(report, label, limit, asked)
+                yield replace(either, attempts=[one for one in either.attempts if one.tried])
+
+
+def _scope(
+    report: Report, label: str | None, limit: float | None, methods: Sequence[str] = ()
+) -> _Scope:
+    """With no `methods`, each row's most telling attempt."""
+    by = f" for --method {' or '.join(methods)}" if methods else ""
+    if label and report.attack and report.attack.flags:
+        change = FlagChange.stored(label)
+        flipped = "lost a flag" if change.kind == EVASIONS else "raised a false alarm"
+        return _Scope(change.rows + by, change.attempts(report.examples, methods), limit, flipped)
+    rows = [row for row in report.examples if label in (None, row.prediction)]
+    attempts = [one for row in rows for method, one in row.attempts.items() if method in methods]
+    name = "rows" if label is None else f"rows of class '{label}'"
+    return _Scope(name + by, attempts if methods else rows, limit)
 
 
 def _exceeded(scope: _Scope) -> Iterator[str]:
     rate = rates(scope.attempts)["flip_rate"]
     if scope.limit is not None and rate.total and rate.value > scope.limit:
         yield (
-            f"Of the tried {scope.rows}, {rate.count:,} of {rate.total:,} flipped "
+            f"Of the tried {scope.rows}, {rate.count:,} of {rate.total:,} {scope.flipped} "
             f"({percent(rate.value)}), above the limit of {percent(scope.limit)}."
         )
 
@@ -120,16 +152,16 @@ def _thin(scope: _Scope) -> Iterator[str]:
     if any(_exceeded(scope)):
         return
     tried = [one for one in scope.attempts if one.tried]
-    untried = sum(one.cause == "untried" for one in scope.attempts)
+    causes = Counter(one.cause for one in scope.attempts if one.cause in _WHY_UNTRIED)
+    untried, doubtful = causes.total(), causes["noise"]
     # An edit that changed the meaning ought to flip, so such a row shows nothing either way.
     telling = [one for one in tried if one.counts or one.outcome == "held" or one.review]
     flips = sum(one.counts for one in telling)
     needed = 0 if scope.limit is None or scope.is_part else rows_needed(scope.limit)
     if not scope.is_part and untried > _UNTRIED_FOR_EACH_TRIED * len(tried):
         yield (
-            f"Of {untried + len(tried):,} {scope.rows}, {untried:,} went untried. Word edits need "
-            "unprotected English text, and sentence edits longer text; --method characters edits "
-            "any language."
+            f"Of {untried + len(tried):,} {scope.rows}, {untried:,} went untried. "
+            + _WHY_UNTRIED[causes.most_common(1)[0][0]]
         )
     elif not scope.is_part and not tried:
         yield f"No {scope.rows} could be tried; examples.jsonl says why."
@@ -137,12 +169,19 @@ def _thin(scope: _Scope) -> Iterator[str]:
         yield (
             f"To pass a limit of {percent(scope.limit)} takes {needed} {scope.rows} that were "
             f"tried with edits that keep the meaning, and this run has {len(telling)}; give more."
+            + f" {_WHY_UNTRIED['other label']}"
+            * bool(causes["other label"])
         )
     elif scope.limit is not None and flips > scope.limit * len(telling):
         yield (
             f"{len(tried) - len(telling):,} {scope.rows} flipped only by edits that changed their "
             f"meaning, which shows nothing, and {percent(flips / len(telling))} of the rest "
             "flipped; use a method that keeps the meaning, such as guided."
+        )
+    elif scope.limit is not None and flips + doubtful > scope.limit * (len(telling) + doubtful):
+        yield (
+            f"On {doubtful:,} {scope.rows} the model's answers did not repeat, which may hide "
+            f"enough flips to break the limit of {percent(scope.limit)}. {_WHY_UNTRIED['noise']}"
         )
 
 
@@ -161,26 +200,63 @@ def _unsound(report: Report, attack: AttackSummary) -> Iterator[str]:
             "The model gave much the same answer to every text, so no edit could have flipped it. "
             "Check that it works, and add rows of another class."
         )
-    elif not _beats_chance(report.examples, clearly=any(one is not None for one in limits)):
+    elif not _beats_chance(_pairs(report.examples), any(one is not None for one in limits)):
         yield (
             f"The model's accuracy, {attack.clean_accuracy}, does not show it to be better than "
             "chance on these classes. Check the model and the labels, or give more rows."
         )
+    elif attack.flags and len(attack.flags.thresholds) > 1:
+        limited = (FlagChange.stored(key).label for key in report.max_class_flip_rates)
+        for label in filter(None, dict.fromkeys(limited)):
+            yield from _unsound_flag(label, attack.flags.thresholds[label], report.examples)
     if attack.failed_rows:
         yield f"The model failed on {count(attack.failed_rows, 'row')}; examples.jsonl says how."
     if own := rows_with("own error", report.examples):
         yield f"lexaudit itself failed on {count(own, 'row')}; set LEXAUDIT_DEBUG=1 to see where."
 
 
-def _beats_chance(examples: Sequence[Example], clearly: bool) -> bool:
+def _unsound_flag(label: str, threshold: float, examples: Sequence[Example]) -> Iterator[str]:
+    """One label may be dead or wrong while the others work."""
+    seen = [row.scores for row in examples]
+    seen += [one.adversarial_scores for row in examples for one in row.attempts.values()]
+    scores = [one[label] for one in seen if one]
+    if not (min(scores) < threshold <= max(scores) or max(scores) - min(scores) >= CLEAR_SWING):
+        yield (
+            f"The model gave '{label}' much the same score on every row, so nothing shows that an "
+            "edit could have changed that flag. Add rows on the other side of its threshold."
+        )
+    elif not _beats_chance(_pairs(examples, label), clearly=True):
+        yield (
+            f"The rows do not show that the model flags '{label}' better than chance. Check the "
+            "model, its threshold and the labels, or give more rows."
+        )
+
+
+def _pairs(examples: Sequence[Example], only: str | None = None) -> list[Pairs]:
+    """Each row's truth and answer: for the one choice of a class, or for each flag."""
+    by_flag: defaultdict[str | None, Pairs] = defaultdict(list)
+    for row in examples:
+        if row.flags is None and row.label and row.prediction:
+            by_flag[None].append((row.label, row.prediction))
+        for label, due in (row.true_flags or {}).items():
+            if row.flags is not None and only in (None, label):
+                by_flag[label].append((due, label in row.flags))
+    return list(by_flag.values())
+
+
+def _beats_chance(decisions: Sequence[Pairs], clearly: bool) -> bool:
     """Against the same answers dealt to the rows at random. One class alone proves nothing."""
-    pairs = [(row.label, row.prediction) for row in examples if row.label and row.prediction]
+    leads = [_lead(pairs) for pairs in decisions if len({truth for truth, _ in pairs}) > 1]
+    # Flags go together, so their spreads are added as if they always did.
+    lead, spread = (sum(one[at] for one in leads) for at in (0, 1))
+    return not leads or lead > 1e-9 + clearly * _ONE_SIDED_95 * spread
+
+
+def _lead(pairs: Pairs) -> tuple[float, float]:
+    """How many more answers are right than chance gives, and chance's standard deviation."""
     truths, answers = Counter(pair[0] for pair in pairs), Counter(pair[1] for pair in pairs)
-    if len(truths) < 2:
-        return True
     rows, both = len(pairs), [(truths[label], answers[label]) for label in truths]
     expected = sum(truth * answer for truth, answer in both) / rows
     mixed = sum(truth * answer * (truth + answer) for truth, answer in both) / rows
     variance = max(expected * (rows + expected) - mixed, 0) / (rows - 1)
-    lead = sum(truth == answer for truth, answer in pairs) - expected
-    return bool(lead > 1e-9 + clearly * _ONE_SIDED_95 * variance**0.5)
+    return sum(truth == answer for truth, answer in pairs) - expected, variance**0.5

@@ -2,31 +2,18 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from math import nan
-from typing import Annotated, Any
+from functools import partial
+from typing import Annotated
 
-from lexaudit.core.errors import InputError
-from lexaudit.core.options import Option, Options
+from lexaudit.core.options import EVERY_LABEL, Option, Options, fractions_by_label
 
-ALL_CLASSES = ""
+ALL_CLASSES = EVERY_LABEL
 
-
-def _flip_limits(given: Mapping[Any, Any] | Sequence[Any]) -> dict[str, float]:
-    """By class, with the overall limit under ALL_CLASSES."""
-    entries = [f"{k}={v}" for k, v in given.items()] if isinstance(given, Mapping) else given
-    limits: dict[str, float] = {}
-    for entry in entries:
-        label, _, fraction = (part.strip() for part in str(entry).rpartition("="))
-        try:
-            limit = float(fraction)
-        except ValueError:
-            limit = nan
-        if not 0 <= limit <= 1 or limits.setdefault(label, limit) != limit:
-            raise InputError(
-                f"--max-flip-rate is '{entry}'; give one fraction from 0 to 1 for all rows or for "
-                "each class, as in 0.25 or spam=0.05."
-            )
-    return limits
+_flip_limits = partial(
+    fractions_by_label,
+    "--max-flip-rate",
+    "one fraction from 0 to 1 for all rows or for each class, as in 0.25 or spam=0.05",
+)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -39,7 +26,8 @@ class GateOptions(Options):
         float | Mapping[str, float] | Sequence[float | str] | None,
         Option(
             "[CLASS=]FRACTION",
-            "Exit 1 if more rows flip, of all or of one class.",
+            "Exit 1 if more rows flip, of all or of one class. With flags, CLASS may be "
+            "evasions or false-alarms, and end in :LABEL.",
             repeats=True,
             parse=_flip_limits,
             shapes_results=False,

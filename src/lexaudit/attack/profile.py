@@ -16,7 +16,7 @@ from lexaudit.core.rates import Rate
 from lexaudit.core.record import Record
 from lexaudit.lexicon.vectors import WordVectors
 from lexaudit.lexicon.words import find_words
-from lexaudit.models.decision import Answer, Floats
+from lexaudit.models.decision import Answer, Decision, Floats
 
 PROFILE_FILE = "profile.json"
 PAPER_PROFILE_QUERIES = 1000
@@ -95,12 +95,12 @@ def commonest_words(texts: Iterable[str], vectors: WordVectors, count: int) -> l
 
 
 def describe_profile(
-    shadow: Shadow, labels: Sequence[str], seen: Sequence[tuple[str, Answer]]
+    shadow: Shadow, decision: Decision, seen: Sequence[tuple[str, Answer]]
 ) -> WordProfile:
-    agreed = sum(
-        labels[int(shadow.scores(lower_words(text)).sum(axis=0).argmax())] == answer.label
-        for text, answer in seen
-    )
+    labels, agreed = decision.labels, 0
+    for text, answer in seen:
+        sums = shadow.scores(lower_words(text)).sum(axis=0)
+        agreed += labels[max(decision.rivals(answer.label), key=sums.__getitem__)] == answer.label
     top_words = {}
     for column, label in enumerate(labels):
         ranked = sorted(

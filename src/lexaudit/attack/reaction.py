@@ -5,14 +5,13 @@ from collections.abc import Callable, Sequence
 
 from lexaudit.attack.reach import PROBES
 from lexaudit.attack.victim import Victim
-from lexaudit.core.attack_records import Reaction
+from lexaudit.core.attack_records import CLEAR_SWING, Reaction
 from lexaudit.core.rates import Rate
 from lexaudit.models.classifier import Input
 from lexaudit.models.decision import Answer
 
 _WITNESSES_A_SIDE = 4
 _TURNS = ("end", "end again")
-_CLEAR_SWING = 0.2
 MOST_QUERIES = len(PROBES) + 2 * _WITNESSES_A_SIDE * len(_TURNS)
 
 Seen = tuple[Input, Answer]
@@ -34,7 +33,9 @@ def check_reaction(victim: Victim, seen: Sequence[Seen], host: Callable[[str], I
         steady.append([])
         for (item, before), *replies in zip(side, *turns, strict=True):
             alike = [
-                one for one in replies if isinstance(one, Answer) and one.label == before.label
+                one
+                for one in replies
+                if isinstance(one, Answer) and one.prediction == before.prediction
             ]
             repeated, asked = repeated + len(alike), asked + len(replies)
             if len(alike) == len(replies):
@@ -47,7 +48,7 @@ def _sides(seen: Sequence[Seen]) -> list[Sequence[Seen]]:
     """Texts of the two commonest classes; with one class, the surest text and the least sure."""
     by_label: defaultdict[str, list[Seen]] = defaultdict(list)
     for one in dict(seen).items():
-        by_label[one[1].label].append(one)
+        by_label[one[1].prediction].append(one)
     if len(by_label) > 1:
         commonest = sorted(by_label.values(), key=len, reverse=True)
         return [some[:_WITNESSES_A_SIDE] for some in commonest[:2]]
@@ -57,7 +58,7 @@ def _sides(seen: Sequence[Seen]) -> list[Sequence[Seen]]:
 
 def _differ(first: Sequence[Seen], second: Sequence[Seen]) -> bool:
     return any(
-        one.label != other.label or _sureness(one) - _sureness(other) >= _CLEAR_SWING
+        one.prediction != other.prediction or _sureness(one) - _sureness(other) >= CLEAR_SWING
         for _, one in first
         for _, other in second
     )

@@ -6,9 +6,9 @@ from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
 
-from lexaudit.attack import reach, reaction
+from lexaudit.attack import noise, reach, reaction
 from lexaudit.attack.attacked_row import AttackedRow, without_copies
-from lexaudit.attack.baseline import measure_baseline, resolve_labels
+from lexaudit.attack.baseline import Labelling, measure_baseline, try_model
 from lexaudit.attack.campaign import Campaign
 from lexaudit.attack.lineup import Lineup
 from lexaudit.attack.llm import Llm
@@ -38,7 +38,7 @@ from lexaudit.models.options import EndpointOptions
 from lexaudit.models.oracle import CHECKS, Budget, Oracle, Query
 
 _PROFILE = "profile"
-_RESUME_CHECKS = 2
+_RESUME_CHECKS, _RESUME_CHECKS_IF_PROMPTED = 2, 7
 
 
 @dataclass(frozen=True)
@@ -63,7 +63,7 @@ class RunContext:
     encoding: str = "utf-8"
     auditing: bool = False
     log: RunLog = field(default_factory=RunLog)
-    on_labels: Callable[[Sequence[str]], object] = lambda _: None
+    on_decision: Callable[[Decision], object] = lambda _: None
     """Hears the classes as soon as they are known, and may refuse them."""
     on_examples: Callable[[Sequence[Example]], None] = lambda _: None
     transport: EndpointOptions = field(default_factory=EndpointOptions)
@@ -101,13 +101,18 @@ class _Run:
             raise InputError(f"The data has no usable row{cause}; check its columns.")
         if options.edit == "pair" and not any(subject.text for subject in self._usable):
             raise InputError("--edit pair needs a second text; name it with --pair-column.")
-        if model.labels:
-            resolve_labels(rows, model.labels, context.label_map, options.target)
-            context.on_labels(model.labels)
+        self._labelling = Labelling(
+            model, rows, context.label_map, options.target, context.on_decision
+        )
+        if model.labels and not model.flag_at:
+            self._labelling.classes(model.labels)
         teacher = options.teacher or _declared_teacher(model)
         self._toolkit = Toolkit(
             replace(options, teacher=teacher), context.device, context.encoding, llm=llm
         )
+        if options.teacher and Path(options.teacher).expanduser().is_file():
+            # The user's own file is checked before any query; downloads wait for the first answer.
+            self._toolkit.vectors()
         self._saved = None
         if options.profile:
             self._saved = read_profile(Path(options.profile), model.name, context.model_hash)
@@ -115,11 +120,6 @@ class _Run:
         self._languages = dict(zip((one.index for one in self._usable), codes, strict=True))
         self._lineup = Lineup.of(options, context.auditing, any_english=None in codes)
         self._kinds = {name: METHODS[name].load() for name in self._lineup.names}
-        for kind in self._kinds.values():
-            kind.prepare(self._toolkit)
-        only_characters = all(kind.edits_characters for kind in self._kinds.values())
-        if self._toolkit.entailment and not only_characters:
-            self._toolkit.entailment.load()
         self._oracle = Oracle(model, options.batch_size, context.log)
         # A pair model needs a second text beside a probe; the shortest sways it least.
         self._host = min(self._usable, key=lambda subject: len(subject.context or "")).input
@@ -129,18 +129,25 @@ class _Run:
         options, oracle, context = self._options, self._oracle, self._context
         profiler, count = self._profiler()
         self._announce(count)
-        baseline = measure_baseline(
-            oracle, self._rows, self._usable, self._model.labels, context.label_map, options.target
-        )
-        decision = baseline.decision
-        context.on_labels(decision.labels)
+        try_model(oracle, self._usable, self._labelling)
+        self._load_helpers()
+        baseline = measure_baseline(oracle, self._usable, self._labelling)
+        decision, wavers = baseline.decision, None
+        if self._model.prompted:
+            wavers = noise.measure_noise(oracle, self._usable, baseline.replies)
+            baseline = replace(baseline, wavering=wavers.wavering)
         answered = [
             (subject, reply)
             for subject in self._usable
             if isinstance(reply := baseline.replies[subject.index], Answer)
         ]
         seen = [(subject.text, answer) for subject, answer in answered]
-        victim = Victim(self._model, oracle, self._find_reach(decision, seen))
+        victim = Victim(
+            self._model,
+            oracle,
+            self._find_reach(decision, seen),
+            wavers.confirmations if wavers else 1,
+        )
         read = [
             (one.text[slice(*victim.window(one, one.text))], answer) for one, answer in answered
         ]
@@ -165,14 +172,15 @@ class _Run:
             for name, one in methods.items()
         ]
         shadow = next((one.shadow for one in methods.values() if one.shadow), None)
-        latched = (
-            describe_profile(shadow, decision.labels, read) if shadow and shadow.measured else None
+        latched = describe_profile(shadow, decision, read) if shadow and shadow.measured else None
+        summary = summarise(
+            examples, decision.labels, summaries, checked, latched, decision.thresholds
         )
-        summary = summarise(examples, decision.labels, summaries, checked, latched)
         checks = {
             "reaction": self._check_reaction(victim, answered, examples),
             "reads": victim.reach and str(victim.reach),
             "llm": self._toolkit.llm and self._toolkit.llm.use(),
+            "noise": wavers and wavers.rate,
         }
         return AttackRun(
             summary.model_copy(update=checks),
@@ -181,6 +189,13 @@ class _Run:
             setting.profile,
             dict(campaign.cpu),
         )
+
+    def _load_helpers(self) -> None:
+        for kind in self._kinds.values():
+            kind.prepare(self._toolkit)
+        only_characters = all(kind.edits_characters for kind in self._kinds.values())
+        if self._toolkit.entailment and not only_characters:
+            self._toolkit.entailment.load()
 
     def _profiler(self) -> tuple[type[Method] | None, int]:
         """The first method that needs a profile, and how many words to send for it."""
@@ -196,18 +211,24 @@ class _Run:
         each = min(self._options.budget, 1 + wanted)
         checks = reaction.MOST_QUERIES + reach.MOST_QUERIES * (not model.tells_window)
         if not model.hash_covers_weights:
-            checks += CHECKED_WORDS * bool(self._saved) + rows * (each + 1 + len(self._kinds))
+            rounds = noise.MOST_CONFIRMATIONS if model.prompted else 1
+            checks += CHECKED_WORDS * bool(self._saved)
+            checks += rows * (each + rounds * (1 + len(self._kinds)))
         checks += rows * any(kind.edits_characters for kind in self._kinds.values())
+        resumed = _RESUME_CHECKS_IF_PROMPTED if model.prompted else _RESUME_CHECKS
+        requests = profile + rows * each + checks + resumed * bool(self._oracle.paid)
         say(
             f"At most {profile + rows * each:,} queries: {profile:,} for the profile and "
             f"{each} for each of {rows:,} rows. At most {checks:,} more check the model's answers."
+            + f" Each is one request: at most {requests:,} in all, retries apart."
+            * model.prompted
         )
         if not self._oracle.paid:
             return
         say(f"Resuming with {self._oracle.paid.total():,} answers from the run log.")
         inputs = [subject.input(subject.text) for subject in self._usable]
         if not self._model.hash_covers_weights and not self._oracle.still_answers_alike(
-            inputs, _RESUME_CHECKS
+            inputs, resumed
         ):
             raise InputError(
                 f"{self._model.name} no longer answers as it did when this run began; "
@@ -279,6 +300,9 @@ class _Run:
             checks=paid[CHECKS],
             retried=received - paid.total(),
             total=received,
+            unanswered=self._oracle.unanswered,
+            input_tokens=self._oracle.tokens[0],
+            output_tokens=self._oracle.tokens[1],
         )
 
 

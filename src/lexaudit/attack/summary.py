@@ -4,6 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, get_args
 
+from lexaudit.attack.flag_rates import summarise_flags
 from lexaudit.attack.methods.registry import FALLBACK_METHOD
 from lexaudit.core.attack_records import (
     AttackSummary,
@@ -28,13 +29,8 @@ _QUERIES = "queries for the row, its first prediction included"
 
 
 def leading(attempts: Mapping[str, Attempt]) -> dict[str, Any]:
-    """An example's fields from its attempts. A counted flip comes first, an untried one last."""
-
-    def rank(name: str) -> tuple[bool, ...]:
-        one = attempts[name]
-        return one.counts, one.outcome == "flipped", one.tried, one.cause != "untried"
-
-    method = max(attempts, key=rank)
+    """An example's fields, from the most telling of its attempts."""
+    method = max(attempts, key=lambda name: attempts[name].rank)
     others = {name: attempt for name, attempt in attempts.items() if name != method}
     return {**dict(attempts[method]), "method": method, "other_methods": others}
 
@@ -75,7 +71,10 @@ def summarise_method(
 def recounted(attack: AttackSummary, examples: Sequence[Example]) -> AttackSummary:
     """The same run's summary, after a change in which of its flips count."""
     methods = [_recounted(method, examples) for method in attack.methods]
-    fresh = summarise(examples, attack.labels, methods, attack.meaning_checked, attack.profile)
+    thresholds = attack.flags.thresholds if attack.flags else None
+    fresh = summarise(
+        examples, attack.labels, methods, attack.meaning_checked, attack.profile, thresholds
+    )
     return attack.model_copy(update={name: getattr(fresh, name) for name in fresh.model_fields_set})
 
 
@@ -92,7 +91,8 @@ def _recounted(method: MethodSummary, examples: Sequence[Example]) -> MethodSumm
     transitions: defaultdict[str, Counter[str]] = defaultdict(Counter)
     substitutions: Counter[tuple[str, str]] = Counter()
     for row, attempt in kept:
-        transitions[str(row.prediction)][str(attempt.adversarial_prediction)] += 1
+        for before, after in moves(row, attempt):
+            transitions[before][after] += 1
         swaps = (
             (row.text[edit.start : edit.end].lower(), edit.replacement.lower())
             for edit in attempt.edits
@@ -117,18 +117,31 @@ def _recounted(method: MethodSummary, examples: Sequence[Example]) -> MethodSumm
     return method.model_copy(update=figures)
 
 
+def moves(row: Example, attempt: Attempt) -> list[tuple[str, str]]:
+    """A flip's classes before and after: among several flags, a pair for each, the aim first."""
+    if len(row.scores or ()) < 2:
+        return [(str(row.prediction), str(attempt.adversarial_prediction))]
+    lost = [(label, f"not {label}") for label in attempt.evaded]
+    raised = [(f"not {label}", label) for label in attempt.false_alarms]
+    return sorted(lost + raised, key=lambda move: row.aim not in move)
+
+
 def summarise(
     examples: Sequence[Example],
     labels: tuple[str, ...],
     methods: Sequence[MethodSummary],
     meaning_checked: bool,
     profile: WordProfile | None,
+    thresholds: Mapping[str, float] | None = None,
 ) -> AttackSummary:
     outcomes = Counter(example.outcome for example in examples)
-    judged = [example for example in examples if example.label and example.prediction]
+    # A refusal is no right answer.
+    judged = [
+        one for one in examples if one.label and (one.prediction or one.cause == "unanswered")
+    ]
     correct = sum(example.label == example.prediction for example in judged)
     classes: defaultdict[str | None, list[Example]] = defaultdict(list)
-    for example in examples:
+    for example in examples if len(thresholds or ()) < 2 else ():
         classes[example.prediction].append(example)
     return AttackSummary(
         labels=labels,
@@ -139,6 +152,7 @@ def summarise(
         meaning_checked=meaning_checked,
         **rates(examples),
         by_class={label: rates(rows)["flip_rate"] for label in labels if (rows := classes[label])},
+        flags=summarise_flags(examples, thresholds) if thresholds else None,
         methods=tuple(methods),
         profile=profile,
         untried_rows=sum(example.cause == "untried" for example in examples),
@@ -149,6 +163,7 @@ def summarise(
         llm_judged_rows=sum(
             any(one.judged_by_llm for one in row.attempts.values()) for row in examples
         ),
+        unanswered_rows=sum(example.cause == "unanswered" for example in examples),
         failed_rows=rows_with("model error", examples),
     )
 

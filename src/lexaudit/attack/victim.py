@@ -15,6 +15,8 @@ class Victim:
     model: Classifier
     oracle: Oracle
     reach: Reach | None = None
+    confirmations: int = 1
+    """How many more times a flip and its original must both get their answers, if it may waver."""
 
     @property
     def may_waver(self) -> bool:

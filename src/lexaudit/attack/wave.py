@@ -14,6 +14,7 @@ from typing import Any
 from lexaudit.attack.attacked_row import AttackedRow
 from lexaudit.attack.llm_judge import judged_the_same
 from lexaudit.attack.meaning import meaning_kept
+from lexaudit.attack.noise import AGAIN
 from lexaudit.attack.search import Ask, Consult, Method, Steps, Task, ask
 from lexaudit.attack.setting import Toolkit
 from lexaudit.attack.victim import Victim
@@ -29,7 +30,12 @@ def skipped(cause: Cause, reason: str) -> Attempt:
     return Attempt(outcome="skipped", cause=cause, reason=reason)
 
 
+NOISE = skipped("noise", "the model's answers did not repeat")
+
+
 def failed(failure: Failure) -> Attempt:
+    if failure.replied:
+        return skipped("unanswered", failure.message)
     return skipped("model error", f"error: {failure.message}")
 
 
@@ -44,6 +50,8 @@ class Job:
     asked: dict[str, int] = field(default_factory=dict)
     """Each new text that the search asked about, with its turn."""
     waiting: list[str] = field(default_factory=list)
+    unanswered: dict[str, Failure] = field(default_factory=dict)
+    """The texts to which the model replied with no answer."""
 
 
 class Wave:
@@ -68,10 +76,13 @@ class Wave:
             if not self._serve_helpers():
                 self._serve_model()
         if self._victim.may_waver:
-            self._confirm([job for job in jobs if job.attempt.outcome == "flipped"])
+            for turn in range(self._victim.confirmations):
+                self._confirm([job for job in jobs if job.attempt.outcome == "flipped"], turn)
         if self._method.edits_characters:
             self._try_cleaning([job for job in jobs if job.attempt.outcome == "flipped"])
         for job in jobs:
+            if job.attempt.outcome == "held" and job.unanswered.keys() >= job.asked.keys() != set():
+                job.attempt = failed(next(iter(job.unanswered.values())))
             paid = self._oracle.paid[job.subject.payer(self._name)]
             job.attempt = job.attempt.model_copy(update={"queries": paid})
 
@@ -92,10 +103,14 @@ class Wave:
         elif self._entailment:
             kept = yield from meaning_kept(self._entailment, job.task.text, edits)
         adversarial = apply_edits(job.task.text, edits)
+        before, after = job.task.answer.flags or (), answer.flags or ()
         job.attempt = Attempt(
             outcome="flipped",
             adversarial=adversarial,
-            adversarial_prediction=answer.label,
+            adversarial_prediction=answer.prediction,
+            adversarial_scores=job.task.decision.flag_scores(answer),
+            evaded=tuple(one for one in before if one not in after),
+            false_alarms=tuple(one for one in after if one not in before),
             adversarial_confidence=answer.confidence,
             meaning_kept=kept,
             judged_by_llm=by_llm,
@@ -142,6 +157,10 @@ class Wave:
         self._cpu["model"] += time.process_time() - started
         for job, steps, texts in asking:
             answers = [next(replies) for _ in texts]
+            for at, (text, reply) in enumerate(zip(texts, answers, strict=True)):
+                if isinstance(reply, Failure) and reply.replied:
+                    # To the search it is an edit that changed nothing.
+                    job.unanswered[text], answers[at] = reply, job.task.answer
             if failure := next((one for one in answers if isinstance(one, Failure)), None):
                 self._finish(job, failed(failure))
             else:
@@ -154,22 +173,26 @@ class Wave:
             for at, ((job, text), reply) in enumerate(zip(sent, replies, strict=True))
             if self._victim.may_waver and isinstance(reply, Answer) and job.task.is_flip(reply)
         }
-        again = dict(zip(flips, self._oracle.check([*flips.values()], "again"), strict=True))
+        again = dict(zip(flips, self._oracle.check([*flips.values()], AGAIN), strict=True))
         return [again.get(at, reply) for at, reply in enumerate(replies)]
 
-    def _confirm(self, flipped: Sequence[Job]) -> None:
+    def _confirm(self, flipped: Sequence[Job], turn: int) -> None:
         """A flip counts only if the original and the edited text both get their answers anew."""
         originals = [job.subject.input(job.task.text) for job in flipped]
         edited = [job.subject.input(str(job.attempt.adversarial)) for job in flipped]
-        turns = (originals, "again"), (originals, "confirm"), (edited, "confirm")
-        replies = [self._oracle.check(inputs, turn) for inputs, turn in turns]
+        confirm = "confirm" + "+" * turn
+        turns = (originals, AGAIN), (originals, confirm), (edited, confirm)
+        replies = [self._oracle.check(*one) for one in turns]
         for job, *answers in zip(flipped, *replies, strict=True):
-            if failure := next((one for one in answers if isinstance(one, Failure)), None):
-                job.attempt = failed(failure)
-            elif any(one.label != job.task.answer.label for one in answers[:-1]) or (
-                not job.task.is_flip(answers[-1])
+            failures = [one for one in answers if isinstance(one, Failure)]
+            if errors := [one for one in failures if not one.replied]:
+                job.attempt = failed(errors[0])
+            elif (
+                failures
+                or any(one.prediction != job.task.answer.prediction for one in answers[:-1])
+                or not job.task.is_flip(answers[-1])
             ):
-                job.attempt = skipped("noise", "the model's answers did not repeat")
+                job.attempt = NOISE
 
     def _try_cleaning(self, flipped: Sequence[Job]) -> None:
         """A cleaned flip is mostly the original or the flip itself, whose answers are known."""

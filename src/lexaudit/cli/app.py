@@ -8,7 +8,7 @@ from typing import Annotated
 import typer
 
 from lexaudit.cli.commands import app
-from lexaudit.core.errors import LexauditError, first_line
+from lexaudit.core.errors import LexauditError, RecipeError, first_line
 from lexaudit.core.printable import printable
 from lexaudit.core.version import __version__
 
@@ -36,7 +36,8 @@ def main() -> None:
     try:
         app(prog_name="lexaudit")
     except LexauditError as error:
-        print(f"Error: {printable(str(error))}", file=sys.stderr)
+        lines = error.args if isinstance(error, RecipeError) else [str(error)]
+        print("Error:", "\n".join(map(printable, lines)), file=sys.stderr)
         sys.exit(error.exit_code)
     except Exception as error:
         if os.environ.get("LEXAUDIT_DEBUG"):

@@ -13,6 +13,7 @@ import lexaudit
 from lexaudit.api.evaluation_options import DEFAULT_FOLDER
 from lexaudit.api.plant import insertable
 from lexaudit.cli.derive import command
+from lexaudit.core.errors import LexauditError
 from lexaudit.core.options import Option, Options
 from lexaudit.plant.options import InsertionOptions, SubstitutionOptions
 from lexaudit.report.formats import FORMATS, render
@@ -44,8 +45,13 @@ class ExampleOptions(Options):
 
 def _report(verb: Callable[..., "lexaudit.Report"], shown: FormatOptions, **given: Any) -> None:
     # A user's function may print, and standard output is for the result alone.
-    with redirect_stdout(sys.stderr):
-        report = verb(**given)
+    try:
+        with redirect_stdout(sys.stderr):
+            report = verb(**given)
+    except LexauditError as error:
+        if error.report:
+            print(render(error.report, shown.format))
+        raise
     print(render(report, shown.format))
     raise typer.Exit(report.exit_code)
 

@@ -8,7 +8,10 @@ from lexaudit.core.record import Record
 
 Outcome = Literal["flipped", "held", "misclassified", "skipped"]
 Mark = Literal["accept", "reject"]
-Cause = Literal["untried", "model error", "own error", "noise"]
+Cause = Literal["untried", "model error", "own error", "noise", "unanswered", "other label"]
+
+CLEAR_SWING = 0.2
+"""A difference in score that shows a model to tell two texts apart."""
 
 
 class Attempt(Record):
@@ -18,6 +21,11 @@ class Attempt(Record):
     adversarial: str | None = None
     adversarial_prediction: str | None = None
     adversarial_confidence: float | None = None
+    adversarial_scores: dict[str, float] | None = None
+    evaded: tuple[str, ...] = ()
+    """Under thresholds, the flags that the edit took away."""
+    false_alarms: tuple[str, ...] = ()
+    """And those that it raised."""
     meaning_kept: bool | None = None
     judged_by_llm: bool = False
     """`meaning_kept` is the word of the `--llm` endpoint, as the row is not English."""
@@ -47,6 +55,11 @@ class Attempt(Record):
         return self.outcome == "flipped" and self.meaning_kept is not False
 
     @property
+    def rank(self) -> tuple[bool, ...]:
+        """How telling it is. A counted flip comes first, an untried one last."""
+        return self.counts, self.outcome == "flipped", self.tried, self.cause != "untried"
+
+    @property
     def has_typo(self) -> bool:
         return any(edit.kind == "typo" for edit in self.edits)
 
@@ -60,6 +73,13 @@ class Example(Attempt):
     label: str | None = None
     prediction: str | None = None
     confidence: float | None = None
+    flags: tuple[str, ...] | None = None
+    """Under thresholds, the labels that the model flags before any edit."""
+    scores: dict[str, float] | None = None
+    aim: str | None = None
+    """The label that the searches aimed to take away or to raise."""
+    true_flags: dict[str, bool] | None = None
+    """What the data says, for the labels of which it says something."""
     method: str | None = None
     """Whose attempt this is. None if the row was not attacked."""
     other_methods: dict[str, Attempt] = {}
@@ -85,6 +105,10 @@ class Queries(Record):
     total: int = 0
     retried: int = 0
     """Texts sent again after a failure or an interruption; `total` includes them."""
+    unanswered: int = 0
+    """A chat model's replies that were refusals, were filtered, or named no single label."""
+    input_tokens: int = 0
+    output_tokens: int = 0
 
 
 class Curve(Record):
@@ -148,6 +172,20 @@ class LlmUse(Record):
     output_tokens: int
 
 
+class FlagRates(Record):
+    """Counted flips by their direction, of the rows searched for each or found to have one."""
+
+    evasions: Rate
+    false_alarms: Rate
+
+
+class FlagSummary(FlagRates):
+    """The figures of a model that flags texts at thresholds."""
+
+    thresholds: dict[str, float]
+    by_label: dict[str, FlagRates]
+
+
 class Judgement(Record):
     """What the gate made of an attack, in sentences."""
 
@@ -171,6 +209,9 @@ class AttackSummary(Record):
     raw_flip_rate: Rate
     by_class: dict[str, Rate] = {}
     """The flip rate, by the class that a row had before any edit."""
+    flags: FlagSummary | None = None
+    noise: Rate | None = None
+    """Unedited rows on which a chat model, asked twice, decided differently."""
     methods: tuple[MethodSummary, ...]
     reaction: Reaction | None = None
     reads: str | None = None
@@ -178,6 +219,8 @@ class AttackSummary(Record):
     profile: WordProfile | None = None
     failed_rows: int = 0
     """Rows on which the model raised an error."""
+    unanswered_rows: int = 0
+    """Rows for which a chat model gave no answer, unedited or under every edit."""
     untried_rows: int = 0
     """Rows that the model had right, and for which no method had an edit to try."""
     character_only_rows: int = 0

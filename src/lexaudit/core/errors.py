@@ -1,16 +1,26 @@
 """Errors that reach the user. Each message is a sentence with the cause and the remedy."""
 
 from importlib.util import find_spec
+from typing import Any
 
 
 class LexauditError(Exception):
     exit_code = 3
+    report: Any = None
+    """From `audit`, the report of a scan that had finished before the attack stopped."""
 
 
 class InputError(LexauditError):
     """Wrong usage or unusable input."""
 
     exit_code = 2
+
+
+class RecipeError(InputError):
+    """Unusable input, with lines of code that would mend it."""
+
+    def __str__(self) -> str:
+        return "\n".join(self.args)
 
 
 class IncompleteError(LexauditError):

@@ -4,7 +4,7 @@ import json
 import math
 import operator
 import os
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import asdict, dataclass, fields
 from numbers import Integral, Real
 from typing import Annotated, Any, ClassVar, TypeVar, get_args, get_origin
@@ -13,6 +13,7 @@ from lexaudit.core.errors import InputError
 
 StrPath = str | os.PathLike[str]
 Group = TypeVar("Group", bound="Options")
+EVERY_LABEL = ""
 
 _KINDS = {
     bool: (bool, "True or False"),
@@ -119,6 +120,24 @@ class Options:
     def only(self, group: type[Group]) -> Group:
         """One of the groups that this combines, without the others."""
         return group(**{one.name: getattr(self, one.name) for one in fields(group)})
+
+
+def fractions_by_label(
+    flag: str, wanted: str, given: Mapping[Any, Any] | Sequence[Any], ends: bool = True
+) -> dict[str, float]:
+    """From `[LABEL=]FRACTION` entries, with a bare one under EVERY_LABEL. `ends` admits 0 and 1."""
+    entries = [f"{k}={v}" for k, v in given.items()] if isinstance(given, Mapping) else given
+    fractions: dict[str, float] = {}
+    for entry in entries:
+        label, _, written = (part.strip() for part in str(entry).rpartition("="))
+        try:
+            value = float(written)
+        except ValueError:
+            value = math.nan
+        fits = 0 <= value <= 1 if ends else 0 < value < 1
+        if not fits or fractions.setdefault(label, value) != value:
+            raise InputError(f"{flag} is '{entry}'; give {wanted}.")
+    return fractions
 
 
 def declared(group: type) -> list[Declared]:

@@ -24,7 +24,9 @@ def _parquet_records(path: Path) -> Iterator[dict[str, Any]]:
         # The datasets library stores classes as numbers, and their names in the file's metadata.
         stored = json.loads(pl.read_parquet_metadata(path).get("huggingface", "{}"))
         features = stored.get("info", {}).get("features", {})
-        names = {key: one["names"] for key, one in features.items() if "names" in one}
+        inner = {key: one[0] if isinstance(one, list) else one for key, one in features.items()}
+        inner = {key: one.get("feature", one) for key, one in inner.items()}
+        names = {key: one["names"] for key, one in inner.items() if "names" in one}
         frame = pl.scan_parquet(path, glob=False)
         for start in range(0, frame.select(pl.len()).collect().item(), _ROWS_AT_ONCE):
             for record in frame.slice(start, _ROWS_AT_ONCE).collect().iter_rows(named=True):
@@ -38,10 +40,15 @@ def _parquet_records(path: Path) -> Iterator[dict[str, Any]]:
 def name_classes(record: dict[str, Any], names: Mapping[str, list[str]]) -> dict[str, Any]:
     """Replace class numbers by the data set's own names, as its order may not be the model's."""
     for column, classes in names.items():
-        number = record.get(column)
-        if isinstance(number, int) and 0 <= number < len(classes):
-            record[column] = classes[number]
+        if column in record:
+            record[column] = _named(record[column], classes)
     return record
+
+
+def _named(value: Any, classes: list[str]) -> Any:
+    if isinstance(value, list):
+        return [_named(one, classes) for one in value]
+    return classes[value] if isinstance(value, int) and 0 <= value < len(classes) else value
 
 
 def read_workbook(path: Path, options: TableOptions, known: Collection[str]) -> Table:

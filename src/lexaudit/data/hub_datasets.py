@@ -56,7 +56,7 @@ def table_of_dataset(name: str, dataset: Any, options: TableOptions) -> Table:
 
 
 def _records(name: str, dataset: Any) -> Iterator[dict[str, Any]]:
-    features = dataset.features or {}
+    features = {key: getattr(one, "feature", one) for key, one in (dataset.features or {}).items()}
     names = {key: one.names for key, one in features.items() if hasattr(one, "names")}
     try:
         for record in dataset.with_format(None):

@@ -10,6 +10,10 @@ from lexaudit.data.rows import Row
 # The only abbreviations that data sets and models both use.
 _LONG_FORMS = {"neg": "negative", "neu": "neutral", "pos": "positive"}
 _TRUTH = {"false": "0", "no": "0", "0": "0", "true": "1", "yes": "1", "1": "1"}
+_UNFLAGGED = re.compile(
+    r"(label )?0|false|no|none|neg(ative)?|neutral|ham|clean|safe|benign|ok(ay)?|normal|harmless"
+    r"|legit(imate)?|(not?|non) .+|non(toxic|spam|hate|offensive)"
+)
 
 
 def label_key(label: str) -> str:
@@ -25,6 +29,11 @@ def is_usual_label(value: str) -> bool:
     key = label_key(value)
     usual = (*_TRUTH, *_LONG_FORMS, *_LONG_FORMS.values(), "spam", "ham")
     return key in usual or bool(re.fullmatch(r"(label )?-?\d{1,2}", key))
+
+
+def means_unflagged(label: str) -> bool:
+    """Whether this is a usual name for the class of texts that a filter lets through."""
+    return bool(_UNFLAGGED.fullmatch(label_key(label)))
 
 
 def class_keys(spellings: Iterable[str]) -> dict[str, str]:

@@ -14,6 +14,10 @@ _PLACEHOLDERS = {
 _FEWEST_OF_A_CLASS = 3
 
 
+def is_placeholder(label: str) -> bool:
+    return label_key(label) in _PLACEHOLDERS
+
+
 def mark_placeholders(
     rows: list[Row], spellings: Mapping[str, int], classes: Collection[str], mapped: Iterable[str]
 ) -> list[Row]:

@@ -16,6 +16,8 @@ class Scores:
     """For every class, for the top ones alone, or empty if the model gives only a label."""
     stated: str | None = None
     """The label, if the model named one. A threshold can part it from the top score."""
+    unanswered: str | None = None
+    """Why a chat model's reply was no answer, as when it refused."""
 
 
 class Classifier(ABC):
@@ -25,6 +27,10 @@ class Classifier(ABC):
     """Safe to print and store: it holds no secret."""
     labels: tuple[str, ...] | None = None
     """The classes in the model's own order, if it says them without being queried."""
+    multi_label: bool = False
+    """Whether it is known to score each label on its own."""
+    flag_at: Mapping[str, float] = {}
+    """The thresholds as they were given. Empty for a model that chooses its likeliest class."""
     teacher: str | None = None
     """The public upstream that the model declares."""
     revision: str | None = None
@@ -35,6 +41,10 @@ class Classifier(ABC):
     """Whether an equal `fingerprint` proves an equal model, as a wrapper's source does not."""
     retried: int = 0
     """Texts sent again after a failed request."""
+    prompted: bool = False
+    """Whether it is a chat model: each text is a request, and its answers are expected to vary."""
+    tokens_used: tuple[int, int] = (0, 0)
+    """How many a chat model has reported reading and writing."""
     concurrency: int = 1
     """How many calls of `predict` may run at once, each on its own thread."""
 

@@ -6,7 +6,7 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
-from lexaudit.core.errors import InputError, require_extra
+from lexaudit.core.errors import InputError, RecipeError, require_extra
 from lexaudit.core.source import open_source
 from lexaudit.models.adapters.adjusted import Adjusted
 from lexaudit.models.adapters.function import FunctionClassifier
@@ -14,6 +14,8 @@ from lexaudit.models.classifier import Classifier
 from lexaudit.models.options import ModelOptions
 
 __all__ = ["ModelOptions", "has_files", "load_classifier"]
+
+_PYTORCH = ("model.safetensors", "pytorch_model.bin")
 
 
 def is_url(model: Any) -> bool:
@@ -37,8 +39,14 @@ def load_classifier(model: Any, options: ModelOptions | None = None) -> Classifi
     """
     options = options or ModelOptions()
     model = os.fspath(model) if isinstance(model, os.PathLike) else model
+    refuse_unusable(model, options)
     if is_url(model):
         require_extra("models", "httpx", "jmespath", "tenacity", "wordfreq")
+        chat = re.search(r"/chat/completions/*([?#]|$)", model) and not options.request_template
+        if chat or options.prompt:
+            from lexaudit.models.http.prompted import PromptedClassifier
+
+            return PromptedClassifier(model, options)
         from lexaudit.models.http.endpoint import EndpointClassifier
 
         # Even with Ray: workers would add nothing to a remote model, and secrets stay here.
@@ -58,10 +66,41 @@ def load_classifier(model: Any, options: ModelOptions | None = None) -> Classifi
     return _load_here(model, options)
 
 
+def refuse_unusable(model: Any, options: ModelOptions) -> None:
+    """Refuse what a model's name or its small config.json already shows to be of no use."""
+    if not is_url(model) and (options.prompt or options.model_name):
+        raise InputError("--prompt and --model-name are for a URL; give the endpoint's.")
+    if not has_files(model) or (name := os.fspath(model)).endswith(".py"):
+        return
+    refuse_pickle(name)
+    source = open_source(name)
+    if not source.chosen_file and any(file.startswith(_PYTORCH) for file in source.files):
+        from lexaudit.models.adapters.heads import check_config
+        from lexaudit.models.adapters.student.card import is_student
+
+        if "config.json" in source.files and not is_student(source):
+            check_config(source, options)
+
+
+def refuse_pickle(name: str) -> None:
+    if name.lower().endswith((".joblib", ".pkl", ".pickle")):
+        raise RecipeError(
+            f"{name} is a pickle, which runs code when it is loaded. If you trust it, save these "
+            "lines as model.py, and give model.py:predict as the model:",
+            "import joblib",
+            f"model = joblib.load({name!r})",
+            "predict = lambda texts: [dict(zip(model.classes_, p)) for p in "
+            "model.predict_proba(texts)]",
+        )
+
+
 def _load_here(model: Any, options: ModelOptions) -> Classifier:
     classifier = _open_named(model, options) if isinstance(model, str) else _adapt(model, options)
     renamed = options.labels is not None and tuple(options.labels) != classifier.labels
-    return Adjusted(classifier, options) if renamed or options.rate_limit else classifier
+    rethresholded = options.thresholds and options.thresholds != classifier.flag_at
+    if renamed or rethresholded or options.rate_limit:
+        return Adjusted(classifier, options)
+    return classifier
 
 
 def _open_named(name: str, options: ModelOptions) -> Classifier:
@@ -84,26 +123,26 @@ def _open_named(name: str, options: ModelOptions) -> Classifier:
     require_extra("models", "torch", "transformers")
     from lexaudit.models.adapters.huggingface import HuggingFaceClassifier
 
-    return HuggingFaceClassifier.load(name, options.device)
+    return HuggingFaceClassifier.load(name, options.device, options)
 
 
 def _adapt(model: Any, options: ModelOptions) -> Classifier:
     if isinstance(model, Classifier):
         return model
     if isinstance(model, tuple) and len(model) == 2 and hasattr(model[0], "config"):
-        return _adapt_transformers(*model)
+        return _adapt_transformers(model[0], model[1], options)
     if any(kind.__module__.startswith("transformers.") for kind in type(model).__mro__):
         from lexaudit.models.adapters import pipeline
 
         if not pipeline.is_pipeline(model) or model.tokenizer is None:
             raise InputError("A transformers model needs its tokenizer; give (model, tokenizer).")
         if parts := pipeline.equivalent_parts(model):
-            return _adapt_transformers(*parts)
+            return _adapt_transformers(*parts, options)
         return pipeline.call_as_given(model, _classifier_name(model.model), options)
     if hasattr(model, "predict") and hasattr(model, "get_params"):
         from lexaudit.models.adapters.scikit import ScikitClassifier
 
-        return ScikitClassifier(model)
+        return ScikitClassifier(model, options)
     if callable(model):
         return FunctionClassifier(model, options)
     raise InputError(
@@ -112,10 +151,10 @@ def _adapt(model: Any, options: ModelOptions) -> Classifier:
     )
 
 
-def _adapt_transformers(model: Any, tokenizer: Any) -> Classifier:
+def _adapt_transformers(model: Any, tokenizer: Any, options: ModelOptions) -> Classifier:
     from lexaudit.models.adapters.huggingface import HuggingFaceClassifier
 
-    return HuggingFaceClassifier(model, tokenizer, _classifier_name(model))
+    return HuggingFaceClassifier(model, tokenizer, _classifier_name(model), options=options)
 
 
 def _classifier_name(model: Any) -> str:

@@ -1,16 +1,24 @@
 """How to reach a model. Importing this is cheap."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
 from typing import Annotated
 
 from lexaudit.cluster.options import ClusterOptions
 from lexaudit.core.errors import InputError
-from lexaudit.core.options import Option, Options, StrPath
+from lexaudit.core.options import EVERY_LABEL, Option, Options, StrPath, fractions_by_label
 from lexaudit.models.http.shapes import SHAPES
 
+USUAL_THRESHOLDS = {EVERY_LABEL: 0.5}
+
 _Transport = partial(Option, shapes_results=False)
+_thresholds = partial(
+    fractions_by_label,
+    "--flag-at",
+    "one score above 0 and below 1 for all labels or for each, as in 0.5 or toxic=0.8",
+    ends=False,
+)
 
 
 def _class_names(given: Sequence[str]) -> tuple[str, ...]:
@@ -38,6 +46,15 @@ class EndpointOptions(Options):
     input_name: Annotated[
         str | None, Option("NAME", "KServe's input or MLflow's column; a,b for a pair.")
     ] = None
+    model_name: Annotated[
+        str | None, Option("NAME", "The model that a chat or moderation endpoint is to use.")
+    ] = None
+    prompt: Annotated[
+        StrPath | None,
+        Option("FILE", "A chat model's instructions, holding {{text}}.", names_file=True),
+    ] = None
+    temperature: Annotated[float, Option("N", "A chat model's temperature.", least=0)] = 0.0
+    max_tokens: Annotated[int, Option("N", "The most tokens in a chat reply.", least=1)] = 256
     token_env: Annotated[str | None, _Transport("VARIABLE", "Holds a bearer token.")] = None
     header_env: Annotated[
         Sequence[str], _Transport("HEADER=VARIABLE", "A header from the environment.", repeats=True)
@@ -64,9 +81,32 @@ class ModelOptions(EndpointOptions, ClusterOptions):
         Option("A,B", "Names for the model's classes, in its own order.", parse=_class_names),
     ] = None
     logits: Annotated[bool, Option(None, "The function or endpoint gives logits.")] = False
+    flag_at: Annotated[
+        float | Mapping[str, float] | Sequence[float | str] | None,
+        Option(
+            "[LABEL=]SCORE",
+            "Flag a text at this score or above, for every label or for one.",
+            repeats=True,
+            parse=_thresholds,
+        ),
+    ] = None
+    multi_label: Annotated[
+        bool | None,
+        Option(
+            None,
+            "Whether each logit stands alone (sigmoid) or they make one choice (softmax).",
+            "--multi-label/--single-label",
+        ),
+    ] = None
     device: Annotated[
         str | None, _Transport("NAME", "cpu, cuda, cuda:1 or mps. By default, a GPU if any.")
     ] = None
     tokenizer: Annotated[
         StrPath | None, Option("MODEL", "An ONNX model's tokenizer, if not beside it.")
     ] = None
+
+    @property
+    def thresholds(self) -> dict[str, float]:
+        """Empty unless the user asked for flags."""
+        given = dict(self.flag_at) if isinstance(self.flag_at, Mapping) else {}
+        return given or (USUAL_THRESHOLDS if self.multi_label else {})

@@ -26,10 +26,12 @@ class BudgetError(RuntimeError):
 
 @dataclass(frozen=True, slots=True)
 class Failure:
-    """The model raised an error on this input."""
+    """The model raised an error on this input, or replied with no answer."""
 
     message: str
     may_pass: bool = field(default=False, compare=False)
+    replied: bool = False
+    """If so, the model works: it refused, was filtered, or named no single label."""
 
 
 @dataclass
@@ -63,6 +65,8 @@ class Oracle:
 
     def __init__(self, model: Classifier, batch_size: int = 32, log: RunLog | None = None) -> None:
         self._model, self._batch_size, self._log = model, batch_size, log or RunLog()
+        if model.prompted:
+            self._batch_size = 1
         self._replies: dict[str, Reply] = {}
         self._decision = Decision()
         self._worked: Batch = []
@@ -70,15 +74,28 @@ class Oracle:
         self._most_answered = (0, 0)
         """The most inputs, and the greatest total size, of any batch that was answered."""
         self._has_answered = False
-        self._retried = model.retried
+        self._retried, self._tokens_before = model.retried, model.tokens_used
+        self.tokens = [
+            sum(column) for column in zip((0, 0), *self._log.entries("tokens"), strict=True)
+        ]
+        """How many a chat model has reported reading and writing."""
+        self.unanswered = 0
+        """Replies that were no answer."""
         self.paid: Counter[str] = Counter()
         """Inputs that the model was sent, by payer."""
         self.received = sum(self._log.entries("sent"))
         """Everything that the model was sent, repeats included."""
         for batch in self._log.entries("replies"):
-            for key, payer, stated, detail in batch:
+            for key, payer, stated, detail, *why in batch:
                 failed = isinstance(detail, str)
-                self._keep(key, payer, Failure(detail) if failed else Scores(detail, stated))
+                self._keep(key, payer, Failure(detail) if failed else Scores(detail, stated, *why))
+
+    def decide_by(self, decision: Decision) -> None:
+        """Read all answers so, past ones too. Until then, the likeliest class is chosen."""
+        self._decision = decision
+        for key, reply in self._replies.items():
+            if isinstance(reply, Answer):
+                self._replies[key] = decision.answer(Scores(reply.probabilities, reply.label))
 
     def check(self, inputs: Sequence[Input], turn: str) -> list[Reply]:
         """Ask afresh, to test the model rather than to search, and so outside any row's budget."""
@@ -186,17 +203,20 @@ class Oracle:
         logged = ((_key(item), Query(item, Budget(0), "")) for item in inputs)
         answered = (entry for entry in logged if isinstance(self._replies.get(entry[0]), Answer))
         batch = list(islice(answered, count))
-        for _, outcome in self._send(iter([batch] if batch else [])):
+        alike = []
+        for sent, outcome in self._send(iter([batch] if batch else [])):
             if isinstance(outcome, Failure):
                 raise IncompleteError(
                     f"{self._model.name} still fails ({outcome.message}); "
                     "mend it and run the same command to resume."
                 )
-            return all(
-                _alike(self._replies[key], self._decision.answer(now))
-                for (key, _), now in zip(batch, outcome, strict=True)
-            )
-        return True
+            drift = 1.0 if self._model.prompted else _DRIFT_ALLOWED
+            alike += [
+                _alike(self._replies[key], self._read(now), drift)
+                for (key, _), now in zip(sent, outcome, strict=True)
+            ]
+        # A chat model's odd stray answer is no sign that it has changed.
+        return all(alike) or (self._model.prompted and 2 * sum(alike) > len(alike))
 
     def _send(self, batches: Iterator[Batch]) -> Iterator[tuple[Batch, list[Scores] | Failure]]:
         try:
@@ -205,6 +225,13 @@ class Oracle:
             if new := self._model.retried - self._retried:
                 self._retried += new
                 self._count(new)
+            if (now := self._model.tokens_used) != self._tokens_before:
+                used = [
+                    after - before for after, before in zip(now, self._tokens_before, strict=True)
+                ]
+                self._log.append("tokens", used)
+                self.tokens = [sum(both) for both in zip(self.tokens, used, strict=True)]
+                self._tokens_before = now
 
     def _dispatch(self, batches: Iterator[Batch]) -> Iterator[tuple[Batch, list[Scores] | Failure]]:
         if self._model.concurrency == 1:
@@ -240,6 +267,7 @@ class Oracle:
     def _record(self, replies: Sequence[tuple[tuple[str, Query], Scores | Failure]]) -> None:
         entries = [
             [key, query.payer, reply.stated, dict(reply.probabilities)]
+            + [reply.unanswered] * bool(reply.unanswered)
             if isinstance(reply, Scores)
             else [key, query.payer, None, reply.message]
             for (key, query), reply in replies
@@ -251,21 +279,30 @@ class Oracle:
                 self._worked = [(key, query)]
 
     def _keep(self, key: str, payer: str, reply: Scores | Failure) -> None:
-        self._replies[key] = reply if isinstance(reply, Failure) else self._decision.answer(reply)
+        self._replies[key] = self._read(reply)
+        self.unanswered += isinstance(reply, Scores) and bool(reply.unanswered)
         self._has_answered |= isinstance(reply, Scores)
         self.paid[payer] += 1
+
+    def _read(self, reply: Scores | Failure) -> Reply:
+        if isinstance(reply, Failure):
+            return reply
+        if reply.unanswered:
+            return Failure(reply.unanswered, replied=True)
+        return self._decision.answer(reply)
 
 
 def _key(item: Input, turn: str = "") -> str:
     return hashlib.blake2b((json.dumps(item) + turn).encode(), digest_size=12).hexdigest()
 
 
-def _alike(before: Reply, now: Answer) -> bool:
+def _alike(before: Reply, now: Reply, drift: float) -> bool:
     return (
         isinstance(before, Answer)
+        and isinstance(now, Answer)
         and before.label == now.label
         and all(
-            abs(now.probabilities.get(label, 0.0) - value) <= _DRIFT_ALLOWED
+            abs(now.probabilities.get(label, 0.0) - value) <= drift
             for label, value in before.probabilities.items()
         )
     )

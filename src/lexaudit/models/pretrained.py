@@ -39,7 +39,7 @@ def weight_files(source: Source) -> list[str]:
         )
     if not first.endswith(".json"):
         return [first]
-    shards = _read_object(source, first).get("weight_map", {})
+    shards = read_object(source, first).get("weight_map", {})
     return [first, *sorted(set(shards.values()))]
 
 
@@ -112,7 +112,7 @@ def load_pretrained(
 
 
 def _refuse_redirects(source: Source) -> None:
-    config = _read_object(source, "config.json")
+    config = read_object(source, "config.json")
     builtin = (None, "eager", "sdpa", "flex_attention", "flash_attention_2")
     named = [key for key in _REDIRECTS if config.get(key) not in builtin]
     if "adapter_config.json" in source.files:
@@ -124,7 +124,7 @@ def _refuse_redirects(source: Source) -> None:
         )
 
 
-def _read_object(source: Source, file: str) -> dict[str, Any]:
+def read_object(source: Source, file: str) -> dict[str, Any]:
     try:
         return dict(json.loads(source.path(file).read_bytes()))
     except (ValueError, TypeError, RecursionError) as error:

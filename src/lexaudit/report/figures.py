@@ -3,7 +3,8 @@
 from collections import Counter
 from collections.abc import Mapping
 
-from lexaudit.core.attack_records import AttackSummary, Queries
+from lexaudit.attack.flag_rates import EVASIONS, FALSE_ALARMS, FlagChange
+from lexaudit.core.attack_records import AttackSummary, FlagSummary, Queries
 from lexaudit.core.rates import Rate
 from lexaudit.core.report import Report
 from lexaudit.core.wording import count, percent
@@ -23,6 +24,11 @@ def figures(attack: AttackSummary, queries: Queries) -> list[tuple[str, str]]:
     ]
     if not repeats_headline(attack):
         rows.append(("Flipped, any meaning", str(attack.raw_flip_rate)))
+    if attack.noise:
+        rows.append(("Noise: changed with no edit", str(attack.noise)))
+    if attack.flags:
+        rows.append(("Evasions (a flag lost)", str(attack.flags.evasions)))
+        rows.append(("False alarms (a flag raised)", str(attack.flags.false_alarms)))
     if attack.reads:
         rows.append(("The model reads", attack.reads))
     for one in attack.methods:
@@ -40,7 +46,12 @@ def figures(attack: AttackSummary, queries: Queries) -> list[tuple[str, str]]:
     if use := attack.llm:
         tokens = f"{use.input_tokens:,} tokens in, {use.output_tokens:,} out"
         rows.append(("Requests to the LLM", f"{use.requests:,}, {use.failed:,} failed; {tokens}"))
-    return [*rows, ("Queries", query_counts(queries))]
+    rows.append(("Queries", query_counts(queries)))
+    if queries.unanswered:
+        rows.append(("Replies with no answer", f"{queries.unanswered:,}"))
+    if queries.input_tokens or queries.output_tokens:
+        rows.append(("Tokens", f"{queries.input_tokens:,} in, {queries.output_tokens:,} out"))
+    return rows
 
 
 def repeats_headline(attack: AttackSummary) -> bool:
@@ -60,10 +71,11 @@ def _character_figures(undone: Mapping[str, Rate]) -> list[tuple[str, str]]:
 
 def row_counts(attack: AttackSummary) -> str:
     of = attack.outcomes.get
+    unanswered = f"{attack.unanswered_rows:,} unanswered, " if attack.unanswered_rows else ""
     return (
         f"{attack.rows:,}: {of('flipped', 0):,} flipped, {of('held', 0):,} held, "
         f"{attack.untried_rows:,} untried, {of('misclassified', 0):,} already misclassified, "
-        f"{of('skipped', 0) - attack.untried_rows:,} skipped"
+        f"{unanswered}{of('skipped', 0) - attack.untried_rows - attack.unanswered_rows:,} skipped"
     )
 
 
@@ -79,6 +91,8 @@ def query_counts(queries: Queries) -> str:
 def class_lines(report: Report, most: int | None = _CLASSES_SHOWN) -> list[tuple[str, str]]:
     """The flip rate by class: first those with a limit, and then the surest to be high."""
     limits = report.max_class_flip_rates
+    if report.attack and report.attack.flags:
+        return _flag_lines(report.attack.flags, limits, most)
     by_class = report.attack.by_class if report.attack else {}
     ranked = sorted(by_class, key=lambda label: (label not in limits, -(by_class[label].low or 0)))
     lines = [
@@ -93,12 +107,46 @@ def class_lines(report: Report, most: int | None = _CLASSES_SHOWN) -> list[tuple
     return lines
 
 
+def class_title(attack: AttackSummary) -> str:
+    return "Flips by label" if attack.flags else "Flips by the class before the edit"
+
+
+def _flag_lines(
+    flags: FlagSummary, limits: Mapping[str, float], most: int | None
+) -> list[tuple[str, str]]:
+    """A line a label: first those with a limit, and then those with the most flips."""
+
+    def shown(kind: str, label: str, rate: Rate) -> str:
+        limit = limits.get(FlagChange(kind, label).key)
+        figure = str(rate) if rate.total else "not tried"
+        allowed = "" if limit is None else f", limit {percent(limit)}"
+        return f"{kind.replace('-', ' ')} {figure}{allowed}"
+
+    limited = {FlagChange.stored(key).label for key in limits}
+    ranked = sorted(
+        flags.by_label.items(),
+        key=lambda one: (one[0] not in limited, -one[1].evasions.count - one[1].false_alarms.count),
+    )
+    lines = [
+        (
+            f"{label} at {flags.thresholds[label]:g}",
+            f"{shown(EVASIONS, label, rates.evasions)}; "
+            f"{shown(FALSE_ALARMS, label, rates.false_alarms)}",
+        )
+        for label, rates in ranked[:most]
+    ]
+    if rest := len(ranked) - len(lines):
+        lines.append(("...", f"{count(rest, 'more label')} in report.html"))
+    return lines
+
+
 def gate_lines(report: Report) -> list[tuple[str, str]]:
     """An attack as (`error` or `note`, sentence), for formats that list messages."""
     if not report.attack:
-        return []
+        return [("error", reason) for reason in report.gate.gaps]
     facts = [("Model", model_title(report)), *figures(report.attack, report.queries)]
-    facts += [(f"Flipped from {label}", rate) for label, rate in class_lines(report, None)]
+    lead = "Flips of" if report.attack.flags else "Flipped from"
+    facts += [(f"{lead} {label}", rate) for label, rate in class_lines(report, None)]
     return [
         *(("error", reason) for reason in (*report.gate.failures, *report.gate.gaps)),
         *(("note", f"{name}: {value}") for name, value in facts),

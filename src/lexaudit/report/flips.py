@@ -25,6 +25,13 @@ class Flip:
 
     @property
     def change(self) -> str:
+        if (old := self.row.scores) and (new := self.attempt.adversarial_scores):
+            kinds = {"evasion": self.attempt.evaded, "false alarm": self.attempt.false_alarms}
+            return "; ".join(
+                f"{kind}, {_decision(label, old[label])} -> {new[label]:.0%}"
+                for kind, labels in kinds.items()
+                for label in labels
+            )
         before = _decision(self.row.prediction, self.row.confidence)
         after = _decision(self.attempt.adversarial_prediction, self.attempt.adversarial_confidence)
         return f"{before} -> {after}" + (f", by {self.disguise} edits" if self.disguise else "")

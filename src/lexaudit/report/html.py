@@ -10,6 +10,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
 from lexaudit.attack.review import flip_id
+from lexaudit.attack.summary import moves
 from lexaudit.core.printable import printable
 from lexaudit.core.report import Report
 from lexaudit.report import charts, figures, verdict
@@ -60,10 +61,18 @@ def _code_in_backticks(text: str) -> Markup:
     return Markup().join(code.format(part) if at % 2 else part for at, part in enumerate(parts))
 
 
+def _score(label: str, scores: dict[str, float] | None, confidence: float | None) -> float | None:
+    """The probability of a class, which among several flags is one side of one of them."""
+    if scores is None or len(scores) < 2:
+        return confidence
+    return scores[label] if label in scores else 1 - scores[label.removeprefix("not ")]
+
+
 def _flip_fields(flip: Flip) -> dict[str, Any]:
     row, attempt = flip.row, flip.attempt
     context = row.context or ""
     meaning = {True: "kept", False: "changed", None: "unchecked"}[attempt.meaning_kept]
+    before, after = moves(row, attempt)[0]
     return {
         "row": row.index,
         "id": flip_id(row, attempt),
@@ -71,10 +80,10 @@ def _flip_fields(flip: Flip) -> dict[str, Any]:
         "method": printable(verdict.method_title(flip.method)),
         "pieces": flip.pieces(_CONTEXT),
         "context": printable(context[: 2 * _CONTEXT]) + "…" * (len(context) > 2 * _CONTEXT),
-        "from": printable(row.prediction or ""),
-        "to": printable(attempt.adversarial_prediction or ""),
-        "before": row.confidence,
-        "after": attempt.adversarial_confidence,
+        "from": printable(before),
+        "to": printable(after),
+        "before": _score(before, row.scores, row.confidence),
+        "after": _score(after, attempt.adversarial_scores, attempt.adversarial_confidence),
         "meaning": "typo" if attempt.has_typo else meaning,
         "disguise": flip.disguise,
         "naturalness": attempt.naturalness,

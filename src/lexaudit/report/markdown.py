@@ -6,7 +6,14 @@ from collections.abc import Iterator
 from lexaudit.core.printable import printable
 from lexaudit.core.report import Report
 from lexaudit.core.wording import count
-from lexaudit.report.figures import class_lines, figures, model_title, skipped_lines, top_word_lines
+from lexaudit.report.figures import (
+    class_lines,
+    class_title,
+    figures,
+    model_title,
+    skipped_lines,
+    top_word_lines,
+)
 from lexaudit.report.flips import telling_flips
 from lexaudit.report.verdict import next_steps, ranked_findings, tokenizer_state, verdict
 
@@ -30,7 +37,7 @@ def render_markdown(report: Report) -> str:
     blocks += [f"### Tokenizer: {tokenizer_state(report).title.lower()}", *_tokenizer(report)]
     if attack:
         lists = {
-            "Flips by the class before the edit": [
+            class_title(attack): [
                 f"- {_code(label)}: {rate}" for label, rate in class_lines(report)
             ],
             "Example flips": [

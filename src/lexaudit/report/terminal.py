@@ -6,7 +6,14 @@ from collections.abc import Iterable, Iterator, Sequence
 from lexaudit.core.printable import printable
 from lexaudit.core.report import Report
 from lexaudit.core.wording import count
-from lexaudit.report.figures import class_lines, figures, model_title, skipped_lines, top_word_lines
+from lexaudit.report.figures import (
+    class_lines,
+    class_title,
+    figures,
+    model_title,
+    skipped_lines,
+    top_word_lines,
+)
 from lexaudit.report.flips import telling_flips
 from lexaudit.report.scan_text import render_scan
 from lexaudit.report.verdict import (
@@ -39,7 +46,7 @@ def render_summary(report: Report) -> str:
             _section(f"Decisions ({method})", _columns(figures(attack, report.queries)))
         )
         parts = {
-            "Flips by the class before the edit": _columns(class_lines(report)),
+            class_title(attack): _columns(class_lines(report)),
             "Example flips, with each edit as [before -> after]": list(_flips(report)),
             "Words that pull hardest towards each class": _columns(top_word_lines(attack)),
             "Observations": [_wrap(note) for method in attack.methods for note in method.notes],

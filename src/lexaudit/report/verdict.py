@@ -46,11 +46,11 @@ def verdict(report: Report) -> Statement:
             f"The tokenizer has {count(len(failing), 'finding')} of severity "
             f"{report.fail_on} or above."
         )
+    for reasons in (report.gate.failures, report.gate.gaps):
+        sentences += reasons[:_REASONS_SHOWN]
+        if more := len(reasons[_REASONS_SHOWN:]):
+            sentences.append(f"report.json has {more:,} more such reasons.")
     if attack:
-        for reasons in (report.gate.failures, report.gate.gaps):
-            sentences += reasons[:_REASONS_SHOWN]
-            if more := len(reasons[_REASONS_SHOWN:]):
-                sentences.append(f"report.json has {more:,} more such reasons.")
         sentences += _flip_sentences(report, attack)
     if not failing:
         sentences.append(tokenizer_state(report).detail)
@@ -85,6 +85,11 @@ def _flip_sentences(report: Report, attack: AttackSummary) -> Iterator[str]:
             f"{edits} flipped {rate.count:,} of the {count(rate.total, 'decision')} tried "
             f"({percent(rate.value)})"
             f"{f', within the limit of {percent(report.max_flip_rate)}' if within else ''}."
+        )
+    if attack.noise and attack.noise.total:
+        yield (
+            f"With no edit, {attack.noise.count:,} of {count(attack.noise.total, 'decision')} "
+            "changed when asked again."
         )
     marks = Counter(one.review for row in report.examples for one in row.attempts.values())
     if marks["accept"] or marks["reject"]:
@@ -144,6 +149,8 @@ def next_steps(report: Report) -> list[str]:
         )
     if report.attack:
         steps += _attack_steps(report, report.attack)
+    elif report.gate.gaps:
+        steps.append("Mend what stopped the attack, and run the command again.")
     else:
         steps.append("Test the model's decisions too: run `lexaudit audit` with `--data FILE`.")
     return steps or [
@@ -160,7 +167,9 @@ def _attack_steps(report: Report, attack: AttackSummary) -> list[str]:
             f"Put `lexaudit.clean_text` before the model: it undoes {count(undone, 'flip')}. Then "
             "run this again, since other edits may still flip those rows."
         )
-    if rate.count:
+    if rate.count and (attack.flags or attack.noise):
+        steps.append("Mark flips in report.html, and apply the marks with `lexaudit review`.")
+    elif rate.count:
         steps.append(
             "Mark flips in report.html, and apply the marks with `lexaudit review`. Then train "
             "against them: `lexaudit harden` does that for a Hugging Face model or a student."

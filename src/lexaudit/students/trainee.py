@@ -35,6 +35,11 @@ class Trainee(ABC):
 
 
 def trainee_of(model: Classifier) -> Trainee:
+    if model.flag_at:
+        raise InputError(
+            f"{model.name} is multi-label, and harden trains only a model that chooses one class; "
+            "train it on the flips in an attack's examples.jsonl yourself."
+        )
     if isinstance(model, Student):
         return _StudentTrainee(model)
     if isinstance(model, HuggingFaceClassifier):

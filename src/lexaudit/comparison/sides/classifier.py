@@ -5,6 +5,7 @@ from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from lexaudit.comparison.sides.side import Checkpoint, Network, Side
+from lexaudit.core.errors import InputError
 from lexaudit.core.source import Source
 from lexaudit.models.adapters.adjusted import Adjusted
 from lexaudit.models.adapters.student.card import StudentCard
@@ -96,6 +97,11 @@ def _load(model: Any, options: ModelOptions) -> Network:
 
 def _network(classifier: Classifier) -> Network:
     """The classifier behind an oracle, which finds out how many texts it takes at once."""
+    if classifier.flag_at:
+        raise InputError(
+            f"{classifier.name} flags texts at thresholds, and compare reads one class a text; "
+            "wrap each model in a function that returns its decision as a label."
+        )
     oracle = Oracle(classifier)
 
     def answer(items: Sequence[Input]) -> list[Any]:

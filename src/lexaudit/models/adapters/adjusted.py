@@ -16,6 +16,7 @@ class Proxy(Paced):
         self.inner = inner
         self.name, self.labels, self.teacher = inner.name, inner.labels, inner.teacher
         self.concurrency, self.revision = inner.concurrency, inner.revision
+        self.multi_label, self.flag_at = inner.multi_label, options.thresholds or inner.flag_at
         self.tells_window = inner.tells_window
         self.hash_covers_weights = inner.hash_covers_weights
 
@@ -34,14 +35,17 @@ class Proxy(Paced):
 
 
 class Adjusted(Proxy):
-    """A model under the user's names for its classes."""
+    """A model under the user's names for its classes, and the user's thresholds."""
 
     def __init__(self, inner: Classifier, options: ModelOptions) -> None:
         super().__init__(inner, options)
         self._names: dict[str, str] = {}
         if options.labels:
             self.labels = tuple(options.labels)
-        if inner.labels and self.labels:
+        if inner.labels and self.labels and (len(inner.labels), len(self.labels)) == (1, 2):
+            # One logit is the score of the second of two classes.
+            self._names = {inner.labels[0]: self.labels[1]}
+        elif inner.labels and self.labels:
             if len(inner.labels) != len(self.labels):
                 raise InputError(
                     f"{self.name} has {len(inner.labels)} classes, but --labels names "

@@ -6,8 +6,10 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 from lexaudit.core.errors import InputError
+from lexaudit.data.labels import means_unflagged
 from lexaudit.models.classifier import Scores
 from lexaudit.models.errors import ModelError
+from lexaudit.models.options import ModelOptions
 
 _ROUNDING = 1e-3
 # Scores are often rounded to two places, or computed in 16 bits.
@@ -17,7 +19,7 @@ _ANSWERS_TO_SEE_A_CLASS = 20
 
 
 class AnswerReader:
-    """A reader of what a model returns, which refuses all that is no choice among classes.
+    """A reader of what a model returns, which without thresholds must be a choice among classes.
 
     Takes, for each text: a label, {label: score}, {"label", "score"} or a list of those, a list
     of scores in class order, or the score of the second of two classes.
@@ -29,9 +31,12 @@ class AnswerReader:
         labels: Sequence[str] | None = None,
         logits: bool = False,
         quote: Callable[[str], str] = str,
+        options: ModelOptions | None = None,
     ) -> None:
         """A reader for one model. `quote` makes its words safe to repeat in an error."""
         self.name, self.labels, self.logits, self._quote = name, labels, logits, quote
+        self._flags = bool(options and options.thresholds)
+        self._multi_label = options.multi_label if options else None
         self._named: set[str] = set()
         self._answers_read = 0
 
@@ -42,6 +47,8 @@ class AnswerReader:
         if len(items) != count:
             raise self._unusable(f"{len(items)} answers for {count} texts")
         answers = [self._answer(_plain(item)) for item in items]
+        if self._flags:
+            return answers
         for answer in answers:
             self._named.update(answer.probabilities or filter(None, [answer.stated]))
         self._answers_read += count
@@ -71,16 +78,15 @@ class AnswerReader:
             raise self._independent(values, self._if_only_the_top if left > 0 else "")
         raise InputError(
             f"{self.name} gives one label with the score {values[0]:.2g}, too low for a class that "
-            "was chosen, as a model with one logit or independent scores does; make it return "
-            "the bare probability of the second of two classes (for an endpoint, with "
-            f"--response-path).{self._if_only_the_top}"
+            "was chosen, as a model with one logit or independent scores does; give the "
+            f"score at which it flags a text, as in --flag-at 0.5.{self._if_only_the_top}"
         )
 
     def _independent(self, values: Sequence[float], hint: str = "") -> InputError:
         return InputError(
             f"{self.name} gives scores that add up to {sum(values):.2f}, not 1, so they are "
-            "independent (sigmoid) scores and no choice among classes; make it return one label's "
-            f"score alone, or pass --logits if they are logits.{hint}"
+            "independent (sigmoid) scores and no choice among classes; give the score at which "
+            f"it flags a text, as in --flag-at 0.5, or pass --logits if they are logits.{hint}"
         )
 
     @property
@@ -92,8 +98,13 @@ class AnswerReader:
             raise ModelError("the model gave no answer")
         if isinstance(item, list | tuple) and len(item) == 1:
             return self._answer(_plain(item[0]), whole)
+        if isinstance(item, Mapping) and isinstance(scores := item.get("category_scores"), Mapping):
+            # A moderation result, which may leave a category unscored.
+            return self._answer({name: one for name, one in scores.items() if one is not None})
         if isinstance(item, Mapping) and isinstance(_plain(item.get("label")), str | int):
             scores = next((item[key] for key in _SCORE_KEYS if key in item), None)
+            if isinstance(scores, Mapping | list) and self._flags:
+                return self._answer(scores)
             if isinstance(scores, Mapping | list):
                 # The stated label is the decision, even if a threshold made it the less likely.
                 label = self._label(item["label"])
@@ -102,13 +113,18 @@ class AnswerReader:
             if scores is None:
                 return Scores({}, self._label(item["label"]))
             return self._scored([(item["label"], scores)])
+        if self._flags and isinstance(item, int | float):
+            return self._scored([(self.labels[-1] if self.labels else 0, item)])
         if isinstance(item, str | int):
             return Scores({}, self._label(item))
         if isinstance(item, float):
             return self._numbered([0.0 if self.logits else 1 - item, item])
         if isinstance(item, Mapping) and item:
-            if self.logits and len(item) == 1:
-                raise self._unusable("one named logit, not the bare logit of the second class")
+            if self.logits and len(item) == 1 and not self._flags:
+                raise InputError(
+                    f"{self.name} returned one named logit; give the probability at which it "
+                    "flags a text, as in --flag-at 0.5."
+                )
             return self._scored(list(item.items()))
         if isinstance(item, list | tuple) and item:
             if all(isinstance(one, Mapping) and {"label", "score"} <= one.keys() for one in item):
@@ -118,7 +134,11 @@ class AnswerReader:
             answer = self._numbered(item)
             # Only named scores can be the top ones.
             values = list(answer.probabilities.values())
-            if whole and 1 - sum(values) > max(_SLACK, _SLACK_A_CLASS * len(values)):
+            if (
+                whole
+                and not self._flags
+                and 1 - sum(values) > max(_SLACK, _SLACK_A_CLASS * len(values))
+            ):
                 raise self._independent(values)
             return answer
         raise self._unusable(f"a {type(item).__name__} that holds no label or scores")
@@ -138,10 +158,12 @@ class AnswerReader:
             raise self._unusable("scores that are not numbers")
         if not all(math.isfinite(value) for value in values):
             raise ModelError("the model gave a score that is not a finite number")
-        if self.logits and len(pairs) == 1:
+        if self.logits and self._flags and self._stand_alone([label for label, _ in pairs]):
+            values = [(1 + math.tanh(value / 2)) / 2 for value in values]
+        elif self.logits and len(pairs) == 1:
             # A lone logit says nothing about the probability.
             return Scores({}, self._label(pairs[0][0]))
-        if self.logits:
+        elif self.logits:
             top = max(values)
             weights = [math.exp(value - top) for value in values]
             total = sum(weights)
@@ -160,6 +182,17 @@ class AnswerReader:
         if self.labels:
             scores = {label: scores[label] for label in self.labels if label in scores}
         return Scores(scores)
+
+    def _stand_alone(self, labels: Sequence[Any]) -> bool:
+        """Whether each logit is read through a sigmoid, rather than all through a softmax."""
+        if len(labels) == 1 or self._multi_label is not None:
+            return len(labels) == 1 or bool(self._multi_label)
+        if len(labels) == 2 and sum(means_unflagged(self._label(one)) for one in labels) == 1:
+            return False
+        raise InputError(
+            f"{self.name} gives {len(labels)} logits, which can be read in two ways; pass "
+            "--multi-label if each has its own sigmoid, or --single-label if they share a softmax."
+        )
 
     def _label(self, given: Any) -> str:
         label = str(_plain(given))

@@ -26,7 +26,8 @@ class FunctionClassifier(Classifier):
         self.name = name or str(getattr(function, "__name__", type(function).__name__))
         self.labels = tuple(options.labels) if options.labels else None
         self._function = function
-        self._reader = AnswerReader(self.name, self.labels, options.logits)
+        self._reader = AnswerReader(self.name, self.labels, options.logits, options=options)
+        self.flag_at, self.multi_label = options.thresholds, bool(options.multi_label)
         self._code_hash = code_hash
 
     @classmethod

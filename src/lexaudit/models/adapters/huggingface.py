@@ -5,11 +5,12 @@ import json
 from collections.abc import Sequence
 from typing import Any
 
-from lexaudit.core.errors import InputError
 from lexaudit.core.source import Source, open_source
+from lexaudit.models.adapters.heads import is_multi_label
 from lexaudit.models.batching import like_lengths, tokens_a_pass
 from lexaudit.models.classifier import Classifier, Input, Scores
 from lexaudit.models.errors import ModelError, models_own_code
+from lexaudit.models.options import USUAL_THRESHOLDS, ModelOptions
 from lexaudit.models.pretrained import (
     files_hash,
     load_pretrained,
@@ -25,22 +26,35 @@ _NO_LIMIT = 1_000_000
 class HuggingFaceClassifier(Classifier):
     labels: tuple[str, ...]
 
-    def __init__(self, model: Any, tokenizer: Any, name: str, source: Source | None = None) -> None:
+    def __init__(
+        self,
+        model: Any,
+        tokenizer: Any,
+        name: str,
+        source: Source | None = None,
+        options: ModelOptions | None = None,
+    ) -> None:
         self.model, self.tokenizer, self.name, self.source = model, tokenizer, name, source
         self.revision = source.revision if source else None
-        self.labels = labels_of(model, name)
+        self.labels = labels_of(model)
+        self.multi_label = is_multi_label(
+            name, self.labels, model.config.problem_type, options or ModelOptions()
+        )
+        self.flag_at = USUAL_THRESHOLDS if self.multi_label else {}
         # An object in memory may carry hooks or code that no hash can see.
         self.hash_covers_weights = source is not None
         self.tells_window = tokenizer.is_fast or tokenizer.truncation_side == "right"
         self._limit = token_limit(model, tokenizer)
 
     @classmethod
-    def load(cls, name: str, device: str | None = None) -> "HuggingFaceClassifier":
+    def load(
+        cls, name: str, device: str | None = None, options: ModelOptions | None = None
+    ) -> "HuggingFaceClassifier":
         source = open_source(name)
         model, tokenizer = load_pretrained(
             source, "AutoModelForSequenceClassification", device=device, trained=True
         )
-        return cls(model, tokenizer, name, source)
+        return cls(model, tokenizer, name, source, options)
 
     def predict(self, inputs: Sequence[Input]) -> list[Scores]:
         import torch
@@ -62,7 +76,8 @@ class HuggingFaceClassifier(Classifier):
                     logits = self.model(**tensors).logits
                 if not logits.isfinite().all():
                     raise ModelError("the model's scores are not finite numbers")
-                rows = logits.cpu().double().softmax(dim=-1).tolist()
+                logits = logits.cpu().double()
+                rows = (logits.sigmoid() if self.multi_label else logits.softmax(dim=-1)).tolist()
                 for position, row in zip(batch, rows, strict=True):
                     answers[position] = Scores(dict(zip(self.labels, row, strict=True)))
         finally:
@@ -120,17 +135,8 @@ class HuggingFaceClassifier(Classifier):
         return self.tokenizer(*parts, truncation=True, max_length=self._limit, **options)
 
 
-def labels_of(model: Any, name: str) -> tuple[str, ...]:
-    """The classes of a model that chooses one. Any other is refused."""
-    config = model.config
-    labels = tuple(str(config.id2label[index]) for index in range(config.num_labels))
-    independent = config.problem_type in ("regression", "multi_label_classification")
-    if independent or len(set(labels)) < max(2, len(labels)):
-        raise InputError(
-            f"{name} does not choose one of two or more distinct classes; "
-            "wrap it in a file.py:function that does."
-        )
-    return labels
+def labels_of(model: Any) -> tuple[str, ...]:
+    return tuple(str(model.config.id2label[index]) for index in range(model.config.num_labels))
 
 
 def _describe(tokenizer: Any) -> tuple[Any, ...]:

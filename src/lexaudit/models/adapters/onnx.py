@@ -15,10 +15,11 @@ from lexaudit.core.errors import InputError, LexauditError, first_line, require_
 from lexaudit.core.source import Source, open_source
 from lexaudit.models.adapters.answers import AnswerReader
 from lexaudit.models.adapters.columns import by_row
+from lexaudit.models.adapters.heads import is_multi_label
 from lexaudit.models.adapters.onnx_weights import external_files
 from lexaudit.models.classifier import Classifier, Input, Scores
 from lexaudit.models.errors import models_own_code
-from lexaudit.models.options import ModelOptions
+from lexaudit.models.options import USUAL_THRESHOLDS, ModelOptions
 from lexaudit.models.pretrained import files_hash
 from lexaudit.tokenizer.limits import read_bytes
 from lexaudit.tokenizer.stock import load_tokenizer
@@ -70,31 +71,41 @@ class OnnxClassifier(Classifier):
         config = _read_settings(source, "config.json")
         own = tuple(str(name) for _, name in sorted(config.id2label.items()))
         self.labels = own or (tuple(options.labels) if options.labels else None)
-        self._outputs = self._choose_outputs(config)
+        if (own or config.problem_type) and is_multi_label(
+            self.name, own, config.problem_type, options
+        ):
+            self.multi_label, self.flag_at = True, USUAL_THRESHOLDS
+            options = replace(options, multi_label=True)
+        elif own and options.multi_label is None:
+            options = replace(options, multi_label=False)
+        self._outputs = self._choose_outputs()
         logits = options.logits or "logit" in self._outputs[0].lower()
-        self._reader = AnswerReader(self.name, self.labels, logits)
+        self._reader = AnswerReader(self.name, self.labels, logits, options=options)
         self._tokenizer = None
         if [one.type for one in self._inputs] != ["tensor(string)"]:
             words = open_source(options.tokenizer) if options.tokenizer else source
             self._tokenizer = self._open_tokenizer(words, config)
             self.tells_window = True
 
-    def _choose_outputs(self, config: _Settings) -> list[str]:
+    def _choose_outputs(self) -> list[str]:
         """The output with the scores, or all columns of a table that has a value a text in each."""
         outputs = self._session.get_outputs()
         scores = [one for one in outputs if "float" in one.type or "double" in one.type]
         scores.sort(key=lambda one: not any(word in one.name for word in ("logit", "prob")))
         output = (scores or outputs)[0]
-        several = config.problem_type in ("regression", "multi_label_classification")
         width = output.shape[1] if len(output.shape) == 2 else None
-        if several or len(output.shape) > 2 or len(self.labels or "..") < 2:
+        if len(output.shape) > 2:
             raise InputError(
                 f"{self.name} does not choose one class for a text; give a classifier."
             )
         columns = [one.name for one in outputs if one.shape and one.shape[1:] in ([], [1])]
         if output.name in columns and len(columns) > 1:
             return sorted(columns, key=lambda name: name != output.name)
-        if self.labels and isinstance(width, int) and max(width, 2) != len(self.labels):
+        if (
+            self.labels
+            and isinstance(width, int)
+            and len(self.labels) not in (width, max(width, 2))
+        ):
             raise InputError(
                 f"{self.name} gives {width} scores but has {len(self.labels)} labels; "
                 "give a classifier, with one label a score."

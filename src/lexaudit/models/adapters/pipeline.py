@@ -6,6 +6,7 @@ from typing import Any
 
 from lexaudit.core.errors import InputError
 from lexaudit.models.adapters.function import FunctionClassifier
+from lexaudit.models.adapters.heads import is_multi_label
 from lexaudit.models.adapters.huggingface import can_pad, labels_of
 from lexaudit.models.classifier import Classifier
 from lexaudit.models.options import ModelOptions
@@ -21,7 +22,7 @@ def equivalent_parts(pipeline: Any) -> tuple[Any, Any] | None:
     Those can be batched, trained further and asked which part of a text they read.
     """
     model, tokenizer = pipeline.model, pipeline.tokenizer
-    if not _is_stock(pipeline, "TextClassificationPipeline") or _scoring(pipeline) == "sigmoid":
+    if not _is_stock(pipeline, "TextClassificationPipeline") or _overrides_scoring(pipeline):
         return None
     given = dict(pipeline._preprocess_params)
     cut, limit, padding = (given.pop(key, None) for key in ("truncation", "max_length", "padding"))
@@ -39,15 +40,20 @@ def equivalent_parts(pipeline: Any) -> tuple[Any, Any] | None:
 def call_as_given(pipeline: Any, name: str, options: ModelOptions) -> Classifier:
     """A classifier that runs the pipeline itself."""
     if _scoring(pipeline) == "sigmoid" or pipeline._postprocess_params.get("multi_label"):
-        raise InputError(
-            f"The pipeline of {name} scores each label on its own, and so chooses no class; "
-            "wrap it in a function that does."
-        )
+        options = replace(options, multi_label=True)
     if _is_a(pipeline, "ZeroShotClassificationPipeline"):
         return _zero_shot(pipeline, name, options)
     # A subclass may have classes, arguments and answers of its own.
     stock = _is_stock(pipeline, "TextClassificationPipeline")
-    all_scores = {"top_k": None, "function_to_apply": "softmax"} if stock else {}
+    all_scores: dict[str, Any] = {}
+    if stock:
+        labels = labels_of(pipeline.model)
+        if _scoring(pipeline) == "softmax":
+            options = replace(options, multi_label=False)
+        alone = is_multi_label(name, labels, pipeline.model.config.problem_type, options)
+        all_scores = {"top_k": None, "function_to_apply": "sigmoid" if alone else "softmax"}
+        options = replace(options, labels=labels if labels[1:] else None, logits=False)
+        options = replace(options, multi_label=alone)
 
     def predict(inputs: list[Any]) -> Any:
         items = [
@@ -56,8 +62,6 @@ def call_as_given(pipeline: Any, name: str, options: ModelOptions) -> Classifier
         ]
         return pipeline(items, **all_scores)
 
-    if stock:
-        options = replace(options, labels=labels_of(pipeline.model, name), logits=False)
     return FunctionClassifier(predict, options, name)
 
 
@@ -77,6 +81,11 @@ def _zero_shot(pipeline: Any, name: str, options: ModelOptions) -> Classifier:
         ]
 
     return FunctionClassifier(predict, replace(options, labels=labels, logits=False), name)
+
+
+def _overrides_scoring(pipeline: Any) -> bool:
+    declared = pipeline.model.config.problem_type == "multi_label_classification"
+    return bool(_scoring(pipeline) == ("softmax" if declared else "sigmoid"))
 
 
 def _scoring(pipeline: Any) -> Any:

@@ -13,20 +13,24 @@ from lexaudit.models.http.messages import Messages
 from lexaudit.models.options import ModelOptions
 from lexaudit.models.pace import Paced
 
-_USUAL_CONCURRENCY = 4
+USUAL_CONCURRENCY = 4
 
 
 class EndpointClassifier(Paced):
     def __init__(self, url: str, options: ModelOptions) -> None:
         super().__init__(options.rate_limit)
-        self.concurrency = options.concurrency or _USUAL_CONCURRENCY
+        self.concurrency = options.concurrency or USUAL_CONCURRENCY
         self.labels = tuple(options.labels) if options.labels else None
         self._address = Address(url)
         self.name = self._address.name
         self._messages = Messages(self.name, options)
         self._connection = Connection(self._address, options, self)
         self._censor = self._connection.censor
-        self._reader = AnswerReader(self.name, self.labels, options.logits, self._censor.quote)
+        self._reader = AnswerReader(
+            self.name, self.labels, options.logits, self._censor.quote, options
+        )
+        self.flag_at, self.multi_label = options.thresholds, bool(options.multi_label)
+        self._model_name = options.model_name or ""
         self._request_size = 1 if self._messages.takes_one_text else options.request_size
         self._has_answered = False
 
@@ -64,7 +68,7 @@ class EndpointClassifier(Paced):
     def fingerprint(self) -> str:
         asked = (self.name, self._messages.api, self._messages.template)
         query = self._address.query_digest() or ""
-        return hashlib.sha256((repr(asked) + query).encode()).hexdigest()
+        return hashlib.sha256((repr(asked) + query + self._model_name).encode()).hexdigest()
 
     def close(self) -> None:
         super().close()

@@ -16,7 +16,7 @@ from lexaudit.models.classifier import Input
 from lexaudit.models.http import shapes
 from lexaudit.models.options import ModelOptions
 
-_PLACEHOLDER = re.compile(r"\{\{\s*(\w+)\s*\}\}")
+PLACEHOLDER = re.compile(r"\{\{\s*(\w+)\s*\}\}")
 _FOR_A_BATCH, _FOR_ONE_TEXT = {"texts", "pairs"}, {"text", "pair"}
 
 
@@ -29,7 +29,15 @@ class Messages:
         self.api: str | None = options.api or (None if self.template else next(by_url))
         self._shape: Any = self.api and import_module(f"{shapes.__name__}.{self.api}")
         self._names = [name.strip() for name in (options.input_name or "").split(",") if name]
-        self._placeholders = set(_PLACEHOLDER.findall(self.template or ""))
+        self._model = {"model": options.model_name} if options.model_name else {}
+        if self._model and self.api != "moderation":
+            raise InputError("--model-name is for a chat or moderation endpoint; drop it.")
+        if self.api == "moderation" and not options.thresholds:
+            raise InputError(
+                "A moderation endpoint scores each category on its own; give the score at which "
+                "you flag a text, as in --flag-at 0.5 or --flag-at harassment=0.8."
+            )
+        self._placeholders = set(PLACEHOLDER.findall(self.template or ""))
         self.takes_one_text = bool(self._placeholders & _FOR_ONE_TEXT)
         try:
             self._path = options.response_path and jmespath.compile(options.response_path)
@@ -45,7 +53,7 @@ class Messages:
             return self._fill(self.template, rows)
         if self._names and len(self._names) != len(rows[0]):
             raise InputError(f"--input-name needs {len(rows[0])} name(s) for this data; mend it.")
-        return self._shape.request(rows, self._names)
+        return self._shape.request(rows, self._names) | self._model
 
     def answers(self, response: Any, count: int, quote: Callable[[str], str]) -> Any:
         """A list with an item a text, if the response is as expected."""
@@ -82,9 +90,9 @@ class Messages:
                 return [fill(value) for value in node]
             if not isinstance(node, str):
                 return node
-            if whole := _PLACEHOLDER.fullmatch(node):
+            if whole := PLACEHOLDER.fullmatch(node):
                 return values[whole[1]]
-            return _PLACEHOLDER.sub(lambda match: str(values[match[1]]), node)
+            return PLACEHOLDER.sub(lambda match: str(values[match[1]]), node)
 
         return fill(json.loads(template))
 
@@ -100,7 +108,7 @@ def _read_template(file: StrPath | None) -> str | None:
             f"{file} is not JSON ({first_line(error)}); put each placeholder in quotes, as in "
             '{"inputs": "{{texts}}"}.'
         ) from None
-    used = set(_PLACEHOLDER.findall(template)) - {"count"}
+    used = set(PLACEHOLDER.findall(template)) - {"count"}
     if not (used & {"text", "texts"} and (used <= _FOR_A_BATCH or used <= _FOR_ONE_TEXT)):
         raise InputError(
             f"{file} needs either {{{{texts}}}} or {{{{text}}}}, with {{{{pairs}}}} or "

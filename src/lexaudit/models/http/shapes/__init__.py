@@ -6,6 +6,7 @@ list of answers itself, `answers(response, count)`. A row is one text or two; `n
 SHAPES = {
     "kserve": r"/v2/models/.+/infer",
     "mlflow": "/invocations",
+    "moderation": "/moderations",
     "tei": "/predict",
     "huggingface": "",
 }

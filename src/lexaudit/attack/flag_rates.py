@@ -1,0 +1,97 @@
+"""Evasions and false alarms, from stored rows: which attempts speak to each, and their rates."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+
+from lexaudit.core.attack_records import Attempt, Example, FlagRates, FlagSummary
+from lexaudit.core.rates import Rate
+from lexaudit.data.labels import label_key, match_target
+
+EVASIONS, FALSE_ALARMS = "evasions", "false-alarms"
+_KINDS = {
+    **dict.fromkeys(("evasion", "evasions"), EVASIONS),
+    **dict.fromkeys(("false alarm", "false alarms"), FALSE_ALARMS),
+}
+_ELSEWHERE = Attempt(outcome="skipped", cause="other label")
+
+
+@dataclass(frozen=True)
+class FlagChange:
+    """Evasions or false alarms, of one label or of any."""
+
+    kind: str
+    label: str | None = None
+
+    @classmethod
+    def stored(cls, key: str) -> "FlagChange":
+        kind, _, label = key.partition(":")
+        return cls(kind, label or None)
+
+    @classmethod
+    def named(
+        cls, given: str, classes: Sequence[str], flags: Sequence[str], label_map: Mapping[str, str]
+    ) -> "FlagChange":
+        """From `evasions`, `false-alarms:LABEL` and so on, or the class that a row starts in."""
+        first, _, label = given.partition(":")
+        if kind := _KINDS.get(label_key(first)):
+            among = classes if len(flags) == 1 and label_key(label).isdecimal() else flags
+            found = label and match_target(label.strip(), among, label_map, "--max-flip-rate")
+            return cls(kind, (found if found in flags else flags[0]) if label else None)
+        start = match_target(given, classes, label_map, "--max-flip-rate")
+        if start in flags:
+            return cls(EVASIONS, start)
+        return cls(FALSE_ALARMS, flags[0] if len(flags) == 1 else start.removeprefix("not "))
+
+    @property
+    def key(self) -> str:
+        return f"{self.kind}:{self.label}" if self.label else self.kind
+
+    @property
+    def rows(self) -> str:
+        """The rows that it can befall."""
+        flag = f"the flag '{self.label}'" if self.label else "a flag"
+        return f"rows {'with' if self.kind == EVASIONS else 'without'} {flag}"
+
+    def attempts(self, examples: Iterable[Example], methods: Sequence[str] = ()) -> list[Attempt]:
+        """A row's most telling one. A search that aimed elsewhere shows nothing by failing."""
+        found = []
+        for row in examples:
+            own = row.attempts or {"": row}
+            views = [
+                view
+                for name, attempt in own.items()
+                if (not methods or name in methods) and (view := self._view(row, attempt))
+            ]
+            if views:
+                found.append(max(views, key=lambda one: one.rank))
+        return found
+
+    def rate(self, examples: Iterable[Example]) -> Rate:
+        tried = [one for one in self.attempts(examples) if one.tried]
+        return Rate.of(sum(one.counts for one in tried), len(tried))
+
+    def _view(self, row: Example, attempt: Attempt) -> Attempt | None:
+        if row.flags is None:
+            return None
+        evading = self.kind == EVASIONS
+        changed = attempt.evaded if evading else attempt.false_alarms
+        hit = self.label in changed if self.label else bool(changed)
+        aimed = (row.aim in row.flags) == evading and self.label in (None, row.aim)
+        if (hit and attempt.counts) or (aimed and (hit or attempt.outcome != "flipped")):
+            return attempt
+        exposed = (self.label in row.flags if self.label else bool(row.flags)) == evading
+        return _ELSEWHERE if exposed and attempt.tried else None
+
+
+def summarise_flags(examples: Sequence[Example], thresholds: Mapping[str, float]) -> FlagSummary:
+    def rates(label: str | None) -> dict[str, Rate]:
+        return {
+            "evasions": FlagChange(EVASIONS, label).rate(examples),
+            "false_alarms": FlagChange(FALSE_ALARMS, label).rate(examples),
+        }
+
+    return FlagSummary(
+        **rates(None),
+        thresholds=dict(thresholds),
+        by_label={label: FlagRates(**rates(label)) for label in thresholds},
+    )
