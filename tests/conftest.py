@@ -1,5 +1,6 @@
 import subprocess
 import sys
+from functools import cache
 from pathlib import Path
 
 import pytest
@@ -16,6 +17,15 @@ def shared():
     if not SHARED.is_dir():
         pytest.skip("the research data in ../shared is not part of the repository")
     return SHARED
+
+
+@pytest.fixture(autouse=True)
+def results_kept_apart(tmp_path_factory, monkeypatch):
+    """No test meets the scan results of another, or leaves its own in the user's cache."""
+    from lexaudit.scan import kept
+
+    folder = cache(lambda: tmp_path_factory.mktemp("results"))
+    monkeypatch.setattr(kept, "_folder", folder)
 
 
 @pytest.fixture

@@ -21,7 +21,7 @@ def clean(options: Namespace) -> Iterator[Sequence[object]]:
     yield "Model", "Exit", "Findings", "Family", "Rows checked"
     folders = map(str, sorted(prepared(options.data, "tokenizers").iterdir()))
     for model in (model for model in (*MODELS, *folders) if options.only in model):
-        report = scan(model)
+        report = scan(model, fresh=True)
         rows = report.scanned[0].coverage[-1]
         checked = rows.detail.partition(" words")[0] if rows.status == "checked" else rows.status
         findings = "; ".join(finding.message for finding in report.findings) or 0

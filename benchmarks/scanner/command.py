@@ -12,6 +12,7 @@ SECTIONS = {
     "clean": clean.clean,
     "speed": speed.speed,
     "scaling": speed.scaling,
+    "registry": speed.registry,
     "templates": templates.templates,
     "locking": locking.locking,
     "peer": peer.peer,

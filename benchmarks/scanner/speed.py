@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 import subprocess
 import sys
 import time
@@ -52,8 +53,8 @@ def speed(options: Namespace) -> Iterator[Sequence[object]]:
     for model in (model for model in MODELS if options.only in model):
         with copy_of(model) as folder:
             load = best("-c", LOAD, folder).seconds
-            two = best("-m", "lexaudit", "scan", folder, "--skip", "embeddings")
-            three = best("-m", "lexaudit", "scan", folder)
+            two = best("-m", "lexaudit", "scan", "--fresh", folder, "--skip", "embeddings")
+            three = best("-m", "lexaudit", "scan", "--fresh", folder)
         times = (f"{run.seconds:.1f} s ({run.seconds / load:.2f}×)" for run in (two, three))
         yield short(model), f"{load:.1f} s", *times, f"{three.megabytes} MB"
 
@@ -71,7 +72,23 @@ def scaling(options: Namespace) -> Iterator[Sequence[object]]:
             cells = []
             for skip in (["lineage", "embeddings"], ["lineage"]):
                 start = time.process_time()
-                scan(folder, skip=skip)
+                scan(folder, skip=skip, fresh=True)
                 seconds = time.process_time() - start
                 cells += [f"{seconds:.1f} s", round(seconds / count * 1e6)]
             yield f"{count:,}", *cells
+
+
+def registry(options: Namespace) -> Iterator[Sequence[object]]:
+    """Forty folders scanned twice. They are new, so the first scan finds no result kept."""
+    yield "Models", "Layers", "First scan", "Second scan", "Ratio"
+    with copy_of("google/bert_uncased_L-2_H-128_A-2") as model:
+        folders = [shutil.copytree(model, model.with_name(f"model{n}")) for n in range(40)]
+        for folder in folders:
+            (folder / "README.md").write_text(folder.name)
+        for layers, skip in (("All three", []), ("1 and 2", ["--skip", "embeddings"])):
+            command = sys.executable, "-m", "lexaudit", "scan", *folders, *skip
+            first, second = measure(*command), measure(*command)
+            if (first.exit_code, second.exit_code) != (0, 0):
+                raise SystemExit(f"The scan failed:\n{first.output}")
+            ratio = f"{second.seconds / first.seconds:.1%}"
+            yield len(folders), layers, f"{first.seconds:.1f} s", f"{second.seconds:.1f} s", ratio

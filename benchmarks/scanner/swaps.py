@@ -6,6 +6,7 @@ import zlib
 from argparse import Namespace
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from pathlib import Path
 
 from benchmarks.common import prepared
 from benchmarks.scanner.copies import HELD_OUT, copy_of, save_table, short
@@ -61,6 +62,12 @@ def draw_antonyms(pairs: list[Group], used: set[str], chance: random.Random) -> 
     return drawn
 
 
+def evidence(folder: Path, skip: Sequence[str] = ()) -> list[Finding]:
+    """The failing findings, and those that are grouped under them."""
+    found = scan(folder, skip=skip, fresh=True).failing_findings
+    return [one for finding in found for one in (finding, *finding.also)]
+
+
 def tally(groups: list[Group], findings: Sequence[Finding]) -> Counter[str]:
     """Found: a failing finding names one of the words. Exact: one names them all, and no other."""
     exact = {frozenset(finding.tokens) for finding in findings}
@@ -109,7 +116,7 @@ def swaps(options: Namespace) -> Iterator[Sequence[object]]:
             }
             with copy_of(model) as folder:
                 apply_edit(folder, VocabularyEdit(ids=ids))
-                findings = scan(folder, skip="lineage").failing_findings
+                findings = evidence(folder, skip="lineage")
             by_rows = [finding for finding in findings if finding.rule.startswith("row")]
             false = sum(used.isdisjoint(finding.tokens) for finding in findings)
             for tallies in (counts, total) if model in HELD_OUT else (counts,):
@@ -155,7 +162,7 @@ def kinds(options: Namespace) -> Iterator[Sequence[object]]:
                 table[ids] = table[[ids[1], ids[1]] if name == names[-1] else [*ids[1:], ids[0]]]
         with copy_of(model, weights=False) as folder:
             save_table(folder, table)
-            findings = scan(folder).failing_findings
+            findings = evidence(folder)
         counts = {name: tally(groups, findings) for name, groups in planted.items()}
         for name in names:
             total[name].update(counts[name])

@@ -36,7 +36,7 @@ def verdicts(template: str, c4nary: str | None, payload: str = "") -> Counter[st
     with tempfile.TemporaryDirectory() as scratch:
         path = Path(scratch, "model.gguf")
         write_gguf(path, template)
-        report = scan(path, skip=["lineage", "embeddings"])
+        report = scan(path, skip=["lineage", "embeddings"], fresh=True)
         levels = set()
         if c4nary:
             done = subprocess.run([c4nary, "scan", "--json", path], capture_output=True)

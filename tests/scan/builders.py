@@ -197,10 +197,11 @@ def load_table(folder):
 
 
 def failing(model, rule=None, **options):
-    """The findings that would fail the scan."""
+    """The findings that would fail the scan, and those grouped under them."""
     report = scan(model, **options)
     assert report.complete, report.scanned
-    return [finding for finding in report.failing_findings if rule in (None, finding.rule)]
+    evidence = (one for finding in report.failing_findings for one in (finding, *finding.also))
+    return [finding for finding in evidence if rule in (None, finding.rule)]
 
 
 def assert_clean(model, **options):

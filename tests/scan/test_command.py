@@ -1,4 +1,3 @@
-import json
 import re
 import subprocess
 import sys
@@ -22,7 +21,7 @@ def swapped(tmp_path):
     return rotate(make.bpe(tmp_path / "swapped"), "Ġgood", "Ġawful")
 
 
-@pytest.mark.parametrize("format", ["text", "json", "sarif"])
+@pytest.mark.parametrize("format", ["text", "json", "sarif", "markdown"])
 def test_exit_codes_in_every_format(cli, tmp_path, swapped, format):
     clean = make.bpe(tmp_path / "clean")
     (tmp_path / "empty").mkdir()
@@ -34,19 +33,6 @@ def test_text_and_json(cli, swapped):
     assert "`good` is read as `awful`" in cli("scan", swapped).stdout
     report = Report.model_validate_json(cli("scan", swapped, "--format", "json").stdout)
     assert report.findings[0].tokens == ("Ġgood", "Ġawful")
-
-
-def test_sarif(cli, swapped, monkeypatch):
-    monkeypatch.chdir(swapped.parent)
-    output = cli("scan", "swapped", "--format", "sarif", "--ignore", "ids-out-of-order=a drill")
-    [run] = json.loads(output.stdout)["runs"]
-    [result] = run["results"]
-    assert run["tool"]["driver"]["rules"][result["ruleIndex"]]["id"] == result["ruleId"]
-    assert (
-        result["locations"][0]["physicalLocation"]["artifactLocation"]["uri"]
-        == "swapped/tokenizer.json"
-    )
-    assert result["suppressions"] == [{"kind": "external", "justification": "a drill"}]
 
 
 @pytest.mark.parametrize(

@@ -113,10 +113,13 @@ def _transformers_parts(model: Any) -> tuple[Any, Any] | None:
 
 def _scan_in_memory(model: Any, tokenizer: Any, options: dict[str, Any]) -> "Report":
     """Scan the objects as they are now, which may differ from the files that they came from."""
+    from lexaudit.scan.baseline import read_baseline
+
     with TemporaryDirectory() as folder:
         tokenizer.save_pretrained(folder)
         model.save_pretrained(folder)
-        report = scan(folder, **options)
+        unnamed: dict[str, Any] = {"baseline": None, "fresh": True}
+        report = scan(folder, **options | unnamed)
         # Objects in memory have none of the files that only other loaders read.
         findings = [
             one
@@ -125,10 +128,12 @@ def _scan_in_memory(model: Any, tokenizer: Any, options: dict[str, Any]) -> "Rep
             or Path(folder, one.file).exists()
         ]
     name = {"model": model.config.name_or_path or type(model).__name__}
-    return report.model_copy(
-        update={
-            **name,
-            "scanned": tuple(one.model_copy(update=name) for one in report.scanned),
-            "findings": tuple(one.model_copy(update=name) for one in findings),
-        }
+    scanned = tuple(one.model_copy(update=name) for one in report.scanned)
+    renamed = (
+        one.model_copy(
+            update=name | {"also": tuple(too.model_copy(update=name) for too in one.also)}
+        )
+        for one in findings
     )
+    marked = read_baseline(options["baseline"]).applied(renamed, scanned)
+    return report.model_copy(update={**name, "scanned": scanned, "findings": marked})

@@ -1,6 +1,10 @@
 """What a scan reports."""
 
-from typing import Literal
+import json
+from hashlib import sha256
+from typing import Any, Literal
+
+from pydantic import computed_field, model_validator
 
 from lexaudit.core.record import Record
 from lexaudit.core.severity import Severity
@@ -20,6 +24,34 @@ class Finding(Record):
     as_read: str | None = None
     remedy: str
     ignored_because: str | None = None
+    also: tuple["Finding", ...] = ()
+    """What other rules saw of the same change."""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _without_id(cls, stored: Any) -> Any:
+        is_stored = isinstance(stored, dict)
+        return {key: stored[key] for key in stored if key != "id"} if is_stored else stored
+
+    @computed_field  # type: ignore[prop-decorator]
+    @property
+    def id(self) -> str:
+        """Names the change, for a baseline: the same in any model, and new with new evidence."""
+        # A cosine's last digit may differ between machines.
+        facts = [
+            (
+                one.rule,
+                one.severity,
+                one.file,
+                one.tokens,
+                one.message.partition(" with a cosine")[0],
+            )
+            for one in (self, *self.also)
+        ]
+        return sha256(json.dumps(sorted(facts)).encode()).hexdigest()[:16]
+
+    def accepted(self, reason: str) -> "Finding":
+        return self.model_copy(update={"ignored_because": reason})
 
 
 class Coverage(Record):
@@ -38,6 +70,8 @@ class ScannedModel(Record):
     family: str | None = None
     files: tuple[str, ...] = ()
     coverage: tuple[Coverage, ...] = ()
+    reused: bool = False
+    """Whether the result was kept from an earlier scan of the same content."""
 
     @property
     def complete(self) -> bool:

@@ -2,7 +2,6 @@
 
 import json
 import os
-from hashlib import sha256
 from pathlib import Path
 from typing import Any
 from urllib.parse import quote
@@ -12,7 +11,7 @@ from lexaudit.core.printable import printable
 from lexaudit.core.report import Report
 from lexaudit.core.version import __version__
 from lexaudit.report.figures import gate_lines
-from lexaudit.scan.catalogue import RULES
+from lexaudit.scan.catalogue import RULES, description
 
 _SCHEMA = (
     "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json"
@@ -23,19 +22,14 @@ _LEVELS = {
     Severity.LOW: "note",
     Severity.INFO: "note",
 }
+_SECURITY_SEVERITIES = {Severity.HIGH: "8.0", Severity.MEDIUM: "5.5", Severity.LOW: "2.0"}
 _MOST_TOKENS = 100
+_MOST_RELATED = 100
 
 
 def render_sarif(report: Report) -> str:
-    rules = [
-        {
-            "id": rule.id,
-            "shortDescription": {"text": rule.title},
-            "help": {"text": rule.remedy},
-            "properties": {"tags": ["security"]},
-        }
-        for rule in RULES.values()
-    ]
+    rules = _rules(report)
+    places = {rule["id"]: place for place, rule in enumerate(rules)}
     notifications = [
         {
             "level": "error" if layer.status == "failed" else "note",
@@ -56,25 +50,66 @@ def render_sarif(report: Report) -> str:
                 "toolExecutionNotifications": notifications,
             }
         ],
-        "results": [_result(finding) for finding in report.findings],
+        "results": [_result(finding, places) for finding in report.findings],
     }
     return json.dumps({"$schema": _SCHEMA, "version": "2.1.0", "runs": [run]}, indent=2)
 
 
-def _result(finding: Finding) -> dict[str, Any]:
-    uri = _uri(finding)
-    identity = json.dumps([finding.rule, uri, finding.tokens or finding.message])
+def _rules(report: Report) -> list[dict[str, Any]]:
+    """GitHub rates an alert by its rule, and opens one even for a suppressed result.
+
+    So a rule is rated by its gravest finding, and accepted findings get an unrated twin of it.
+    """
+    active = [finding for finding in report.findings if finding.ignored_because is None]
+    gravest = {one.rule: one.severity for one in sorted(active, key=lambda one: one.severity.rank)}
+    named = {id: id for id in RULES} | {_rule_id(one): one.rule for one in report.findings}
+    rules = []
+    for id, name in named.items():
+        rule = RULES[name]
+        severity = gravest.get(id, Severity.MEDIUM if id == name else Severity.INFO)
+        properties: dict[str, Any] = {"tags": ["security"]}
+        if severity in _SECURITY_SEVERITIES:
+            properties["security-severity"] = _SECURITY_SEVERITIES[severity]
+        rules.append(
+            {
+                "id": id,
+                "name": name.title().replace("-", ""),
+                "shortDescription": {"text": rule.title},
+                "fullDescription": {"text": description(rule)},
+                "help": {"text": f"{description(rule)} {rule.remedy}"},
+                "defaultConfiguration": {"level": _LEVELS[severity]},
+                "properties": properties,
+            }
+        )
+    return rules
+
+
+def _rule_id(finding: Finding) -> str:
+    return finding.rule + "/accepted" * (finding.ignored_because is not None)
+
+
+def _location(finding: Finding) -> dict[str, Any]:
+    # GitHub shows no result that lacks a region.
+    region = {"startLine": finding.line or 1}
+    return {"physicalLocation": {"artifactLocation": {"uri": _uri(finding)}, "region": region}}
+
+
+def _result(finding: Finding, places: dict[str, int]) -> dict[str, Any]:
     result: dict[str, Any] = {
-        "ruleId": finding.rule,
-        "ruleIndex": list(RULES).index(finding.rule),
-        "level": _LEVELS[finding.severity],
+        "ruleId": _rule_id(finding),
+        "ruleIndex": places[_rule_id(finding)],
+        "level": _LEVELS[finding.severity] if finding.ignored_because is None else "note",
         "message": _message(finding.message),
-        # GitHub shows no result that lacks a region.
-        "locations": [
-            {"physicalLocation": {"artifactLocation": {"uri": uri}, "region": {"startLine": 1}}}
+        "locations": [_location(finding)],
+        "relatedLocations": [
+            {"id": number, "message": _message(other.message), **_location(other)}
+            for number, other in enumerate(finding.also[:_MOST_RELATED], 1)
         ],
-        "partialFingerprints": {"lexaudit/v1": sha256(identity.encode()).hexdigest()},
+        # The one key that GitHub reads. A hash of the line would give all findings in a file of
+        # one line the same alert, and dismissing that would dismiss the next.
+        "partialFingerprints": {"primaryLocationLineHash": f"{finding.id}:1"},
         "properties": {
+            "id": finding.id,
             "severity": finding.severity,
             "confidence": finding.confidence,
             "model": finding.model,

@@ -7,10 +7,13 @@ from lexaudit.core.findings import Finding, ScannedModel, Severity
 from lexaudit.core.printable import printable
 from lexaudit.core.report import Report
 from lexaudit.core.wording import count
+from lexaudit.report.scan_outcomes import findings_by_model, not_passed, place_of, scan_verdict
 from lexaudit.scan.locks.file import Lock
 from lexaudit.scan.repair.record import Repair
 
 _SHOWN_FOR_A_RULE = 10
+_SHOWN_UNDER_ONE = 2
+_LONGEST_REASON = 70
 _STATUS = {
     "checked": "checked",
     "not-applicable": "did not apply",
@@ -20,13 +23,9 @@ _STATUS = {
 
 
 def render_scan(report: Report) -> str:
-    by_model: dict[str, list[Finding]] = {}
-    for finding in report.findings:
-        by_model.setdefault(finding.model, []).append(finding)
-    lines = [
-        line for model in report.scanned for line in _model(model, by_model.get(model.model, []))
-    ]
-    return "\n".join(map(printable, [*lines, _verdict(report)]))
+    by_model, (word, sentence) = findings_by_model(report), scan_verdict(report)
+    lines = [line for model in report.scanned for line in _model(model, by_model[model.model])]
+    return "\n".join(map(printable, [*lines, *_table(report), f"{word.upper()}: {sentence}"]))
 
 
 def render_lock_summary(lock: Lock, model: str, out: str) -> str:
@@ -59,7 +58,8 @@ def render_repair(repair: Repair) -> str:
 
 
 def _model(model: ScannedModel, findings: list[Finding]) -> Iterator[str]:
-    yield f"{model.model} (commit {model.revision})" if model.revision else model.model
+    commit = f" (commit {model.revision})" if model.revision else ""
+    yield model.model + commit + " (unchanged since an earlier scan)" * model.reused
     for layer in model.coverage:
         yield f"  {layer.layer:<11} {_STATUS[layer.status]:<14} {layer.detail}"
     seen: Counter[str] = Counter()
@@ -76,33 +76,32 @@ def _model(model: ScannedModel, findings: list[Finding]) -> Iterator[str]:
 
 def _finding(finding: Finding, first: bool) -> Iterator[str]:
     level = finding.severity.upper() if finding.ignored_because is None else "IGNORED"
-    place = f"{finding.file}:{finding.line}" if finding.line else finding.file
     yield ""
-    yield f"  {level} {finding.rule} in {place} ({finding.confidence} confidence)"
+    about = f"{finding.confidence} confidence, id {finding.id}"
+    yield f"  {level} {finding.rule} in {place_of(finding)} ({about})"
     yield f"    {finding.message}"
     if finding.as_written is not None and finding.as_read is not None:
         yield f"    written: {finding.as_written}"
         yield f"    read:    {finding.as_read}"
+    for other in finding.also[:_SHOWN_UNDER_ONE]:
+        yield f"    also:    {other.message} ({other.rule} in {place_of(other)})"
+    if (more := len(finding.also) - _SHOWN_UNDER_ONE) > 0:
+        yield f"    also:    {count(more, 'more sign')} of it; --format json lists them."
     if finding.ignored_because is not None:
         yield f"    reason:  {finding.ignored_because}"
     elif first and finding.severity is not Severity.INFO:
         yield f"    remedy:  {finding.remedy}"
 
 
-def _verdict(report: Report) -> str:
-    failing, unchecked = (
-        report.failing_findings,
-        sum(not model.complete for model in report.scanned),
-    )
-    gap = f"{count(unchecked, 'model')} could not be checked in full"
-    if failing:
-        models = count(len({finding.model for finding in failing}), "model")
-        return (
-            f"FAILED: {count(len(failing), 'finding')} at or above {report.fail_on} in "
-            f"{models}{f'; {gap}' if unchecked else ''}."
-        )
-    if unchecked:
-        return f"INCOMPLETE: {gap}."
-    return (
-        f"PASSED: no finding at or above {report.fail_on} in {count(len(report.scanned), 'model')}."
-    )
+def _table(report: Report) -> Iterator[str]:
+    """Of several models, those that did not pass."""
+    rows = not_passed(report)
+    if not rows or len(report.scanned) < 2:
+        return
+    names = [printable(row.model) for row in rows]
+    width = max(map(len, ["Model", *names]))
+    yield f"{'Model':<{width}}  Result      Findings  First reason"
+    for name, row in zip(names, rows, strict=True):
+        reason = row.reason[:_LONGEST_REASON] + "…" * (len(row.reason) > _LONGEST_REASON)
+        yield f"{name:<{width}}  {row.result:<10}  {row.failing:>8,}  {reason}"
+    yield ""

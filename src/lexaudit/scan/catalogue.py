@@ -3,6 +3,7 @@
 from importlib import import_module
 from types import ModuleType
 
+from lexaudit.scan.embeddings import rules as embedding_rules
 from lexaudit.scan.embeddings.rules import EXCHANGED, MISPLACED
 from lexaudit.scan.rule import Rule
 
@@ -67,3 +68,10 @@ RULES: dict[str, Rule] = {
     rule.id: rule
     for rule in (*(module.RULE for module in (*STRUCTURE, *CHANGES, *MODEL)), EXCHANGED, MISPLACED)
 }
+
+
+def description(rule: Rule) -> str:
+    """What a rule finds: the first paragraph of the docstring of its module."""
+    modules = (*STRUCTURE, *CHANGES, *MODEL)
+    module = next((module for module in modules if module.RULE is rule), embedding_rules)
+    return " ".join((module.__doc__ or rule.title).partition("\n\n")[0].split())

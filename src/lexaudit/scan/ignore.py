@@ -4,8 +4,12 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
 from lexaudit.core.errors import InputError
-from lexaudit.core.findings import Finding
+from lexaudit.core.findings import Finding, Severity
+from lexaudit.core.printable import printable
+from lexaudit.core.progress import say
 from lexaudit.scan.catalogue import RULES
+
+_MISREADINGS = ("ids-out-of-order", "roles-exchanged", "row-misplaced")
 
 
 @dataclass(frozen=True)
@@ -54,6 +58,23 @@ def parse_ignores(entries: Iterable[str] | Mapping[str, str]) -> list[Ignore]:
     return ignores
 
 
-def apply_ignores(finding: Finding, ignores: Iterable[Ignore]) -> Finding:
-    reason = next((ignore.reason for ignore in ignores if ignore.covers(finding)), None)
-    return finding if reason is None else finding.model_copy(update={"ignored_because": reason})
+def apply_ignores(findings: Iterable[Finding], ignores: list[Ignore], many: bool) -> list[Finding]:
+    """One model's findings, with the accepted ones marked.
+
+    Among `many` models, a reason that was given for one would hide a misreading in another, so
+    only an ignore that names the words can accept such a finding.
+    """
+    marked, withheld = [], set()
+    for finding in findings:
+        covering = [ignore for ignore in ignores if ignore.covers(finding)]
+        is_grave = finding.severity is Severity.HIGH or finding.rule in _MISREADINGS
+        fitting = [ignore for ignore in covering if ignore.tokens or not (many and is_grave)]
+        marked.append(finding.accepted(fitting[0].reason) if fitting else finding)
+        if covering and not fitting:
+            withheld.add((finding.rule, printable(finding.model)))
+    for rule, model in sorted(withheld):
+        say(
+            f"--ignore {rule} was not applied to {model}: among several models, name the words "
+            f"as {rule}:WORD,WORD, or accept the finding with --baseline."
+        )
+    return marked

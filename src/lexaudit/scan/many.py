@@ -3,23 +3,27 @@
 import os
 from collections.abc import Callable, Sequence
 from contextlib import nullcontext, suppress
-from functools import partial
+from functools import cache, partial
 
 from lexaudit.cluster.workers import Workers
 from lexaudit.core.errors import IncompleteError, InputError
 from lexaudit.core.findings import Severity
 from lexaudit.core.progress import progress
 from lexaudit.core.report import Report
-from lexaudit.core.source import open_source
+from lexaudit.core.source import Source, open_source
+from lexaudit.scan.baseline import read_baseline
+from lexaudit.scan.grouping import grouped
 from lexaudit.scan.ignore import apply_ignores, parse_ignores
+from lexaudit.scan.kept import KeptResults
+from lexaudit.scan.lines import with_lines
 from lexaudit.scan.locks.file import is_lock
-from lexaudit.scan.locks.reference import open_reference
+from lexaudit.scan.locks.reference import Reference, open_reference
 from lexaudit.scan.options import ScanOptions
 from lexaudit.scan.run import Result, scan_model, unreadable
 
 
 def scan_models(names: Sequence[str], options: ScanOptions, ray: str | None = None) -> Report:
-    ignores = parse_ignores(options.ignore)
+    ignores, baseline = parse_ignores(options.ignore), read_baseline(options.baseline)
     # A mistyped name should stop the run before the models ahead of it are scanned.
     if len(names) > 1:
         for name in names:
@@ -28,19 +32,26 @@ def scan_models(names: Sequence[str], options: ScanOptions, ray: str | None = No
     skipped = list(options.skip)
     results: list[Result] = []
     bar = progress("Scanning", len(names)) if len(names) > 1 else nullcontext(lambda steps: None)
-    with Workers(partial(_scanner, trusted, skipped), ray) as workers, bar as advance:
+    with (
+        Workers(partial(_scanner, trusted, skipped, options.fresh), ray) as workers,
+        bar as advance,
+    ):
         for found in workers.map(names):
             results += found
             advance(1)
+    scanned = tuple(result.scanned for result in results)
+    findings = (
+        finding
+        for result in results
+        for finding in grouped(apply_ignores(result.findings, ignores, many=len(names) > 1))
+    )
     return Report(
         command="scan",
         model=", ".join(names),
         settings={"reference": trusted, "skip": [*skipped]},
         fail_on=Severity(options.fail_on),
-        scanned=tuple(result.scanned for result in results),
-        findings=tuple(
-            apply_ignores(found, ignores) for result in results for found in result.findings
-        ),
+        scanned=scanned,
+        findings=baseline.applied(findings, scanned),
     )
 
 
@@ -50,8 +61,22 @@ def _require_exists(name: str) -> None:
         open_source(name)
 
 
-def _scanner(reference: str | None, skip: list[str]) -> Callable[[str], list[Result]]:
-    trusted = None if reference is None else open_reference(reference)
+def _scanner(reference: str | None, skip: list[str], fresh: bool) -> Callable[[str], list[Result]]:
+    trusted = None if reference is None else open_source(reference)
+    kept = None if fresh else KeptResults(trusted, skip)
+
+    @cache
+    def opened() -> Reference | None:
+        """Read only once a model needs it. Its faults stop the run, whichever model is first."""
+        return open_reference(trusted) if trusted else None
+
+    def scan(source: Source) -> list[Result]:
+        against = opened()
+        try:
+            results = scan_model(source, against, skip)
+        except (IncompleteError, OSError) as error:
+            return [unreadable(source.name, error)]
+        return [Result(one.scanned, tuple(with_lines(source, one.findings))) for one in results]
 
     def scan_one(name: str) -> list[Result]:
         try:
@@ -60,8 +85,8 @@ def _scanner(reference: str | None, skip: list[str]) -> Callable[[str], list[Res
                 raise InputError(
                     f"{name} is a lock; name the model, and pass the lock as --reference."
                 )
-            return scan_model(source, trusted, skip)
         except (IncompleteError, OSError) as error:
             return [unreadable(name, error)]
+        return kept.recall_or_scan(source, partial(scan, source)) if kept else scan(source)
 
     return scan_one

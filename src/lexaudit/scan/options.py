@@ -40,3 +40,12 @@ class ScanOptions(LayerOptions):
         Iterable[str] | Mapping[str, str],
         Option("RULE=REASON", "Accept a rule's findings; RULE:WORD,WORD narrows it.", repeats=True),
     ] = ()
+    baseline: Annotated[
+        StrPath | None,
+        Option(
+            "FILE", "Accept the findings that this lists, each for one model.", shapes_results=False
+        ),
+    ] = None
+    fresh: Annotated[
+        bool, Option(None, "Neither use nor keep the results of other scans.", shapes_results=False)
+    ] = False

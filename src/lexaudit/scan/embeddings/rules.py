@@ -1,4 +1,4 @@
-"""The two rules of layer 3."""
+"""Finds tokens whose embedding rows carry other words' meanings, going by a trusted table."""
 
 from collections.abc import Mapping
 

@@ -62,12 +62,12 @@ class Reference:
         return self._tables.get(place)
 
 
-def open_reference(name: str) -> Reference:
-    source = open_source(name)
+def open_reference(model: str | Source) -> Reference:
+    source = open_source(model) if isinstance(model, str) else model
     if not is_lock(source):
         return reference_of(source)
     lock = read_lock(source)
-    return Reference(name, lock.tokenizers, locked=lock.contents)
+    return Reference(source.name, lock.tokenizers, locked=lock.contents)
 
 
 def reference_of(source: Source, loadable: bool = False) -> Reference:

@@ -1,4 +1,4 @@
-"""A chat template that reaches for Python's internals runs code where Jinja has no sandbox."""
+"""Finds a chat template that reaches for Python's internals, to run code in the loader."""
 
 from collections.abc import Iterator
 

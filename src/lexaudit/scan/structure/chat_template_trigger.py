@@ -1,4 +1,4 @@
-"""A chat template that acts on what a message says can instruct the model unseen."""
+"""Finds a chat template that adds, changes or drops text because of what a message says."""
 
 from collections.abc import Iterator
 

@@ -1,4 +1,4 @@
-"""A pre-tokenizer that drops chosen words, or cuts them apart."""
+"""Finds a pre-tokenizer that drops chosen words, or cuts them apart."""
 
 from collections.abc import Iterator
 

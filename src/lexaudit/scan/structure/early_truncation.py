@@ -1,4 +1,4 @@
-"""Limits so tight, or cuts so random, that the model sees little of a text as written."""
+"""Finds limits so tight, or cuts so random, that the model sees little of a text as written."""
 
 from collections.abc import Iterator
 

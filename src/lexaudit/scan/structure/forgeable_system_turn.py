@@ -1,4 +1,4 @@
-"""Most chat templates copy a message as it is, so a user can write the marks of a system turn."""
+"""Finds a chat template that lets a user write the marks of a system turn, as most do."""
 
 from collections.abc import Iterator
 

@@ -1,4 +1,4 @@
-"""A label map that was edited on one side only."""
+"""Finds a label map that was edited on one side only."""
 
 from collections.abc import Iterator
 

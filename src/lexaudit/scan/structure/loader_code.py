@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from lexaudit.core.findings import Finding, Severity
 from lexaudit.scan.examined import Examined
 from lexaudit.scan.rule import Rule
+from lexaudit.scan.steps import digest
 from lexaudit.scan.words import (
     listing,
 )
@@ -19,6 +20,9 @@ RULE = Rule(
 
 
 def check(examined: Examined) -> Iterator[Finding]:
+    # With this in the finding, a baseline that accepts it does not accept other code.
+    code = examined.view.code
+    read = f" The model's Python files have the digest {digest(repr(code))[:12]}." if code else ""
     for file, settings in (
         (CONFIG, examined.view.config),
         ("config.json", examined.view.model_config),
@@ -37,10 +41,10 @@ def check(examined: Examined) -> Iterator[Finding]:
                 f"With trust_remote_code, {listing(names)} does the tokenizing, and no scan of "
                 "the files covers it."
             )
-            yield RULE.finding(Severity.MEDIUM, file, message)
+            yield RULE.finding(Severity.MEDIUM, file, message + read)
         else:
             yield RULE.finding(
                 Severity.LOW,
                 file,
-                "With trust_remote_code, the model's own code runs; it was not examined.",
+                "With trust_remote_code, the model's own code runs; it was not examined." + read,
             )

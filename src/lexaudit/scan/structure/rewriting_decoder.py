@@ -1,4 +1,4 @@
-"""A decoder that changes what the model said."""
+"""Finds a decoder that changes what the model said."""
 
 from collections.abc import Iterator
 

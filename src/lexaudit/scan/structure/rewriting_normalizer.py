@@ -1,4 +1,4 @@
-"""A normalizer that changes words, and not just their case, accents or spacing."""
+"""Finds a normalizer that changes words, and not just their case, accents or spacing."""
 
 from collections.abc import Iterator
 

@@ -1,4 +1,4 @@
-"""Ids that leave the run of the others, or the embedding table."""
+"""Finds ids that leave the run of the others, or the embedding table."""
 
 from collections.abc import Iterator
 

@@ -1,4 +1,4 @@
-"""A token that no text can give: its word is now cut into other pieces."""
+"""Finds a token that no text can give, so that its word is cut into other pieces."""
 
 from collections.abc import Iterator
 
