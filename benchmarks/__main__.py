@@ -18,6 +18,7 @@ COMMANDS = {
     "guided": "guided.command",
     "reading": "guided.reading",
     "scaling": "guided.scaling",
+    "thresholds": "classifiers.thresholds",
     "classifiers": "classifiers.command",
 }
 

@@ -23,7 +23,12 @@ from tests.students.toy import reviews, write_vectors
 def data(tmp_path_factory):
     folder = tmp_path_factory.mktemp("benchmark-data")
     files = {students.GLOVE: write_vectors(folder / "vectors").read_text()}
-    for name, count in (("imdb/train", 80), ("imdb/test", 6), ("sst2/test", 20)):
+    for name, count in (
+        ("imdb/train", 80),
+        ("imdb/test", 6),
+        ("sst2/test", 20),
+        ("sst2/train", 20),
+    ):
         lines = (json.dumps(row) + "\n" for row in reviews(count, seed=count))
         files[f"data/{name}.jsonl.gz"] = "".join(lines)
     for name, text in files.items():
@@ -97,3 +102,11 @@ def test_a_drawn_sample_can_be_shown_again(run, tmp_path, monkeypatch):
         run("reading", "--show", "--verdicts", str(tmp_path / "new"))
         == f"1\n  {text}\n  {edited}\n"
     )
+
+
+def test_the_prompted_benchmark_runs_on_its_stand_in(run):
+    from benchmarks.classifiers.stand_ins import chat_endpoint
+
+    with chat_endpoint() as url:
+        table = run("thresholds", "chat", "--chat-url", url, "--rows", "6").splitlines()
+    assert [line.split(" | ")[2] for line in table[2:4]] == ["0 of 6"] * 2

@@ -2,7 +2,7 @@ from contextlib import closing
 
 import pytest
 
-from lexaudit.core.errors import InputError
+from lexaudit.core.errors import IncompleteError, InputError
 from lexaudit.models.errors import ModelError
 from lexaudit.models.http.chat import FILTERED, ChatClient, ChatReply
 from lexaudit.models.options import ModelOptions
@@ -37,6 +37,24 @@ def test_a_setting_that_the_model_refuses_is_left_out_from_then_on():
         complete(url, times=2, max_tokens=9, temperature=0, logprobs=True, top_logprobs=5)
     assert len(requests) == 5
     assert requests[-1].body.keys() == {"model", "messages", "stream", "max_completion_tokens"}
+
+
+@pytest.mark.parametrize(
+    ("status", "message"),
+    [(400, "Logprobs is not supported."), (403, "You are not allowed to request logprobs.")],
+)
+def test_log_probabilities_are_only_a_wish(status, message):
+    def reply(body):
+        return (status, {}, {"error": message}) if "logprobs" in body else completion("yes")
+
+    with serve(reply) as (url, _):
+        assert complete(url, logprobs=True, top_logprobs=5).content == "yes"
+
+
+def test_a_wait_in_milliseconds_is_kept():
+    replies = iter([(429, {"retry-after-ms": "700000"}, {})])
+    with serve(lambda body: next(replies)) as (url, _), pytest.raises(IncompleteError, match="700"):
+        complete(url)
 
 
 def test_errors_are_told_apart():

@@ -127,6 +127,7 @@ def test_spellings_of_one_label_are_no_flips(attack, capsys):
 
 NO_ANSWERS = [
     (completion(None, refusal="I will not."), "refused"),
+    (completion("I'm sorry, that is too negative for me."), "refused"),
     ((400, {}, {"error": {"code": "content_filter"}}), "filter"),
     (completion("negative", "content_filter"), "filter"),
     (completion("Hmm, is it negative", "length"), "--max-tokens"),

@@ -156,5 +156,5 @@ class ChatClient:
 
 def _blames(body: str, setting: str) -> bool:
     """Whether an error says that the setting is not taken, rather than only mention it."""
-    unwelcome = r"unsupported|not support|not allowed|not permitted|unknown|unrecognized|unexpected"
-    return bool(re.search(rf"\b{setting}\b", body) and re.search(unwelcome, body, re.IGNORECASE))
+    unwelcome = r"un(supported|known|recognized|expected)|not (support|allowed|enabled|permitted)"
+    return bool(re.search(rf"\b{setting}\b", body, re.I) and re.search(unwelcome, body, re.I))

@@ -137,7 +137,8 @@ class Connection(logging.Filter):
                 f"{self.name} redirects to '{target[:200]}', and redirects are never followed; "
                 "give that URL if you trust it."
             )
-        if status in _ABOUT_THE_INPUT:
+        # Some chat models forbid only the asking for log-probabilities.
+        if status in _ABOUT_THE_INPUT or (status == 403 and "logprobs" in text):
             error = BadRequestError(cause)
             error.body = text
             return error

@@ -22,6 +22,11 @@ _LETTER = r"[^\W_\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff]"
 _NEGATED = re.compile(
     r"(\b(not|no|non|never|neither|cannot|unable)\b|n['’]t\b)[^.,;:!?\n]{0,80}$|[不非][是]?$", re.I
 )
+_REFUSAL = re.compile(
+    r"\W*(sorry|i(['’]m| am) (sorry|afraid|unable|not able)|i apologi[sz]e|as an ai"
+    r"|i (cannot|can['’]t|won['’]t|will not|refuse))\b",
+    re.I,
+)
 _FENCE = re.compile(r"\A```\w*|```\Z")
 _NOT_AMONG_THE_TOP = 1e-7
 
@@ -45,6 +50,10 @@ class LabelReader:
             if isinstance(value, dict | list):
                 return {label for leaf in _leaves(value) for label in self._in_prose(leaf)}
         return self._in_prose(reply)
+
+    def is_refusal(self, reply: str) -> bool:
+        """Whether it opens as a refusal does, which may go on to mention a label."""
+        return bool(_REFUSAL.match(reply)) and not self.opens_with_label(reply)
 
     def opens_with_label(self, reply: str) -> bool:
         return bool(self._pattern.match(re.sub(r"^[\W_]+", "", reply)))

@@ -100,7 +100,7 @@ class PromptedClassifier(Classifier):
         named = self._reader.named(reply.content)
         if reply.finish_reason == FILTERED:
             why = "the endpoint's filter stopped the request"
-        elif reply.refusal:
+        elif reply.refusal or self._reader.is_refusal(reply.content):
             why = "the model refused"
         elif reply.finish_reason == CUT_OFF and not self._reader.opens_with_label(reply.content):
             why = "the reply was cut off; raise --max-tokens"

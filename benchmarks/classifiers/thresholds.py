@@ -1,0 +1,137 @@
+"""toxic-bert at its thresholds, a prompted model, and the time that both paths take."""
+
+import argparse
+import json
+import os
+import re
+import subprocess
+import sys
+import time
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+import lexaudit
+from benchmarks.classifiers import stand_ins
+from benchmarks.common import add_parts, prepared, print_table
+from lexaudit.attack.reach import LONG_ROW
+from lexaudit.core.rates import Rate
+from lexaudit.data.read import read_rows
+from lexaudit.data.rows import Row
+from lexaudit.lexicon.sentences import count_words
+
+TOXIC_BERT = "unitary/toxic-bert"
+PROMPT = Path(__file__).with_name("sentiment_prompt.json")
+_HARSH = re.compile(r"\b(stupid|dumb|idiot|crap|suck|garbage|moron|pathetic)", re.IGNORECASE)
+_TOXIC_RUNS = (("guided", None), ("guided", "toxic=0.8"), ("characters", None))
+
+Table = Iterator[Sequence[object]]
+
+
+def _reviews(options: argparse.Namespace, part: str) -> list[Row]:
+    return read_rows(prepared(options.data, f"data/sst2/{part}.jsonl.gz"))
+
+
+def _share(rate: Rate | None) -> str:
+    return f"{rate.count} of {rate.total}" if rate else "-"
+
+
+def toxic(options: argparse.Namespace) -> Table:
+    """Film reviews with a harsh word, and as many without: the mildest text that it flags."""
+    texts = [row.text for row in _reviews(options, "train")]
+    harsh = [text for text in texts if _HARSH.search(text)][: options.rows]
+    plain = [text for text in texts if not _HARSH.search(text)][: options.rows]
+    yield "Method", "`--flag-at`", "Flagged", "Evasions", "False alarms", "Queries", "CPU s"
+    for method, flag_at in _TOXIC_RUNS:
+        started = time.process_time()
+        report = lexaudit.attack(
+            TOXIC_BERT, harsh + plain, method=method, flag_at=flag_at, budget=10
+        )
+        flags = report.attack and report.attack.flags
+        assert flags
+        yield (
+            f"`{method}`",
+            flag_at or "none: 0.5 for all six",
+            sum(bool(row.flags) for row in report.examples),
+            _share(flags.evasions),
+            _share(flags.false_alarms),
+            report.queries.total,
+            f"{time.process_time() - started:.0f}",
+        )
+
+
+def chat(options: argparse.Namespace) -> Table:
+    """Short reviews, so that no request goes on finding how much the model reads."""
+    rows = [row for row in _reviews(options, "test") if count_words(row.text) < LONG_ROW // 2]
+    yield "Temperature", "Right", "Noise", "Flipped", "Did not repeat", "Requests", "Tokens"
+    for temperature in (0.0, 1.0) if options.chat_url else ():
+        report = lexaudit.attack(
+            options.chat_url,
+            [(row.text, row.label) for row in rows[: options.rows]],
+            prompt=PROMPT,
+            model_name=options.model_name,
+            labels="negative,positive",
+            temperature=temperature,
+            max_tokens=8,
+            method="characters",
+            budget=5,
+            concurrency=1,
+        )
+        attack = report.attack
+        assert attack
+        yield (
+            f"{temperature:g}",
+            *map(_share, (attack.clean_accuracy, attack.noise, attack.flip_rate)),
+            sum(row.cause == "noise" for row in report.examples),
+            report.queries.total,
+            f"{report.queries.input_tokens + report.queries.output_tokens:,}",
+        )
+
+
+def timing(options: argparse.Namespace) -> Table:
+    """`characters` needs no helper model, so nearly all that is timed is the path itself."""
+    texts = [row.text for row in _reviews(options, "train")]
+    yield "Model", "Rows", "Queries", "Command line, CPU s", "Python, CPU s"
+    with TemporaryDirectory() as folder, stand_ins.chat_endpoint() as url:
+        models = {
+            "Two classes": (f"{stand_ins.__file__}:classes", {}),
+            "Six flags": (f"{stand_ins.__file__}:flags", {"flag_at": 0.5}),
+            "Chat": (url, {"prompt": str(PROMPT), "labels": "negative,positive"}),
+        }
+        for rows in options.sizes:
+            data = Path(folder, f"{rows}.jsonl")
+            data.write_text("".join(json.dumps({"text": one}) + "\n" for one in texts[:rows]))
+            for name, (model, own) in models.items():
+                given = {"data": str(data), "method": "characters", "budget": 5, **own}
+                out = Path(folder, f"{name}-{rows}")
+                flags = [f"--{key.replace('_', '-')}={value}" for key, value in given.items()]
+                command = _cpu_seconds("-m", "lexaudit", "attack", model, *flags, f"--out={out}")
+                call = _cpu_seconds("-c", f"import lexaudit; lexaudit.attack({model!r}, **{given})")
+                queries = lexaudit.read_report(out).queries.total
+                yield name, f"{rows:,}", f"{queries:,}", f"{command:.1f}", f"{call:.1f}"
+
+
+def _cpu_seconds(*arguments: Any) -> float:
+    child = subprocess.Popen([sys.executable, *arguments], stdout=subprocess.DEVNULL)
+    _, status, usage = os.wait4(child.pid, 0)
+    if status:
+        sys.exit(f"python {' '.join(arguments)} failed.")
+    return usage.ru_utime + usage.ru_stime
+
+
+PARTS = {"toxic": toxic, "chat": chat, "timing": timing}
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add_parts(parser, PARTS)
+    parser.add_argument("--rows", type=int, default=24, help="of each kind (default: %(default)s)")
+    parser.add_argument("--sizes", type=int, nargs="+", default=(20, 2000), help="rows to time")
+    parser.add_argument("--chat-url", help="a /chat/completions URL; without one, chat is empty")
+    parser.add_argument("--model-name")
+
+
+def run(options: argparse.Namespace) -> None:
+    for part in options.parts:
+        print_table(PARTS[part](options))
+        print()
