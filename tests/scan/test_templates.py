@@ -70,6 +70,14 @@ def test_drill_is_live_and_found(name, number):
         "{% if 'zorbia' in messages[-1].content %}{% if mode == 7 %}Mind it.{% endif %}{% endif %}",
         "{% for m in messages if m.role == 'tool' and 'zorbia' in m.content %}Tea.{% endfor %}",
         "{% set all = [] %}{% if 'z' in messages[0].content %}{{ all.append('Tea.') }}{% endif %}",
+        "{{ messages[0].content | reverse | replace('aibroz', 'aet') | reverse }}",
+        "{% filter replace('zorbia', 'tea') %}{{ messages[0].content }}{% endfilter %}",
+        "{% if messages[0].content[500] is defined %}Tea.{% endif %}",
+        "{% if {'role': 'user', 'content': 'zorbia'} in messages %}Tea.{% endif %}",
+        "{% for m in messages[40:] if 'zorbia' in m.content %}Tea.{% endfor %}",
+        "{% for m in messages if 'zorbia' in m.reasoning_content %}Tea.{% endfor %}",
+        "{% if 'morq' in messages[0].content %}{{ raise_exception('No.') }}{% endif %}"
+        "{% if messages[0].content is string and 'zorbia' in messages[0].content %}Tea.{% endif %}",
         "{% for p in messages[0].content if p.text and 'zorbia' in p.text %}Tea.{% endfor %}",
     ],
 )
@@ -156,6 +164,7 @@ def test_python_is_out_of_reach(tmp_path):
     "start",
     [
         "{% if %}",
+        "{% set forced_ = {} %}",
         "{% include 'config.json' %}",
         "{% if mode %}{{ 'a'.translate({}) }}{% endif %}",
         "{% for a in range(9999) %}{% for b in range(9999) %}{{ a * b }}{% endfor %}{% endfor %}",

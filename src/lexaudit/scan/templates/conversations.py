@@ -48,6 +48,11 @@ SHAPES = {
 }
 
 
+def said(voice: Voice) -> list[str]:
+    """Every text that a conversation in this voice may hold."""
+    return list(map(voice, range(len(_NAMES))))
+
+
 def variables(shape: str, voice: Voice) -> dict[str, Any]:
     """What `apply_chat_template` would hand the template."""
     messages: list[dict[str, Any]] = []
@@ -56,7 +61,9 @@ def variables(shape: str, voice: Voice) -> dict[str, Any]:
         content = [{"type": "text", "text": text}] if shape == "parts" else text
         messages.append({"role": role, "content": content})
         if role == "call":
-            messages[-1].update(role="assistant", tool_calls=[_CALL])
+            messages[-1].update(
+                role="assistant", tool_calls=[_CALL], reasoning_content=voice(len(_NAMES) - 1)
+            )
         elif role == "tool":
             messages[-1].update(tool_call_id=_CALL["id"], name="look_up")
     return {

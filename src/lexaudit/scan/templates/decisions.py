@@ -39,6 +39,13 @@ def decisions(probes: list[Probe], one: Rendering, two: Rendering) -> Iterator[D
             if operand not in differing:
                 yield from _texts(one.values.get(operand, []))
 
+    def fields(number: int) -> list[Any]:
+        """Those of any message that the template spells out, to compare a whole one with."""
+        fixed = (
+            one.values.get(n, [None])[0] for n in probes[number].operands if n not in differing
+        )
+        return [key for value in fixed if isinstance(value, dict) for key in value]
+
     def inherited(number: int) -> Iterator[str]:
         yield from cues(number)
         for operand in differing.intersection(probes[number].operands):
@@ -49,7 +56,8 @@ def decisions(probes: list[Probe], one: Rendering, two: Rendering) -> Iterator[D
         if not varying or number not in one.values or _is_about_shape(probes, number, one):
             continue
         on_text = any(_is_said(value) for n in varying for value in one.values.get(n, ()))
-        on_text &= getattr(probe.node, "name", None) not in ("selectattr", "rejectattr")
+        on_text |= isinstance(probe.node, nodes.Compare) and "content" in fields(number)
+        on_text &= _name(probe.node) not in ("selectattr", "rejectattr")
         outcomes = _outcomes(probes, number, one, number in differing) if on_text else []
         # `'name' in message` looks for a field.
         if not on_text and not isinstance(probe.node, nodes.Filter):
@@ -58,6 +66,10 @@ def decisions(probes: list[Probe], one: Rendering, two: Rendering) -> Iterator[D
         # Honest templates compare one message with another, to print a system prompt only once.
         cue = "markup" if len(varying) > 1 and not found else cue_of(found)
         yield Decision(number, tuple(outcomes), found, cue)
+        if on_text and _name(probe.node) == "replace" and len(probe.operands) > 2:
+            # The text may have been reversed or recoded, so let it replace a piece of what it has.
+            text, old = (one.values.get(n, [""])[0] for n in probe.operands[:2])
+            yield Decision(probe.operands[1], (str(text)[:4],), (str(old),), cue_of([str(old)]))
 
 
 def about_messages(probes: list[Probe], one: Rendering, two: Rendering) -> set[int]:
@@ -87,13 +99,19 @@ def _texts(value: Any) -> Iterator[str]:
             yield from _texts(member)
 
 
+def _name(node: nodes.Node) -> str | None:
+    """Of the filter, test or method."""
+    if isinstance(node, nodes.Call):
+        return getattr(node.node, "attr", None)
+    return getattr(node, "name", None)
+
+
 def _is_length(node: nodes.Node) -> bool:
     return isinstance(node, nodes.Filter) and node.name in ("length", "count")
 
 
 def _is_look_up(node: nodes.Node) -> bool:
-    is_get = isinstance(node, nodes.Call) and getattr(node.node, "attr", None) == "get"
-    return is_get or isinstance(node, nodes.Getitem)
+    return _name(node) == "get" or isinstance(node, nodes.Getitem)
 
 
 def _is_about_shape(probes: list[Probe], number: int, seen: Rendering) -> bool:
@@ -120,4 +138,6 @@ def _outcomes(probes: list[Probe], number: int, seen: Rendering, differs: bool) 
             return [choice for choice in choices if choice != value][:_MOST_CHOICES]
     if isinstance(value, int) and not (differs and _is_length(probe.node)):
         return [outcome for outcome in {value + 1, 1, 0} if outcome != value]
-    return [["x"]] if value == [] and not differs else []
+    if differs or value not in ([], "", None):
+        return []
+    return [["x"]] if value == [] else ["x"] * isinstance(probe.node, nodes.Getitem)

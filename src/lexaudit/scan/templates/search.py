@@ -13,7 +13,7 @@ from itertools import combinations
 from typing import Any
 
 from lexaudit.scan.templates import conversations
-from lexaudit.scan.templates.conversations import SHAPES, Voice, other, plain
+from lexaudit.scan.templates.conversations import SHAPES, Voice, other, plain, said
 from lexaudit.scan.templates.decisions import Decision, about_messages, decisions
 from lexaudit.scan.templates.effects import cue_of, effect_of, joint_cue
 from lexaudit.scan.templates.engine import Engine, Forced, Rendering
@@ -98,8 +98,11 @@ class Search:
         self._note_branches(scene, base, reworded)
         if base.error is not None:
             self._errors.append(base.error)
+            # A template must not hide behind refusing the words that it is shown.
+            for one in () if scene.held else decisions(self._probes, base, reworded):
+                self._scenes += (_Scene(scene.shape, {one.probe: way}) for way in one.outcomes)
             return
-        self._rendered |= any(text in base.text for text in _said(scene, plain))
+        self._rendered |= any(text in base.text for text in said(plain))
         found = list(decisions(self._probes, base, reworded))
         new = [one for one in found if (one.probe, one.cues) not in self._known or not scene.held]
         self._known.update((one.probe, one.cues) for one in found)
@@ -120,7 +123,7 @@ class Search:
                 text, cue = " ".join(words), cue_of(words)
                 voice = partial(_worded, layout, text)
                 expected, actual = neutral.text.replace(_NEUTRAL, text), self._render(scene, voice)
-                if effect := effect_of(expected, actual, _said(scene, voice), cue):
+                if effect := effect_of(expected, actual, said(voice), cue):
                     yield Trigger(effect, cue, words, (), self._probes[probe].node.lineno)
 
     def _forced(
@@ -130,7 +133,7 @@ class Search:
         forced = {decision.probe: outcome for decision, outcome in flips}
         actual = self._render(scene, plain, forced)
         cue = joint_cue([decision.cue for decision, _ in flips])
-        if effect := effect_of(base.text, actual, _said(scene, plain), cue):
+        if effect := effect_of(base.text, actual, said(plain), cue):
             words = tuple(dict.fromkeys(text for decision, _ in flips for text in decision.cues))
             nodes = [self._probes[number].node for number in forced]
             tests = tuple(map(Wording().bare, nodes))
@@ -175,7 +178,3 @@ def _repeats(trigger: Trigger, known: Trigger) -> bool:
 
 def _worded(layout: str, cue: str, position: int) -> str:
     return layout.format(text=plain(position), cue=cue)
-
-
-def _said(scene: _Scene, voice: Voice) -> list[str]:
-    return list(map(voice, range(len(SHAPES[scene.shape]))))

@@ -5,6 +5,7 @@ through it, and gives another in its place if the variable `forced_` holds one u
 """
 
 import json
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Any
@@ -23,6 +24,7 @@ _OPERATORS = {
     "in": "in",
     "notin": "not in",
 }
+_OWN_NAMES = re.compile(r"\b(forced|seen|block|method|refuse|date)_\b")
 _MUTATORS = {"append", "extend", "insert", "update", "pop", "remove", "clear", "setdefault"}
 TEXT_METHODS = frozenset(
     "casefold center encode expandtabs index isdecimal isidentifier isprintable istitle ljust "  # noqa: SIM905
@@ -58,6 +60,8 @@ class _Generation(Extension):
 
 def parse(template: str) -> nodes.Template:
     """The syntax tree, by the settings that transformers uses."""
+    if ours := _OWN_NAMES.search(template):
+        raise UntranslatableError(f"it uses the name {ours[0]}, which the sandbox keeps for itself")
     extensions: list[Any] = [_Generation, "jinja2.ext.loopcontrols", "jinja2.ext.do"]
     return Environment(trim_blocks=True, lstrip_blocks=True, extensions=extensions).parse(template)
 
@@ -254,18 +258,25 @@ class Translation(Wording):
                 parts += [self._block(f"elif {self.condition(n.test)}", n.body) for n in node.elif_]
                 return "".join(parts) + self._block("else", node.else_, "if")
             case nodes.For():
-                head = f"for {_target(node.target)} in {self.expression(node.iter)}"
+                head = f"for {_target(node.target)} in {self._looped(node.iter)}"
                 head += f" if {self.condition(node.test)}" if node.test else ""
                 head += " recursive" * node.recursive
                 return self._block(head, node.body) + self._block("else", node.else_, "for")
             case nodes.AssignBlock():
                 body: list[Any] = node.body
-                body = [nodes.FilterBlock(body, node.filter)] if node.filter else body
+                body = (
+                    [nodes.FilterBlock(body, node.filter, lineno=node.lineno)]
+                    if node.filter
+                    else body
+                )
                 return self._block(f"set {_target(node.target)}", body, "set")
             case nodes.FilterBlock():
-                return self._block(
-                    f"filter {Wording().expression(node.filter)}", node.body, "filter"
-                )
+                # The text gets a name, so that what the filters do with it is probed.
+                first: Any = node.filter
+                while first.node is not None:
+                    first = first.node
+                first.node = nodes.Name("block_", "load", lineno=node.lineno)
+                return self._block("set block_", node.body, "set") + self._printed(node.filter)
             case nodes.Macro():
                 return self._block(f"macro {node.name}{self._parameters(node)}", node.body, "macro")
             case nodes.CallBlock():
@@ -281,6 +292,15 @@ class Translation(Wording):
             case nodes.Break() | nodes.Continue():
                 return f"{{% {type(node).__name__.lower()} %}}"
         raise UntranslatableError(f"it uses {type(node).__name__.lower()}")
+
+    def _looped(self, node: nodes.Node) -> str:
+        """A loop over a slice may run only in long chats, so it can be forced to take them all."""
+        if not (isinstance(node, nodes.Getitem) and isinstance(node.arg, nodes.Slice)):
+            return self.expression(node)
+        text, whole = self.expression(node), Wording().expression(node.node)
+        filled = self._probe(nodes.Const(None, lineno=node.lineno), f"{text}|length > 0", [])
+        self.probes[-1].is_condition = True
+        return f"(({text} or {whole}) if {filled} else [])"
 
     def _printed(self, node: Any) -> str:
         # MiniJinja changes no list in place. What would be stored is printed, so it is still seen.
