@@ -262,3 +262,13 @@ def test_damaged_piece_is_fetched_again(hub, tmp_path, damage):
     shutil.rmtree(tmp_path / "hub")
     assert read() == VOCAB
     assert piece.read_bytes() == VOCAB
+
+
+@pytest.mark.parametrize("is_large", [False, True])
+def test_digest_of_a_large_file_needs_no_download(hub, monkeypatch, is_large):
+    # The hub tags a large file with its SHA-256, and a small one with Git's hash.
+    if is_large:
+        monkeypatch.setattr(hashlib, "sha1", hashlib.sha256)
+    source = open_source("me/m")
+    assert source.digest("vocab.txt") == hashlib.sha256(VOCAB).hexdigest()
+    assert (source.folder / "vocab.txt").exists() != is_large

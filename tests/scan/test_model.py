@@ -13,10 +13,10 @@ from hypothesis.extra.numpy import arrays
 from ml_dtypes import bfloat16
 from safetensors.numpy import load_file, save_file
 
-from lexaudit import audit, lock, scan
+from lexaudit import audit, lock, repair, scan
 from lexaudit.core.errors import IncompleteError, InputError
 from lexaudit.scan.locks import weight_values
-from lexaudit.scan.locks.tensor_values import FLOATS, tensor_values
+from lexaudit.scan.locks.tensor_values import tensor_values
 from lexaudit.tokenizer.formats.extent import Extent
 from tests.scan import builders as make
 from tests.scan.builders import assert_clean, editing, failing
@@ -244,10 +244,31 @@ def test_fine_tuned_child(copy, trusted, locked, tmp_path, cli):
         assert "a tokenizer only" in report.scanned[0].coverage[-1].detail
 
 
-def test_markers_exchanged_in_a_fine_tuned_child(copy, trusted):
+def test_markers_exchanged_in_a_fine_tuned_child(copy, trusted, tmp_path):
     change_weights(copy, lambda w: fine_tuned(w | {TABLE: exchanged(w[TABLE], 2, 3)}))
     [finding] = failing(copy, reference=trusted)
     assert (finding.rule, finding.tokens) == ("rows-exchanged", ("[CLS]", "[SEP]"))
+    assert repair(copy, reference=trusted, out=tmp_path / "mended").exit_code == 0
+
+
+def test_tied_copies_cannot_all_be_left_out(tmp_path):
+    table = np.arange(160, dtype=np.float32).reshape(80, 2)
+    tied = {"shared.weight": table, "encoder.embed_tokens.weight": table.copy()}
+    file = make.wordpiece(tmp_path / "model") / "model.safetensors"
+    save_file(tied | {"other": table[0].copy()}, file)
+    lock(file.parent, tmp_path / "x.lock")
+    save_file({"shared.weight": table, "other": table[0].copy()}, file)
+    assert_clean(file.parent, reference=tmp_path / "x.lock")
+    save_file({"other": table[0].copy()}, file)
+    assert set(failing(file.parent, reference=tmp_path / "x.lock")[0].tokens) == set(tied)
+
+
+def test_second_sentencepiece_file(tmp_path):
+    folder = make.sentencepiece(tmp_path / "model/source.spm")
+    make.sentencepiece(folder / "target.spm")
+    lock(folder, tmp_path / "x.lock")
+    make.sentencepiece(folder / "target.spm", kinds={"▁good": 3})
+    assert failing(folder, reference=tmp_path / "x.lock")[0].file == "target.spm"
 
 
 def test_audit_of_objects_in_memory(trusted, reference, tmp_path):
@@ -311,7 +332,7 @@ def test_saving_again_in_shards_passes(tmp_path, config):
 
 
 def values_of(array):
-    kind = next(name for name, dtype in FLOATS.items() if dtype == array.dtype)
+    kind = {"bfloat16": "BF16", "float16": "F16", "float32": "F32"}[array.dtype.name]
     return tensor_values(Extent(kind, array.shape, 0, array.nbytes), BytesIO(array.tobytes()).read)
 
 

@@ -30,7 +30,7 @@ def render_scan(report: Report) -> str:
 
 def render_lock_summary(lock: Lock, model: str, out: str) -> str:
     tokens = sum(len(snapshot.main.tokens) for snapshot in lock.tokenizers.values())
-    what = f"the tokenizer ({tokens:,} tokens), and nothing else,"
+    what = f"only the tokenizer ({tokens:,} tokens)"
     if contents := lock.contents:
         tensors = sum(len(weights.tensors or ()) for weights in contents.weights.values())
         opaque = sum(weights.tensors is None for weights in contents.weights.values())

@@ -1,15 +1,14 @@
 """Run the three layers on each tokenizer of a model, and hold the rest of it to a reference."""
 
-import gc
 from collections.abc import Callable, Collection, Iterable, Iterator
-from contextlib import contextmanager
 from dataclasses import dataclass, field
 from itertools import islice
 
 from lexaudit.core.errors import IncompleteError, first_line
-from lexaudit.core.findings import Coverage, Finding, ScannedModel
+from lexaudit.core.findings import Coverage, Finding, ScannedModel, Severity
 from lexaudit.core.source import Source
 from lexaudit.scan.catalogue import CHANGES, STRUCTURE
+from lexaudit.scan.collector import collector_paused
 from lexaudit.scan.embeddings.run import check_meanings, check_places, tables_for
 from lexaudit.scan.examined import Examined
 from lexaudit.scan.family import family_count, recognize
@@ -37,19 +36,7 @@ def unreadable(name: str, error: Exception) -> Result:
     return Result(ScannedModel(model=name, coverage=(failure,)))
 
 
-@contextmanager
-def _collector_paused() -> Iterator[None]:
-    """Pause the garbage collector: a vocabulary is a million small objects and no cycles."""
-    was_on = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if was_on:
-            gc.enable()
-
-
-@_collector_paused()
+@collector_paused()
 def scan_model(
     source: Source, reference: Reference | None = None, skip: Collection[str] = ()
 ) -> list[Result]:
@@ -94,11 +81,14 @@ def _with_whole_model(
 
 def _is_told(finding: Finding, earlier: Iterable[Finding]) -> bool:
     """Whether a rule about the tokenizer has already put this change in plainer words."""
+    rules = {
+        one.rule
+        for one in earlier
+        if one.file == finding.file and one.severity.reaches(Severity.MEDIUM)
+    }
     if finding.tokens == ("id2label",):
-        return any(one.rule == "labels-changed" and one.file == finding.file for one in earlier)
-    return finding.file.endswith(".py") and any(
-        one.rule == "settings-changed" and one.file == finding.file for one in earlier
-    )
+        return "labels-changed" in rules
+    return finding.rule == "files-changed" and bool(rules & {"settings-changed", "ids-changed"})
 
 
 def compare(examined: Examined, reference: Reference | None, place: str) -> Contrast | None:

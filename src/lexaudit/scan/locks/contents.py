@@ -30,7 +30,8 @@ _INERT = re.compile(
 )
 _TEXT = re.compile(r".+\.(py|txt|jinja|json|ya?ml|toml|codes|xml|pbtxt)|Modelfile")
 _SETTINGS = re.compile(r".*config.*\.json|modules\.json|model_index\.json|params\.json")
-_VERSIONED_TOKENIZER = re.compile(r"tokenizer\..+\.json")
+# Tokenizer files that say more than a snapshot holds, and that saving copies as they are.
+_BEYOND_SNAPSHOT = re.compile(r"(tokenizer\..+|.*tekken.*|target_vocab|vocab-.+)\.json|.+\.spm")
 _T = TypeVar("_T")
 
 
@@ -136,7 +137,7 @@ def _in_snapshots(source: Source) -> set[str]:
         for place in tokenizer_folders(source)
         if vocabulary_files(place)
         for file in tokenizer_files(place)
-        if not _VERSIONED_TOKENIZER.fullmatch(file)
+        if not _BEYOND_SNAPSHOT.fullmatch(file)
     }
 
 

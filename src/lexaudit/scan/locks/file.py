@@ -9,6 +9,7 @@ from pydantic import ValidationError
 from lexaudit.core.errors import InputError
 from lexaudit.core.record import Record
 from lexaudit.core.source import Source
+from lexaudit.scan.collector import collector_paused
 from lexaudit.scan.locks.contents import Contents
 from lexaudit.scan.locks.snapshot import Snapshot
 from lexaudit.tokenizer.limits import read_bytes
@@ -59,6 +60,7 @@ def read_lock(source: Source) -> Lock:
     return lock
 
 
+@collector_paused()
 def render_lock(lock: Lock) -> str:
     return _lines(lock.model_dump(), 0) + "\n"
 
@@ -67,13 +69,17 @@ def _lines(value: Any, depth: int) -> str:
     """A token or a merge a line, so that a change to the lock can be reviewed as a diff."""
     if not value or not isinstance(value, dict | list):
         return json.dumps(value, ensure_ascii=False)
+    indent = "\n" + " " * depth
+    between = f",{indent} "
     if isinstance(value, dict):
-        parts = [
+        parts = (
             f"{json.dumps(key, ensure_ascii=False)}: {_lines(item, depth + 1)}"
             for key, item in value.items()
-        ]
+        )
+        return f"{{{indent} {between.join(parts)}{indent}}}"
+    if set(map(type, value)).isdisjoint((dict, list, tuple)):
+        # One call for a whole vocabulary is many times quicker than one a token.
+        body = json.dumps(value, ensure_ascii=False, separators=(between, ": "))[1:-1]
     else:
-        parts = [_lines(item, depth + 1) for item in value]
-    opening, closing = "{}" if isinstance(value, dict) else "[]"
-    indent = "\n" + " " * depth
-    return f"{opening}{indent} {f',{indent} '.join(parts)}{indent}{closing}"
+        body = between.join(_lines(item, depth + 1) for item in value)
+    return f"[{indent} {body}{indent}]"

@@ -8,6 +8,7 @@ import numpy as np
 
 from lexaudit.core.errors import IncompleteError
 from lexaudit.core.source import Source, open_source
+from lexaudit.scan.collector import collector_paused
 from lexaudit.scan.embeddings.check import Embeddings, embeddings_of, words_of
 from lexaudit.scan.embeddings.trusted import Trusted
 from lexaudit.scan.loadable import require_loadable
@@ -70,6 +71,7 @@ def open_reference(model: str | Source) -> Reference:
     return Reference(source.name, lock.tokenizers, locked=lock.contents)
 
 
+@collector_paused()
 def reference_of(source: Source, loadable: bool = False) -> Reference:
     """A model as a reference. With `loadable`, only one that its libraries would load."""
     source.require_full_listing()

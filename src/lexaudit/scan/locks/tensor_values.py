@@ -1,11 +1,11 @@
 """A tensor's values as a digest, the same in any file and in any float type that holds them."""
 
 from collections.abc import Callable
+from functools import cache
 from hashlib import sha256
 from typing import Any, Literal
 
 import numpy as np
-from ml_dtypes import bfloat16
 from numpy.typing import NDArray
 
 from lexaudit.core.record import Record
@@ -15,15 +15,14 @@ from lexaudit.tokenizer.limits import MalformedError
 # Part of the lock's format, since each block is hashed in the narrowest type that holds it.
 _BLOCK = 2**18
 _PROBE = 64
+# NumPy has no bfloat16, which is held as its bits: the upper half of a float32's.
 FLOATS: dict[str, np.dtype[Any]] = {
-    "BF16": np.dtype(bfloat16),
+    "BF16": np.dtype("<u2"),
     "F16": np.dtype("<f2"),
     "F32": np.dtype("<f4"),
     "F64": np.dtype("<f8"),
 }
-_INFINITY = {
-    name: int(np.array(np.inf, dtype).view(f"<u{dtype.itemsize}")) for name, dtype in FLOATS.items()
-}
+_INFINITY = {"BF16": 0xFF << 7, "F16": 0x1F << 10, "F32": 0xFF << 23, "F64": 0x7FF << 52}
 
 
 class TensorValues(Record):
@@ -69,14 +68,32 @@ def _narrowest(kind: str, block: NDArray[Any]) -> tuple[str, NDArray[Any]]:
     """The block in the first of `FLOATS` that holds its values exactly."""
     for name in list(FLOATS)[: list(FLOATS).index(kind)]:
         # Real values rule a narrower type out within the first few.
-        if _fits(block[:_PROBE], FLOATS[name]) and _fits(block, FLOATS[name]):
-            return name, block.astype(FLOATS[name])
+        if _exactly(block[:_PROBE], name) is not None:
+            narrow = _exactly(block, name)
+            if narrow is not None:
+                return name, narrow
     return kind, block
 
 
-def _fits(values: NDArray[Any], dtype: np.dtype[Any]) -> bool:
+def _exactly(values: NDArray[Any], name: str) -> NDArray[Any] | None:
+    """The values in another type, or None if that changes a bit of them."""
     with np.errstate(all="ignore"):
-        return values.astype(dtype).astype(values.dtype).tobytes() == values.tobytes()
+        source = values.astype("<f4").view("<u4") >> 16 if name == "BF16" else values
+        narrow = source.astype(FLOATS[name])
+        if narrow.itemsize == 2:
+            back = _widened(name, values.dtype).take(narrow.view("<u2"))
+        else:
+            back = narrow.astype(values.dtype)
+    bits = f"<u{values.itemsize}"
+    return narrow if np.array_equal(back.view(bits), values.view(bits)) else None
+
+
+@cache
+def _widened(name: str, dtype: np.dtype[Any]) -> NDArray[Any]:
+    """Every value of a 16-bit type in another. Looking one up is quicker than converting it."""
+    bits = np.arange(2**16, dtype="<u4")
+    values = (bits << 16).view("<f4") if name == "BF16" else bits.astype("<u2").view("<f2")
+    return values.astype(dtype)
 
 
 def _largest_bits(block: NDArray[Any]) -> int:

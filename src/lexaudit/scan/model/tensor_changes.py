@@ -42,17 +42,18 @@ class TensorChanges:
 
 
 def tensor_changes(ours: Tensors, theirs: Tensors, config: dict[str, Any]) -> TensorChanges:
-    prefixes = model_type(config).prefixes
+    kind = model_type(config)
+    prefixes = kind.prefixes
     left = {_as_loaded(name, prefixes): name for name in theirs if name not in ours}
     partner = {
         name: name if name in theirs else left.pop(_as_loaded(name, prefixes), None)
         for name in ours
     }
     pairs = {name: (ours[name], theirs[other]) for name, other in partner.items() if other}
-    tied = config.get("tie_word_embeddings") is not False
-    new = [n for n in ours if n not in pairs and not _is_restated(n, ours, tied)]
+    tied = (kind.defaults | config).get("tie_word_embeddings") is not False
+    new = [n for n in ours if n not in pairs and not _is_restated(n, ours[n], theirs, tied)]
     matched = set(partner.values())
-    gone = [n for n in theirs if n not in matched and not _is_restated(n, theirs, tied)]
+    gone = [n for n in theirs if n not in matched and not _is_restated(n, theirs[n], ours, tied)]
     classes = config.get("architectures")
     no_pooler = isinstance(classes, list) and any(str(c).endswith(_WITHOUT_POOLER) for c in classes)
     unused = [name for name in gone if no_pooler and _PRETRAINING.fullmatch(name)]
@@ -67,12 +68,10 @@ def _as_loaded(name: str, prefixes: list[str]) -> str:
     )
 
 
-def _is_restated(name: str, tensors: Tensors, tied: bool) -> bool:
-    """Whether the loader comes by this tensor just as well when the files leave it out."""
-    values = tensors[name]
+def _is_restated(name: str, values: TensorValues, tensors: Tensors, tied: bool) -> bool:
+    """Whether the loader comes by this tensor just as well from `tensors`, which lack it."""
     if _BUFFER.fullmatch(name) or (name.endswith(".bias") and _CAUSAL_MASK.fullmatch(values.shape)):
         return True
     return bool(_INPUT_COPY.fullmatch(name) or (tied and _OUTPUT_COPY.fullmatch(name))) and any(
-        other != name and _TIE_SOURCE.fullmatch(other) and tensors[other].equals(values)
-        for other in tensors
+        _TIE_SOURCE.fullmatch(other) and tensors[other].equals(values) for other in tensors
     )

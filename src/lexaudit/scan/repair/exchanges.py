@@ -7,6 +7,7 @@ from lexaudit.core.findings import Finding
 from lexaudit.core.source import Source
 from lexaudit.scan.embeddings.check import check_rows, tables_of
 from lexaudit.scan.embeddings.rules import EXCHANGED
+from lexaudit.scan.embeddings.run import check_places
 from lexaudit.scan.embeddings.trusted import Trusted
 from lexaudit.scan.examined import Examined
 from lexaudit.scan.locks.reference import Reference
@@ -75,6 +76,19 @@ def _row_cycles(source: Source, examined: Examined, trusted: Trusted | None) -> 
     return [found for found in results if isinstance(found, Finding) and found.rule == EXCHANGED.id]
 
 
+def _parent_cycles(
+    source: Source, examined: Examined, reference: Reference, place: str, known: list[Finding]
+) -> list[Finding]:
+    """The further exchanges that a reference model's own rows show, such as of markers."""
+    told = {token for found in known for token in found.tokens}
+    movable = examined.view.main.id_of.keys() - told
+    try:
+        cycles = check_places(examined.view, tables_of(source, examined.view), reference, place)
+        return [found for found in cycles if movable.issuperset(found.tokens)]
+    except IncompleteError:
+        return []
+
+
 def undo_row_exchanges(
     source: Source, reference: Reference | None, place: str, skip: Collection[str]
 ) -> Iterator[str]:
@@ -82,6 +96,8 @@ def undo_row_exchanges(
     main = examined.view.main
     found_all = _row_cycles(source, examined, reference.table(place) if reference else None)
     cycles = [found for found in found_all if found.confidence == "high"]
+    if reference:
+        cycles += _parent_cycles(source, examined, reference, place, cycles)
     # Once a snapshot or the merge ranks vouch for the tokenizer, the fault is in the weights.
     vouched = (
         reference
