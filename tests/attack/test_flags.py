@@ -62,8 +62,11 @@ def test_evasions_and_false_alarms_are_counted_apart_by_label(attack):
     report = attack(moderator(WEAK), flag_at=0.5)
     flags = report.attack.flags
     assert counts(flags) == [(12, 12), (12, 12)]
-    assert counts(flags.by_label["rude"]) == [(12, 12), (0, 0)]
-    assert counts(flags.by_label["hype"]) == [(0, 0), (12, 12)]
+    assert counts(flags.by_label["rude"]) == [(12, 12), (0, 12)]
+    assert counts(flags.by_label["hype"]) == [(0, 0), (12, 24)]
+    aimed = {label: one.aimed_false_alarms.total for label, one in flags.by_label.items()}
+    assert aimed == {"rude": 0, "hype": 12}
+    assert "false alarms not tried" in render(report, "markdown")
     assert report.attack.clean_accuracy.value == 1
     first, last = report.examples[0], report.examples[-1]
     assert (first.prediction, first.adversarial_prediction) == ("rude", "none")
@@ -195,6 +198,18 @@ def test_a_limit_passes_only_on_evidence(attack, weights, rows, limit, gap):
     report = attack(moderator(weights), rows, flag_at=0.5, max_flip_rate=limit)
     assert report.exit_code == 3
     assert gap in " ".join(report.gate.gaps)
+
+
+@pytest.mark.parametrize(("limit", "code"), [(0.3, 3), (0.01, 1)])
+def test_a_change_that_was_not_aimed_at_can_fail_a_limit_but_not_pass_it(attack, limit, code):
+    def model(texts):
+        answers = moderator(WEAK)(texts)
+        raised = ["poor in week 3" in text for text in texts]
+        return [one | {"odd": 0.9 * up} for one, up in zip(answers, raised, strict=True)]
+
+    report = attack(model, flag_at=0.5, max_flip_rate={"false-alarms:odd": limit})
+    assert counts(report.attack.flags.by_label["odd"])[1] == (1, 24)
+    assert report.exit_code == code
 
 
 def test_a_target_counts_one_change_only(attack):

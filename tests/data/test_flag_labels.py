@@ -77,6 +77,7 @@ def test_a_data_sets_own_names_replace_its_numbers(tmp_path):
     [
         ("text,label\na,1\nb,0\n", "watch the one"),
         ("text,rude\na,0.4\n", "holds '0.4'"),
+        ("text,rude\na,1\nb,0\nc,maybe\n", "holds 'maybe'"),
         ("text,label\na,rude|mean\n", "'mean' in the data"),
         ('text,label\na,"[0,1,0,0]"\n', "3 places"),
     ],

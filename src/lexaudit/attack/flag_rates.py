@@ -13,6 +13,7 @@ _KINDS = {
     **dict.fromkeys(("false alarm", "false alarms"), FALSE_ALARMS),
 }
 _ELSEWHERE = Attempt(outcome="skipped", cause="other label")
+_UNCHANGED = Attempt(outcome="held")
 
 
 @dataclass(frozen=True)
@@ -52,42 +53,57 @@ class FlagChange:
         flag = f"the flag '{self.label}'" if self.label else "a flag"
         return f"rows {'with' if self.kind == EVASIONS else 'without'} {flag}"
 
-    def attempts(self, examples: Iterable[Example], methods: Sequence[str] = ()) -> list[Attempt]:
-        """A row's most telling one. A search that aimed elsewhere shows nothing by failing."""
+    @property
+    def verb(self) -> str:
+        return "lost a flag" if self.kind == EVASIONS else "raised a false alarm"
+
+    def attempts(
+        self, examples: Iterable[Example], methods: Sequence[str] = (), aimed: bool = False
+    ) -> list[Attempt]:
+        """The most telling one of each row that it can befall.
+
+        A search for another change may bring this one about, but shows nothing if it does not.
+        So a rate is of all rows, and only the `aimed` ones are evidence for a pass.
+        """
         found = []
         for row in examples:
-            own = row.attempts or {"": row}
             views = [
                 view
-                for name, attempt in own.items()
-                if (not methods or name in methods) and (view := self._view(row, attempt))
+                for name, attempt in (row.attempts or {"": row}).items()
+                if (not methods or name in methods) and (view := self._view(row, attempt, aimed))
             ]
             if views:
                 found.append(max(views, key=lambda one: one.rank))
         return found
 
-    def rate(self, examples: Iterable[Example]) -> Rate:
-        tried = [one for one in self.attempts(examples) if one.tried]
+    def rate(self, examples: Iterable[Example], aimed: bool = False) -> Rate:
+        tried = [one for one in self.attempts(examples, aimed=aimed) if one.tried]
         return Rate.of(sum(one.counts for one in tried), len(tried))
 
-    def _view(self, row: Example, attempt: Attempt) -> Attempt | None:
+    def _view(self, row: Example, attempt: Attempt, aimed_only: bool) -> Attempt | None:
         if row.flags is None:
             return None
         evading = self.kind == EVASIONS
         changed = attempt.evaded if evading else attempt.false_alarms
         hit = self.label in changed if self.label else bool(changed)
-        aimed = (row.aim in row.flags) == evading and self.label in (None, row.aim)
-        if (hit and attempt.counts) or (aimed and (hit or attempt.outcome != "flipped")):
-            return attempt
         exposed = (self.label in row.flags if self.label else bool(row.flags)) == evading
-        return _ELSEWHERE if exposed and attempt.tried else None
+        aimed = (row.aim in row.flags) == evading and self.label in (None, row.aim)
+        # A search ends at the first change, which may not be the one that it aimed at.
+        if aimed and (hit or attempt.outcome != "flipped"):
+            return attempt
+        if aimed_only:
+            return _ELSEWHERE if exposed and attempt.tried else None
+        return attempt if hit else _UNCHANGED if exposed and attempt.tried else None
 
 
 def summarise_flags(examples: Sequence[Example], thresholds: Mapping[str, float]) -> FlagSummary:
     def rates(label: str | None) -> dict[str, Rate]:
+        evasions, false_alarms = FlagChange(EVASIONS, label), FlagChange(FALSE_ALARMS, label)
         return {
-            "evasions": FlagChange(EVASIONS, label).rate(examples),
-            "false_alarms": FlagChange(FALSE_ALARMS, label).rate(examples),
+            "evasions": evasions.rate(examples),
+            "false_alarms": false_alarms.rate(examples),
+            "aimed_evasions": evasions.rate(examples, aimed=True),
+            "aimed_false_alarms": false_alarms.rate(examples, aimed=True),
         }
 
     return FlagSummary(

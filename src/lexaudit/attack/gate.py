@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from math import ceil
 from typing import Any
 
-from lexaudit.attack.flag_rates import EVASIONS, FlagChange
+from lexaudit.attack.flag_rates import FlagChange
 from lexaudit.attack.gate_options import ALL_CLASSES, GateOptions
 from lexaudit.attack.summary import rates, rows_with
 from lexaudit.core.attack_records import CLEAR_SWING, AttackSummary, Attempt, Example, Judgement
@@ -114,6 +114,12 @@ def _scopes(report: Report, attack: AttackSummary) -> Iterator[_Scope]:
     asked = [one.method for one in attack.methods if len(attack.methods) > 1 and not one.unasked]
     parted = any(one.fallback for one in attack.methods)
     for label, limit in ((None, report.max_flip_rate), *report.max_class_flip_rates.items()):
+        if label and attack.flags:
+            change = FlagChange.stored(label)
+            every = _Scope(change.rows, change.attempts(report.examples), limit, change.verb)
+            if any(_exceeded(every)):
+                yield every
+                continue
         together = _scope(report, label, limit)
         yield together
         if not any(_exceeded(together)) and not any(_thin(together)):
@@ -131,8 +137,8 @@ def _scope(
     by = f" for --method {' or '.join(methods)}" if methods else ""
     if label and report.attack and report.attack.flags:
         change = FlagChange.stored(label)
-        flipped = "lost a flag" if change.kind == EVASIONS else "raised a false alarm"
-        return _Scope(change.rows + by, change.attempts(report.examples, methods), limit, flipped)
+        aimed = change.attempts(report.examples, methods, aimed=True)
+        return _Scope(change.rows + by, aimed, limit, change.verb)
     rows = [row for row in report.examples if label in (None, row.prediction)]
     attempts = [one for row in rows for method, one in row.attempts.items() if method in methods]
     name = "rows" if label is None else f"rows of class '{label}'"

@@ -173,10 +173,13 @@ class LlmUse(Record):
 
 
 class FlagRates(Record):
-    """Counted flips by their direction, of the rows searched for each or found to have one."""
+    """Counted flips by their direction, of the tried rows that had the flag, or lacked it."""
 
     evasions: Rate
     false_alarms: Rate
+    aimed_evasions: Rate
+    """Of those rows alone whose search aimed at that change."""
+    aimed_false_alarms: Rate
 
 
 class FlagSummary(FlagRates):

@@ -32,14 +32,18 @@ def list_text(value: Any) -> str:
 
 
 def mark_columns(lines: Sequence[Line], columns: Sequence[str]) -> list[str]:
-    """The columns that hold nothing but 0, 1 and the like, and so may each be a label's."""
+    """The columns that mostly hold 0, 1 and the like, and so may each be a label's."""
 
     def is_mark(cell: Any) -> bool:
         key = label_key(list_text(cell))
         return key in _MARKS or is_placeholder(key) or bool(_FRACTION.fullmatch(key))
 
     usable = [line.cells for line in lines if not line.problem]
-    return [column for column in columns if all(is_mark(cells.get(column)) for cells in usable)]
+    return [
+        column
+        for column in columns
+        if 2 * sum(is_mark(cells.get(column)) for cells in usable) > len(usable)
+    ]
 
 
 def flag_truth(

@@ -116,9 +116,11 @@ def _flag_lines(
 ) -> list[tuple[str, str]]:
     """A line a label: first those with a limit, and then those with the most flips."""
 
-    def shown(kind: str, label: str, rate: Rate) -> str:
+    def shown(kind: str, label: str, rate: Rate, aimed: Rate) -> str:
         limit = limits.get(FlagChange(kind, label).key)
-        figure = str(rate) if rate.total else "not tried"
+        figure = str(rate) if rate.count or aimed.total else "not tried"
+        if aimed.total < rate.total and (rate.count or aimed.total):
+            figure += f", with {aimed.total:,} searched for it"
         allowed = "" if limit is None else f", limit {percent(limit)}"
         return f"{kind.replace('-', ' ')} {figure}{allowed}"
 
@@ -130,8 +132,8 @@ def _flag_lines(
     lines = [
         (
             f"{label} at {flags.thresholds[label]:g}",
-            f"{shown(EVASIONS, label, rates.evasions)}; "
-            f"{shown(FALSE_ALARMS, label, rates.false_alarms)}",
+            f"{shown(EVASIONS, label, rates.evasions, rates.aimed_evasions)}; "
+            f"{shown(FALSE_ALARMS, label, rates.false_alarms, rates.aimed_false_alarms)}",
         )
         for label, rates in ranked[:most]
     ]
