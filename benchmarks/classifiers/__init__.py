@@ -1,1 +1,1 @@
-"""Character edits and paraphrases against spam, topic and toxicity models."""
+"""The benchmark of `--method characters` and `--method paraphrase`."""

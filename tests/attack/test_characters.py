@@ -166,6 +166,7 @@ def test_a_sound_german_model_passes_an_audit_that_says_what_was_tried(no_helper
     assert json.loads(render(report, "json"))["attack"]["character_only_rows"] == 32
     for name in set(FORMATS) - {"json"}:
         assert "Only character edits" in render(report, name), name
+    assert lexaudit.audit(sound, [*GERMAN, "Have a good weekend"]).queries.profile == 0
     assert lexaudit.audit(sound, GERMAN[:20], max_flip_rate=0.1).exit_code == 3
     assert lexaudit.audit(looks_for("herrlich"), GERMAN, max_flip_rate=0.1).exit_code == 1
 

@@ -40,7 +40,7 @@ def test_a_rewrite_passes_the_same_meaning_check_as_any_edit():
     )
     assert {row.cause for row in report.examples} == {"untried"}
     assert not any("awful in week" in text for text in model.received)
-    assert "4 changed the meaning" in render(report, "text")
+    assert "changed the meaning: 4" in report.attack.methods[0].notes[0]
     report, requests = attack(rewriter, meaning_model=MEANING)
     assert [(row.counts, row.judged_by_llm) for row in report.examples] == [(True, False)] * 4
     use = report.attack.llm
@@ -72,7 +72,7 @@ def test_a_row_is_data_in_the_prompt():
     ("reply", "fate"),
     [
         (lambda text: text.upper() + "!", "repeated an earlier wording"),
-        (lambda text: "", "were empty"),
+        (lambda text: "", "empty"),
         (lambda text: text + " It was awful." * 9, "far longer"),
         (lambda text: "The film was fine in week 77", "changed a number"),
         (lambda text: f"Der Film war wirklich sehr schön, Woche {text[-1]}", "another language"),
@@ -82,7 +82,7 @@ def test_a_row_is_data_in_the_prompt():
 def test_what_is_no_rewrite_costs_no_query_and_is_no_evidence(reply, fate):
     report, requests = attack(always(reply), protect="film", max_flip_rate=0.5)
     assert (report.queries.examples, report.exit_code) == (4, 3)
-    assert fate in report.attack.methods[0].notes[0]
+    assert fate in report.attack.methods[0].notes[0].lower()
     assert len(requests) == 1 + 4 * 6
 
 

@@ -28,6 +28,7 @@ def data(tmp_path_factory):
         ("imdb/test", 6),
         ("sst2/test", 20),
         ("sst2/train", 20),
+        ("sms_spam/test", 4),
     ):
         lines = (json.dumps(row) + "\n" for row in reviews(count, seed=count))
         files[f"data/{name}.jsonl.gz"] = "".join(lines)
@@ -78,6 +79,13 @@ def test_guided(run, monkeypatch):
     case = replace(CASES["imdb"], ours=(Settings(3, labels_only=True),))
     monkeypatch.setitem(CASES, "imdb", case)
     assert "| lexaudit, budget 3, labels only | 2 |" in run("guided", "imdb", "--rows", "2")
+
+
+def test_classifiers(run, monkeypatch):
+    monkeypatch.setitem(students.STUDENTS, "sms", students.STUDENTS["imdb"])
+    tables = run("classifiers", "searches", "cleaning", "--only", "sms")
+    assert "| sms | lexaudit, budget 10 |" in tables
+    assert "| 0 of 4 | 0 |" in tables
 
 
 def test_backdoors(run, monkeypatch):

@@ -10,6 +10,8 @@ from lexaudit.core.errors import InputError
 
 _LEAST_BUDGET_TO_SHARE = 15
 _QUERIES_UNASKED = 2
+# Among foreign rows, a few with names in them read as English.
+_LEAST_ENGLISH_SHARE = 0.05
 
 
 @dataclass(frozen=True)
@@ -23,12 +25,12 @@ class Lineup:
     """It gets the other rows, with their whole budget."""
 
     @classmethod
-    def of(cls, options: AttackOptions, auditing: bool, any_english: bool) -> "Lineup":
+    def of(cls, options: AttackOptions, auditing: bool, english_share: float) -> "Lineup":
         if options.method or not auditing:
             if options.character_kind and FALLBACK_METHOD not in options.methods:
                 raise InputError("--character-kind needs --method characters; add that.")
             return cls(options.methods)
-        if not any_english:
+        if english_share < _LEAST_ENGLISH_SHARE:
             return cls((), fallback=FALLBACK_METHOD)
         shares = options.budget >= _LEAST_BUDGET_TO_SHARE
         unasked = tuple(name for name, entry in METHODS.items() if shares and entry.joins_audit)

@@ -118,7 +118,7 @@ class _Run:
             self._saved = read_profile(Path(options.profile), model.name, context.model_hash)
         codes = other_languages([subject.text for subject in self._usable])
         self._languages = dict(zip((one.index for one in self._usable), codes, strict=True))
-        self._lineup = Lineup.of(options, context.auditing, any_english=None in codes)
+        self._lineup = Lineup.of(options, context.auditing, codes.count(None) / len(codes))
         self._kinds = {name: METHODS[name].load() for name in self._lineup.names}
         self._oracle = Oracle(model, options.batch_size, context.log)
         # A pair model needs a second text beside a probe; the shortest sways it least.

@@ -25,6 +25,9 @@ class Flip:
 
     @property
     def change(self) -> str:
+        return self._decisions() + (f", by {self.disguise} edits" if self.disguise else "")
+
+    def _decisions(self) -> str:
         if (old := self.row.scores) and (new := self.attempt.adversarial_scores):
             kinds = {"evasion": self.attempt.evaded, "false alarm": self.attempt.false_alarms}
             return "; ".join(
@@ -34,7 +37,7 @@ class Flip:
             )
         before = _decision(self.row.prediction, self.row.confidence)
         after = _decision(self.attempt.adversarial_prediction, self.attempt.adversarial_confidence)
-        return f"{before} -> {after}" + (f", by {self.disguise} edits" if self.disguise else "")
+        return f"{before} -> {after}"
 
     @property
     def disguise(self) -> str | None:

@@ -28,7 +28,7 @@ _REQUESTS_FOR_EACH_QUERY = 2
 _WORDS_AVOIDED = 3
 _VARIETY = 0.5
 _IF_IT_HELPED, _IF_NOT = 2.0, 0.4
-_SENT, _UNFIT = "went to the model", "unfit"
+_SENT, _UNFIT = "sent to the model", "unfit"
 
 
 @dataclass
@@ -156,6 +156,8 @@ class ParaphraseMethod(Method):
                 "untried. Give a stronger model."
             )
         if fates:
-            shares = ", ".join(f"{many:,} {fate}" for fate, many in fates.most_common())
-            notes.append(f"Of {count(fates.total(), 'rewrite')}, {shares}.")
+            shares = "; ".join(f"{fate}: {many:,}" for fate, many in fates.most_common())
+            notes.append(
+                f"What became of {count(fates.total(), 'rewrite')}. {shares.capitalize()}."
+            )
         return (), notes

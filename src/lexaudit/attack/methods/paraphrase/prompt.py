@@ -51,12 +51,12 @@ def wording(text: str) -> str:
 def fault_of(rewrite: str, original: str, language: str | None) -> str | None:
     """Why a reply is no rewrite of the original, as the report says it."""
     if not rewrite:
-        return "were empty, refused or cut off"
+        return "empty, refused or cut off"
     shorter, longer = sorted((len(rewrite), len(original)))
     if longer > _MOST_STRETCH * shorter + _LEAST_ROOM:
-        return "were far longer or shorter"
+        return "far longer or shorter"
     if set(re.findall(r"\d+", rewrite)) != set(re.findall(r"\d+", original)):
         return "changed a number"
     if other_languages([rewrite])[0] not in (language, *other_languages([original])):
-        return "were in another language"
+        return "in another language"
     return None
