@@ -39,6 +39,13 @@ def rude_score(texts):
     return [sigmoid(logit_of(WEAK["rude"], text)) for text in texts]
 
 
+def top_class(texts):
+    return [
+        {"label": "spam" if one > 0.5 else "ham", "score": max(one, 1 - one)}
+        for one in rude_score(texts)
+    ]
+
+
 def texts_of(word, many=12):
     return [f"The film was {word} in week {at}" for at in range(many)]
 
@@ -108,6 +115,7 @@ def test_the_owners_threshold_decides_what_is_a_flip(attack):
             {"flag_at": "spam=0.9", "logits": True},
             ("ham", "spam"),
         ),
+        (top_class, {"flag_at": 0.9, "labels": "ham,spam"}, ("ham", "spam")),
         (moderator(WEAK), {"flag_at": "rude=0.9"}, ("not rude", "rude")),
         (
             moderator(WEAK, float),
@@ -134,6 +142,7 @@ def test_one_flag_is_two_classes_however_it_is_scored(attack, model, options, cl
         (moderator(WEAK, float), {"flag_at": 0.5, "logits": True}, "--multi-label"),
         (lambda texts: ["rude"] * len(texts), {"flag_at": 0.5}, "a score for every label"),
         (moderator(WEAK), {"flag_at": 0.5, "max_flip_rate": "evasions:x=0.1"}, "choose from"),
+        (top_class, {"flag_at": "ham=0.5"}, "name both with --labels"),
         (moderator(WEAK), {"flag_at": 1}, "below 1"),
     ],
 )

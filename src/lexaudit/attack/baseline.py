@@ -95,8 +95,11 @@ def try_model(oracle: Oracle, subjects: Sequence[AttackedRow], labelling: Labell
         return
     queries = [subject.query(subject.text, CLEAN) for subject in subjects]
     replies = oracle.ask(queries[:1])
-    # Independent scores may add up to 1 by chance, so that takes more than one answer to tell.
-    if isinstance(replies[0], Failure) or (model.flag_at and is_choice(model, _answers(replies))):
+    # One answer cannot tell a choice from scores that add up to 1 by chance, nor a lone label from
+    # the top one of several.
+    if not isinstance(first := replies[0], Answer) or (
+        model.flag_at and (len(first.probabilities) == 1 or is_choice(model, [first]))
+    ):
         replies = oracle.ask(queries[:: ceil(len(queries) / _ROWS_FOR_A_FIRST_ANSWER)])
     answers = _answers(replies)
     if model.flag_at:

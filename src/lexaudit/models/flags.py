@@ -180,5 +180,6 @@ def _logit(value: float) -> float:
 def _scores_missing(name: str) -> InputError:
     return InputError(
         f"{name} does not give a score for every label in every answer, which --flag-at needs; "
-        "make it return them all (a pipeline does with top_k=None)."
+        "make it return them all (a pipeline does with top_k=None), or if it gives the top one of "
+        "two classes, name both with --labels."
     )

@@ -37,6 +37,8 @@ class AnswerReader:
         self.name, self.labels, self.logits, self._quote = name, labels, logits, quote
         self._flags = bool(options and options.thresholds)
         self._multi_label = options.multi_label if options else None
+        self._unnamed = False
+        """Whether it gives one bare score, which is the flag's whatever the classes are called."""
         self._named: set[str] = set()
         self._answers_read = 0
 
@@ -48,11 +50,23 @@ class AnswerReader:
             raise self._unusable(f"{len(items)} answers for {count} texts")
         answers = [self._answer(_plain(item)) for item in items]
         if self._flags:
-            return answers
+            return list(map(self._completed, answers))
         for answer in answers:
             self._named.update(answer.probabilities or filter(None, [answer.stated]))
         self._answers_read += count
         return list(map(self._chosen, answers))
+
+    def _completed(self, answer: Scores) -> Scores:
+        """Of two named classes, the top one's score tells the other's."""
+        if len(self.labels or ()) != 2 or len(answer.probabilities) != 1 or self._multi_label:
+            return answer
+        ((label, score),), (first, second) = answer.probabilities.items(), self.labels or ()
+        if self._unnamed:
+            return answer
+        if label == second:
+            return Scores({first: 1 - score, second: score})
+        # Below one half it was not the top one, but a lone logit under the name LABEL_0.
+        return Scores({first: score, second: 1 - score}) if score >= 0.5 else answer
 
     def _chosen(self, answer: Scores) -> Scores:
         """The answer, if its scores are those of all classes, or of the top ones, in one choice."""
@@ -114,6 +128,7 @@ class AnswerReader:
                 return Scores({}, self._label(item["label"]))
             return self._scored([(item["label"], scores)])
         if self._flags and isinstance(item, int | float):
+            self._unnamed = True
             return self._scored([(self.labels[-1] if self.labels else 0, item)])
         if isinstance(item, str | int):
             return Scores({}, self._label(item))
