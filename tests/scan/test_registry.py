@@ -87,6 +87,7 @@ def test_markdown_names_each_model_and_stays_text(models, cli):
     output = cli("scan", "clean", "drill", "a|b <i>", "--format", "markdown").stdout
     assert "| `drill` | failed | 1 |\n| `a\\|b <i>` | failed | 1 |" in output
     assert "### `drill`\n\n- **high** `good` is read as `awful`" in output
+    assert "### `clean`" in cli("scan", "clean", "--format", "markdown").stdout
     report = scan("drill")
     names = [{"model": f"model{number}"} for number in range(2000)]
     crowd = {

@@ -38,7 +38,7 @@ def _details(report: Report) -> Iterator[str]:
     quiet = 0
     for model in sorted(report.scanned, key=lambda model: order.get(model.model, len(order))):
         told = list(_model(model, by_model[model.model]))
-        if told:
+        if told or len(report.scanned) == 1:
             commit = f" at {code(model.revision)}" if model.revision else ""
             yield from ("", f"### {code(model.model)}{commit}", "", *told)
         quiet += not told
@@ -55,5 +55,6 @@ def _model(model: ScannedModel, findings: list[Finding]) -> Iterator[str]:
     if len(findings) > _FINDINGS_SHOWN:
         yield f"- and {count(len(findings) - _FINDINGS_SHOWN, 'more finding')}"
     for layer in model.coverage:
-        if layer.status in ("failed", "left-out"):
+        unjudged = (layer.layer, layer.status) == ("model", "not-applicable")
+        if layer.status in ("failed", "left-out") or unjudged:
             yield f"- Not checked: {layer.layer}: {prose(layer.detail)}"
