@@ -2,6 +2,9 @@
 
 import argparse
 import hashlib
+import os
+import subprocess
+import sys
 from collections.abc import Collection, Iterable, Sequence
 from pathlib import Path
 
@@ -48,3 +51,12 @@ def print_table(rows: Iterable[Sequence[object]]) -> None:
         print(f"| {' | '.join(map(str, row))} |", flush=True)
         if number == 0:
             print("|" + " --- |" * len(row))
+
+
+def python_cost(*arguments: object) -> tuple[float, int]:
+    """The CPU seconds and peak megabytes of a new interpreter."""
+    child = subprocess.Popen([sys.executable, *map(str, arguments)], stdout=subprocess.DEVNULL)
+    _, status, usage = os.wait4(child.pid, 0)
+    if status:
+        raise subprocess.CalledProcessError(os.waitstatus_to_exitcode(status), child.args)
+    return usage.ru_utime + usage.ru_stime, usage.ru_maxrss // 1024

@@ -13,9 +13,12 @@ from lexaudit.core.rates import Rate
 from lexaudit.models.decision import Decision
 
 # Each recipe's budget and number of rows. A query of the spam model costs far less.
-PEERS = (("DeepWordBug", None, 20), ("Pruthi", 50, 8), ("BadCharacters", 50, 8))
-_SPAM_ROWS = 50
-_ROWS_FOR_ONE_KIND = 40
+PEERS = {
+    "sms": (("DeepWordBug", None, 50), ("Pruthi", 50, 50), ("BadCharacters", 50, 50)),
+    "sib-de": (("DeepWordBug", None, 20), ("Pruthi", 50, 8), ("BadCharacters", 50, 8)),
+}
+_BEST_PEER = (("DeepWordBug", None, 12),)
+_ROWS_FOR_ONE_KIND = 20
 
 
 def searches(targets: Sequence[Target], options: argparse.Namespace) -> Iterator[Sequence[object]]:
@@ -27,8 +30,8 @@ def searches(targets: Sequence[Target], options: argparse.Namespace) -> Iterator
         if target.name == "sms":
             patient = list(map(_outcome, target.attack(method="characters", budget=100)))
             yield "", "lexaudit, budget 100", _flipped(patient), _cost(patient), ""
-        for recipe, budget, count in PEERS if peer else ():
-            rows = target.attacked_rows[: _SPAM_ROWS if target.name == "sms" else count]
+        for recipe, budget, count in PEERS.get(target.name, _BEST_PEER) if peer else ():
+            rows = target.attacked_rows[:count]
             theirs = peer.run(target.name, target.model, rows, recipe, budget)
             name = f"{recipe}, " + (f"budget {budget}" if budget else "no limit")
             yield "", name, _flipped(theirs), _cost(theirs), _cost(ours[: len(rows)])

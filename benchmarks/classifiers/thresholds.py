@@ -2,19 +2,15 @@
 
 import argparse
 import json
-import os
 import re
-import subprocess
-import sys
 import time
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any
 
 import lexaudit
 from benchmarks.classifiers import stand_ins
-from benchmarks.common import add_parts, prepared, print_table
+from benchmarks.common import add_parts, prepared, print_table, python_cost
 from lexaudit.attack.reach import LONG_ROW
 from lexaudit.core.rates import Rate
 from lexaudit.data.read import read_rows
@@ -106,18 +102,12 @@ def timing(options: argparse.Namespace) -> Table:
                 given = {"data": str(data), "method": "characters", "budget": 5, **own}
                 out = Path(folder, f"{name}-{rows}")
                 flags = [f"--{key.replace('_', '-')}={value}" for key, value in given.items()]
-                command = _cpu_seconds("-m", "lexaudit", "attack", model, *flags, f"--out={out}")
-                call = _cpu_seconds("-c", f"import lexaudit; lexaudit.attack({model!r}, **{given})")
+                command, _ = python_cost("-m", "lexaudit", "attack", model, *flags, f"--out={out}")
+                call, _ = python_cost(
+                    "-c", f"import lexaudit; lexaudit.attack({model!r}, **{given})"
+                )
                 queries = lexaudit.read_report(out).queries.total
                 yield name, f"{rows:,}", f"{queries:,}", f"{command:.1f}", f"{call:.1f}"
-
-
-def _cpu_seconds(*arguments: Any) -> float:
-    child = subprocess.Popen([sys.executable, *arguments], stdout=subprocess.DEVNULL)
-    _, status, usage = os.wait4(child.pid, 0)
-    if status:
-        sys.exit(f"python {' '.join(arguments)} failed.")
-    return usage.ru_utime + usage.ru_stime
 
 
 PARTS = {"toxic": toxic, "chat": chat, "timing": timing}

@@ -16,6 +16,7 @@ from lexaudit.models.classifier import Classifier
 from lexaudit.models.load import load_classifier
 
 NAMES = ("sms", *(f"sib-{code}" for code in students.SIB_LANGUAGES))
+_ROWS = {"sms": 115, "sib-de": 204}
 
 
 @dataclass
@@ -42,7 +43,7 @@ class Target:
     def attacked_rows(self) -> list[Row]:
         """Of the text messages only the spam, since that is what a sender would disguise."""
         rows = (row for row in self.test_rows if row.label != "ham")
-        return [replace(row, index=at) for at, row in enumerate(rows)]
+        return [replace(row, index=at) for at, row in enumerate(rows)][: _ROWS.get(self.name, 100)]
 
     def attack(self, rows: int | None = None, **options: object) -> list[Example]:
         """By default at a budget of 10, on the first rows. Kept in the cache."""
