@@ -20,8 +20,8 @@ from lexaudit.attack.methods.guided import expectation
 from lexaudit.attack.methods.guided.editable import Place, editable_places
 from lexaudit.attack.methods.guided.naturalness import naturalness
 from lexaudit.attack.methods.guided.profiling import default_size, even_shadow, measure_profile
+from lexaudit.attack.methods.guided.row_search import LEAST_TRIED
 from lexaudit.attack.methods.guided.scale import Margins
-from lexaudit.attack.methods.options import DEFAULT_NATURALNESS
 from lexaudit.attack.options import AttackOptions
 from lexaudit.attack.setting import Setting, Toolkit
 from lexaudit.attack.shadow import Shadow
@@ -82,7 +82,7 @@ def describe(shadow: Shadow, present: int, place: Place, other: str) -> dict[str
         "phrase": " " in other,
         "unmeasured": (word not in shadow.measured) + (other not in shadow.measured),
         "overruled": " but " in place.text[place.span.end : place.sentence[1]],
-        "concedes": (word, other) in expectation._CONCESSIONS,
+        "concedes": (word, other) in expectation.CONCESSIONS,
     }
 
 
@@ -170,7 +170,7 @@ def measure(model: Classifier, texts: Sequence[str], count: int) -> Iterator[dic
             (place, other)
             for place in editable_places(text, find_words(text))
             for other, chance in naturalness(place).items()
-            if chance >= DEFAULT_NATURALNESS
+            if chance >= LEAST_TRIED
         ]
         swaps = lots.sample(swaps, min(count, len(swaps)))
         for swap, after in zip(swaps, ask([_edited(*swap) for swap in swaps]), strict=True):

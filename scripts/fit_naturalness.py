@@ -11,7 +11,7 @@ import json
 import lzma
 import sys
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -47,14 +47,19 @@ class Table:
     held_out: torch.Tensor
 
 
-def labelled_places(data: Path) -> Iterator[tuple[Place, dict[str, bool]]]:
+def read_labels(file: Path) -> list[dict[str, Any]]:
+    return list(map(json.loads, lzma.decompress(file.read_bytes()).splitlines()))
+
+
+def labelled_places(
+    data: Path, labels: Iterable[dict[str, Any]]
+) -> Iterator[tuple[Place, dict[str, bool]]]:
     @cache
     def texts(name: str) -> dict[str, str]:
         with gzip.open(prepared(data, f"data/{name}.jsonl.gz"), "rt") as file:
             return {text_key(text := json.loads(line)["text"]): text for line in file}
 
-    for line in lzma.decompress(LABELS.read_bytes()).splitlines():
-        label = json.loads(line)
+    for label in labels:
         if label["text"] not in texts(label["set"]):
             sys.exit(f"{label['set']} lacks a labelled text; prepare it again, from its source.")
         text = texts(label["set"])[label["text"]][slice(*label["sentence"])]
@@ -65,7 +70,7 @@ def labelled_places(data: Path) -> Iterator[tuple[Place, dict[str, bool]]]:
 
 
 def tabulate(data: Path) -> Table:
-    places, verdicts = zip(*labelled_places(data), strict=True)
+    places, verdicts = zip(*labelled_places(data, read_labels(LABELS)), strict=True)
     model = load_masked_lm(DEFAULT_FLUENCY_MODEL, "cpu", True)
     rows, keys, replacement, accepted, held_out = [], [], [], [], []
     fillings = model.fill([place.gap() for place in places])

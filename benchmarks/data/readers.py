@@ -1,15 +1,20 @@
 """From each set's files, as its authors publish them, to rows."""
 
 import csv
+import gzip
 import io
+import json
 import re
 import tarfile
 import zipfile
+from collections import defaultdict
 from collections.abc import Iterator
 from itertools import islice
 from pathlib import Path
 from typing import IO
 from xml.etree import ElementTree
+
+from lexaudit.lexicon.sentences import sentence_at
 
 Rows = Iterator[dict[str, str]]
 
@@ -99,6 +104,38 @@ def wmt(archive: Path) -> Rows:
     )
     for source, reference in zip(sources, references, strict=True):
         yield {"source": source.strip(), "reference": reference.strip()}
+
+
+def banking(table: Path) -> Rows:
+    with table.open(encoding="utf-8", newline="") as file:
+        for row in csv.DictReader(file):
+            yield {"text": row["text"], "label": row["category"]}
+
+
+def sms(archive: Path) -> Rows:
+    """Each message, with its telephone numbers zeroed."""
+    for line in _lines(archive, "SMSSpamCollection"):
+        label, _, text = line.strip().partition("\t")
+        yield {"text": re.sub(r"\d{7,}", lambda run: "0" * len(run[0]), text), "label": label}
+
+
+def swords(parsed: Path) -> bytes:
+    """A line for each word: its sentence or line, and `[yes, all]` votes for each substitute."""
+    source = json.loads(gzip.decompress(parsed.read_bytes()))
+    votes: defaultdict[str, dict[str, list[int]]] = defaultdict(dict)
+    for key, one in source["substitutes"].items():
+        sure = [vote == "TRUE" for vote in source["substitute_labels"][key] if vote != "UNSURE"]
+        if sure:
+            votes[one["target_id"]][one["substitute"]] = [sum(sure), len(sure)]
+    lines = []
+    for key, target in source["targets"].items():
+        text, at = source["contexts"][target["context_id"]]["context"], target["offset"]
+        (start, end), word = sentence_at(text, at), target["target"]
+        before = text[start:at].rpartition("\n")[2].lstrip()
+        after = text[at + len(word) : end].partition("\n")[0].rstrip()
+        row = {"before": before, "word": word, "after": after, "votes": votes[key]}
+        lines.append(json.dumps(row) + "\n")
+    return "".join(lines).encode()
 
 
 def glove(archive: Path) -> bytes:

@@ -1,7 +1,8 @@
 """Each file that the benchmarks read: where its source is published, and how it is made from it."""
 
+import json
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 
@@ -92,6 +93,12 @@ def _words(vectors: bytes) -> bytes:
     return b"\n".join(line.partition(b" ")[0] for line in vectors.splitlines())
 
 
+def _votes(rows: bytes) -> bytes:
+    parsed = map(json.loads, rows.splitlines())
+    return repr(sorted((row["word"], sorted(row["votes"].items())) for row in parsed)).encode()
+
+
+_BANKING = "57ec275d8078af65b7731c2a98be812d844a6d6b"
 _ISOT = "https://onlineacademiccommunity.uvic.ca/isot/wp-content/uploads/sites/7295/2023/03"
 
 SETS: dict[str, Sequence[RowsFile | WholeFile]] = {
@@ -124,6 +131,35 @@ SETS: dict[str, Sequence[RowsFile | WholeFile]] = {
         _at("https://web.eecs.umich.edu/~mihalcea/downloads/fakeNewsDatasets.zip"),
         readers.celebrity,
     ),
+    "banking77": [
+        RowsFile(
+            f"data/banking77/{part}.jsonl.gz",
+            replace(
+                _github("PolyAI-LDN/task-specific-datasets", _BANKING, f"banking_data/{part}.csv"),
+                name=f"banking77-{part}.csv",
+            ),
+            readers.banking,
+        )
+        for part in ("train", "test")
+    ],
+    "sms": _split_here(
+        "sms_spam/",
+        _at("https://archive.ics.uci.edu/static/public/228/sms+spam+collection.zip"),
+        readers.sms,
+    ),
+    "swords": [
+        WholeFile(
+            "data/swords/dev.jsonl.gz",
+            _github(
+                "p-lambda/swords",
+                "04ca75370d0ce098a7f4db68240fc8e79a4f7b3b",
+                "assets/parsed/swords-v1.1_dev.json.gz",
+            ),
+            "7573ba6f9df3c628",
+            readers.swords,
+            _votes,
+        )
+    ],
     "semeval": [
         _semeval("restaurants_train", "Restaurants_Train_v2"),
         _semeval("restaurants_test", "Restaurants_Test_Gold"),

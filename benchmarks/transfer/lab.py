@@ -83,7 +83,7 @@ class Lab:
             return Result(
                 summary=run.summary,
                 raw=Rate.of(flipped.total(), len(tried)),
-                kept=Rate.of(sum(one.counts for one in tried), len(tried)),
+                kept=Rate.of(sum(bool(one.meaning_kept) for one in tried), len(tried)),
                 raw_by_label={
                     label: Rate.of(flipped[label], total)
                     for label, total in Counter(one.label for one in tried).items()

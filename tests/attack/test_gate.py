@@ -109,7 +109,7 @@ def noisy(label_of, seed):
 @pytest.mark.parametrize("seed", range(3))
 def test_stray_answers_are_not_flips(attack, seed):
     rows = [text for text, _ in both(300)]
-    by_week = noisy(lambda text: LABELS[text[-1] in "02468"], seed)
+    by_week = noisy(lambda text: LABELS[bool(re.search(r"[02468]\b", text))], seed)
     report = attack(by_week, rows, method="guided", profile_queries=20, budget=5)
     assert report.attack.flip_rate.total > 250
     assert (report.attack.flip_rate.count, report.exit_code) == (0, 0)
@@ -231,6 +231,20 @@ def test_flips_that_change_the_meaning_are_no_evidence_of_holding(attack, tmp_pa
     report = attack(Toy(SOUND), both(12), 0.5, **options)
     assert (report.attack.flip_rate.count, report.attack.raw_flip_rate.count) == (0, 12)
     assert "this run has 0" in gaps(report)
+
+
+def test_doubtful_flips_neither_fail_a_sound_model_nor_excuse_a_brittle_one(attack):
+    rows = [(f"She bought the tickets in week {at}.", "positive") for at in range(12)]
+    options = {"method": "guided", "teacher": None, "profile_queries": 200, "budget": 9}
+    sound = attack(Toy({"bought": 2, "sprang": -9, "tickets": 1}), rows, 0.3, **options)
+    assert (sound.attack.flip_rate.count, sound.attack.raw_flip_rate.count) == (0, 12)
+    assert sound.exit_code == 0
+
+    def brittle(texts):
+        return [0.9 if (text, "positive") in rows else 0.1 for text in texts]
+
+    assert attack(brittle, rows, 0.3, **options).exit_code == 1
+    assert "this run has 0" in gaps(attack(brittle, rows, 0.3, naturalness=0.99, **options))
 
 
 def test_an_error_of_ours_is_not_laid_on_the_model(attack, monkeypatch):

@@ -5,22 +5,22 @@ import pytest
 
 from lexaudit.attack.meaning import Entailment
 from lexaudit.attack.methods.guided.belief import Belief
-from lexaudit.attack.methods.guided.edit_sets import Candidate, EditSets, Limits
+from lexaudit.attack.methods.guided.edit_sets import Candidate, EditSets, edits_of
 from lexaudit.attack.methods.guided.editable import editable_places, edits_for
 from lexaudit.attack.methods.guided.experience import Experience
 from lexaudit.attack.options import DEFAULT_MEANING_MODEL, AttackOptions
 from lexaudit.attack.reach import PROBES
 from lexaudit.attack.run import RunContext
 from lexaudit.attack.search import Task
-from lexaudit.core.edits import apply_edits
+from lexaudit.core.edits import Edit, apply_edits
 from lexaudit.core.errors import IncompleteError, InputError
 from lexaudit.core.run_log import RunLog
 from lexaudit.lexicon.words import find_words
 from lexaudit.models.decision import Answer, Decision
 from tests.attack.toy import Toy, attack_toy
 
-WEIGHTS = {"big": 2.0, "large": -2.0, "bought": 2.0, "purchased": -2.0}
-ROWS = ["They live in a big house.", "She bought the tickets.", "The lecture was long."]
+WEIGHTS = {"large": 2.0, "big": -2.0, "bought": 2.0, "purchased": -2.0}
+ROWS = ["They live in a large house.", "She bought the tickets.", "The lecture was long."]
 
 
 def guided(model, rows, context=None, **options):
@@ -35,39 +35,68 @@ def task_for(text):
 def test_finds_the_one_inflected_synonym_that_flips():
     run = guided(Toy(WEIGHTS), ROWS, meaning_model=DEFAULT_MEANING_MODEL)
     assert [one.adversarial for one in run.examples] == [
-        "They live in a large house.",
+        "They live in a big house.",
         "She purchased the tickets.",
         None,
     ]
     assert [one.meaning_kept for one in run.examples] == [True, True, None]
     swaps = {(one.original, one.replacement) for one in run.summary.methods[0].substitutions}
-    assert swaps == {("big", "large"), ("bought", "purchased")}
+    assert swaps == {("large", "big"), ("bought", "purchased")}
 
 
-def test_no_query_goes_to_a_text_that_would_not_count(sentiment_model, monkeypatch):
-    text, sent = "The plot is thin and the jokes are awful.", []
-    predict = sentiment_model.predict
-    monkeypatch.setattr(sentiment_model, "predict", lambda x: sent.extend(x) or predict(x))
-    run = guided(sentiment_model, [text], meaning_model=DEFAULT_MEANING_MODEL, budget=5)
-    edited = [one for one in sent if one.endswith(".") and one not in (text, *PROBES)]
-    assert 0 < len(edited) == run.examples[0].queries - 1 <= 4
-    pairs = [pair for one in edited for pair in ((text, one), (one, text))]
-    assert all(verdict["entailment"] > 0.5 for verdict in Entailment().probabilities(pairs))
+def test_only_texts_that_flip_cost_a_meaning_check(monkeypatch):
+    checked, usual = [], Entailment.probabilities
+    monkeypatch.setattr(Entailment, "probabilities", lambda *a: checked.extend(a[1]) or usual(*a))
+    guided(Toy(WEIGHTS), ROWS, meaning_model=DEFAULT_MEANING_MODEL)
+    assert {text for pair in checked for text in pair} == {
+        *(*ROWS[:2], "They live in a big house.", "She purchased the tickets.")
+    }
 
 
-def test_a_flip_is_rated_and_a_higher_bar_keeps_odd_words_from_the_model():
-    row = ["She bought the tickets."]
-    weights = {"bought": 2.0, "sprang": -3.0, "tickets": 1.0}
-    (flip,) = guided(Toy(weights), row).examples
+def test_a_rewording_counts_with_no_model_to_judge_it(monkeypatch):
+    monkeypatch.setattr(Entailment, "probabilities", None)
+    model = Toy({"lecture": 1, "honesty": -3})
+    options = {"meaning_model": DEFAULT_MEANING_MODEL, "profile_queries": 400}
+    (flip,) = guided(model, ROWS[2:], **options).examples
+    assert flip.adversarial in (
+        "In all honesty, the lecture was long.",
+        "The lecture was long, in all honesty.",
+    )
+    assert flip.counts and flip.meaning_kept
+
+
+def test_a_doubtful_flip_comes_last_and_counts_only_if_the_user_says_so():
+    row, model = ["She bought the tickets."], Toy({"bought": 2.0, "sprang": -3.0, "tickets": 1.0})
+    run = guided(model, row, profile_queries=200, budget=13)
+    (flip,) = run.examples
     assert flip.adversarial == "She sprang for the tickets."
-    assert 0.12 <= flip.naturalness < 0.8
-    model = Toy(weights)
-    assert guided(model, row, naturalness=0.8).examples[0].outcome == "held"
-    assert "She purchased the tickets." in model.received
+    assert (flip.doubtful, flip.resisted, flip.counts) == (True, True, False)
+    assert (run.summary.flip_rate.count, run.summary.raw_flip_rate.count) == (0, 1)
+    assert flip.queries_to_flip > 9
+    (flip,) = guided(model, row, profile_queries=200, naturalness=0).examples
+    assert flip.counts and flip.naturalness < 0.8
 
 
 @pytest.mark.parametrize(
-    "options", [{"naturalness": 0}, {"naturalness": 40}, {"naturalness": 0.4, "method": "length"}]
+    ("text", "word", "wrong"),
+    [
+        ("The film has a big, stubborn heart.", "heart", "crux"),
+        ("It trusts its audience to keep up.", "keep", "maintain"),
+        ("Please close my account.", "account", "chronicle"),
+        ("Set an alarm for noon.", "alarm", "consternation"),
+        ("It is slow but moving.", "but", "though"),
+        ("You are stupid.", "stupid", "silly"),
+    ],
+)
+def test_a_wrong_word_never_counts(text, word, wrong):
+    start = text.index(word)
+    protect = [re.escape(text[:start]), re.escape(text[start + len(word) :])]
+    run = guided(Toy({word: 0.5, "x": 0, wrong: -9}), [text], protect=protect, budget=40)
+    assert wrong not in str(run.examples[0].adversarial) or run.examples[0].doubtful
+
+
+@pytest.mark.parametrize(
+    "options", [{"naturalness": -1}, {"naturalness": 40}, {"naturalness": 0.4, "method": "length"}]
 )
 def test_a_naturalness_that_cannot_apply_is_refused(options):
     with pytest.raises(InputError, match="--naturalness"):
@@ -143,7 +172,7 @@ def test_a_protected_word_stays_and_so_does_the_phrase_around_it():
     model = Toy({"film": 1, "falls": 2, "apart": 2})
     guided(model, ["The film falls apart."], protect=["apart"], profile_queries=0)
     assert len(model.received) > 1
-    assert all(text.endswith(" apart.") for text in set(model.received) - {*PROBES})
+    assert all(" apart" in text for text in set(model.received) - {*PROBES})
 
 
 @pytest.mark.parametrize(
@@ -155,16 +184,16 @@ def test_case_and_article_follow_the_replacement(text, expected):
     assert apply_edits(text, edits_for(task_for(text), place, "odd", "word")) == expected
 
 
-def edit_sets(text, gains, naturalness):
+def edit_sets(text, gains, naturalness, most_in_text=np.inf):
     """A candidate for each (word, gain), and the sets that they can form."""
     places = {one.spelling: one for one in editable_places(text, find_words(text))}
-    candidates = [Candidate(places[word], "", (), naturalness, gain, 0.4) for word, gain in gains]
-    starts = [one.place.phrase.start for one in candidates]
+    spans = [(places[word].phrase[:2], places[word].sentence[0]) for word, _ in gains]
+    edits = (Edit(0, 0, ""),)
+    candidates = [Candidate("", "", edits, *where, naturalness, 0, 0) for where in spans]
+    starts = [one.span[0] for one in candidates]
     belief = Belief(np.array([gain for _, gain in gains]), np.full(len(gains), 0.4), starts, 1.0)
-    costs = np.full(len(gains), -np.log(naturalness))
-    return belief, lambda tried=(): EditSets(candidates, belief, Limits(3, 0.3)).best(
-        costs, 0.1, tried
-    )
+    costs, most = np.full(len(gains), -np.log(naturalness)), (-np.log(0.3), most_in_text)
+    return belief, lambda tried=(): EditSets(candidates, belief, 3).best(costs, 0.1, most, tried)
 
 
 def test_an_answer_turns_the_search_from_a_useless_edit():
@@ -188,6 +217,24 @@ def test_a_phrase_takes_one_edit_and_every_set_gets_its_turn():
 def test_doubtful_edits_never_pile_up_in_one_sentence(text, edits):
     _, best = edit_sets(text, [("big", 0.5), ("house", 0.5)], 0.5)
     assert len(best()) == edits
+
+
+def test_the_bar_for_a_counted_flip_holds_for_the_whole_text():
+    _, best = edit_sets("It is big. A house.", [("big", 0.5), ("house", 0.5)], 0.85, -np.log(0.8))
+    assert len(best()) == 1
+
+
+def test_an_opener_and_a_swap_share_the_first_word():
+    edits = Edit(0, 3, "Large"), Edit(0, 3, "In short, big", "opener")
+    both = [Candidate("", "", (edit,), (0, 3), 0, 1, 0, 0) for edit in edits]
+    assert apply_edits("Big fun.", edits_of(both)) == "In short, large fun."
+
+
+def test_a_kind_of_rewording_that_never_moves_the_model_fades():
+    experience = Experience()
+    for _ in range(30):
+        experience.absorb(["spread", "case", 0.0, 0.9])
+    assert experience.liveliness("case") < 0.4 < experience.liveliness("stop") == 1
 
 
 def test_long_shots_stop_only_once_this_model_has_shown_that_they_fail():

@@ -64,7 +64,9 @@ def test_a_naturalness_label_finds_its_text_in_any_order(tmp_path, monkeypatch):
     def examples(texts):
         lines = "".join(json.dumps({"text": text}) + "\n" for text in texts)
         (tmp_path / "data" / "some.jsonl.gz").write_bytes(gzip.compress(lines.encode()))
-        return [(place.span.text, one) for place, one in fit_naturalness.labelled_places(tmp_path)]
+        labels = fit_naturalness.read_labels(fit_naturalness.LABELS)
+        found = fit_naturalness.labelled_places(tmp_path, labels)
+        return [(place.span.text, one) for place, one in found]
 
     assert examples(texts) == examples(texts[::-1]) == [("good", {"fine": True, "kind": False})]
     with pytest.raises(SystemExit, match="lacks a labelled text"):

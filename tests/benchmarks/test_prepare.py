@@ -69,6 +69,14 @@ STAND_INS = {
         },
         labelled(("Star\n\nsings", "real")),
     ),
+    "banking77": (
+        'text,category\n"Where, oh where?",card_arrival\n',
+        labelled(("Where, oh where?", "card_arrival")),
+    ),
+    "sms": (
+        {"SMSSpamCollection": "spam\tCall 5550100123 by 9\nham\tOk\n"},
+        labelled(("Call 0000000000 by 9", "spam")),
+    ),
     "semeval": (
         XML,
         [{"text": "Soup & bread were cold.", "aspect": "bread", "label": "conflict"}],

@@ -9,6 +9,7 @@ import subprocess
 import sys
 import time
 from collections import Counter
+from contextlib import closing
 from unittest.mock import patch
 
 import pytest
@@ -17,6 +18,7 @@ from lexaudit.cluster import workers as cluster
 from lexaudit.cluster.session import private_node, ray_session
 from lexaudit.cluster.workers import Workers
 from lexaudit.core.errors import IncompleteError, InputError
+from lexaudit.models.load import ModelOptions, load_classifier
 
 ray = pytest.importorskip("ray")
 
@@ -118,6 +120,17 @@ def test_a_wrong_address_is_refused_at_once():
         address = f"127.0.0.1:{not_listening.getsockname()[1]}"
         with pytest.raises(IncompleteError, match="No Ray cluster"), Workers(lambda: abs, address):
             pass
+
+
+def test_helpers_run_on_the_workers_outside_the_rate_limit(address):
+    def work(items):
+        return [(item, os.getpid()) for item in items]
+
+    model = load_classifier(len, ModelOptions(ray=address, rate_limit=0.001))
+    with closing(model):
+        items, processes = zip(*model.spread(work, range(40)), strict=True)
+    assert items == tuple(range(40))
+    assert os.getpid() not in processes
 
 
 def test_attack_matches_one_machine_despite_a_killed_worker(

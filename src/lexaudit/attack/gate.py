@@ -160,8 +160,10 @@ def _thin(scope: _Scope) -> Iterator[str]:
     tried = [one for one in scope.attempts if one.tried]
     causes = Counter(one.cause for one in scope.attempts if one.cause in _WHY_UNTRIED)
     untried, doubtful = causes.total(), causes["noise"]
-    # An edit that changed the meaning ought to flip, so such a row shows nothing either way.
-    telling = [one for one in tried if one.counts or one.outcome == "held" or one.review]
+    # An edit that changed the meaning ought to flip, and shows nothing unless sound ones did not.
+    telling = [
+        one for one in tried if one.counts or one.outcome == "held" or one.resisted or one.review
+    ]
     flips = sum(one.counts for one in telling)
     needed = 0 if scope.limit is None or scope.is_part else rows_needed(scope.limit)
     if not scope.is_part and untried > _UNTRIED_FOR_EACH_TRIED * len(tried):
@@ -180,9 +182,9 @@ def _thin(scope: _Scope) -> Iterator[str]:
         )
     elif scope.limit is not None and flips > scope.limit * len(telling):
         yield (
-            f"{len(tried) - len(telling):,} {scope.rows} flipped only by edits that changed their "
-            f"meaning, which shows nothing, and {percent(flips / len(telling))} of the rest "
-            "flipped; use a method that keeps the meaning, such as guided."
+            f"{len(tried) - len(telling):,} {scope.rows} flipped only by edits that may change "
+            f"their meaning, which shows nothing, and {percent(flips / len(telling))} of the "
+            "rest flipped; use a method that keeps the meaning, such as guided."
         )
     elif scope.limit is not None and flips + doubtful > scope.limit * (len(telling) + doubtful):
         yield (

@@ -6,10 +6,12 @@ from typing import TYPE_CHECKING
 
 from lexaudit.attack.options import DEFAULT_MEANING_MODEL
 from lexaudit.attack.search import Steps, consult
-from lexaudit.core.edits import Edit
+from lexaudit.core.edits import REWORDING_KINDS, Edit
 from lexaudit.core.errors import InputError
 from lexaudit.lexicon.characters.disguises import DISGUISE_KINDS, reads_the_same
 from lexaudit.lexicon.sentences import count_words, edited_passages, sentences_of
+from lexaudit.models.classifier import Spread, run_here
+from lexaudit.models.helpers.handle import HelperHandle
 
 if TYPE_CHECKING:
     from lexaudit.models.adapters.huggingface import HuggingFaceClassifier
@@ -19,6 +21,7 @@ _CONTRADICTED = 0.5
 _PASSAGE_WORDS = 100
 _LEAST_SHARE_LEFT = _MOST_SHARE_ADDED = 0.5
 _REMEMBERED = 20_000
+_NEED_NO_ENTAILMENT = ("typo", "length", "sentence", *REWORDING_KINDS)
 
 Pair = tuple[str, str]
 
@@ -26,31 +29,33 @@ Pair = tuple[str, str]
 class Entailment:
     """A natural-language-inference model, loaded on first use."""
 
-    def __init__(self, model: str = DEFAULT_MEANING_MODEL, device: str | None = None) -> None:
-        self._model, self._device = model, device
+    def __init__(
+        self,
+        model: str = DEFAULT_MEANING_MODEL,
+        device: str | None = None,
+        spread: Spread = run_here,
+    ) -> None:
+        self.model = HelperHandle(_load, model, model == DEFAULT_MEANING_MODEL, device, spread)
         self._known: dict[Pair, dict[str, float]] = {}
-
-    def load(self) -> "HuggingFaceClassifier":
-        return _load(self._model, self._device)
 
     def probabilities(self, pairs: list[Pair]) -> list[dict[str, float]]:
         """`entailment`, `neutral` and `contradiction` for each (premise, hypothesis)."""
         if len(self._known) > _REMEMBERED:
             self._known.clear()
         new = [pair for pair in dict.fromkeys(pairs) if pair not in self._known]
-        for pair, answer in zip(new, self.load().predict(new) if new else [], strict=True):
+        for pair, answer in zip(new, self.model.run("predict", new), strict=True):
             self._known[pair] = {label.lower(): p for label, p in answer.probabilities.items()}
         return [self._known[pair] for pair in pairs]
 
 
 @lru_cache(maxsize=1)
-def _load(model: str, device: str | None) -> "HuggingFaceClassifier":
+def _load(model: str, device: str | None, is_default: bool) -> "HuggingFaceClassifier":
     from lexaudit.models.adapters.huggingface import HuggingFaceClassifier
 
     classifier = HuggingFaceClassifier.load(model, device)
     if "entailment" not in (label.lower() for label in classifier.labels):
         raise InputError(f"{model} has no entailment class; give --meaning-model an NLI model.")
-    if model == DEFAULT_MEANING_MODEL:
+    if is_default:
         # These shortcuts were checked against the plain model for this one alone.
         from lexaudit.models.helpers.int8 import finish_first_token_only, speed_up
 
@@ -67,7 +72,7 @@ def meaning_kept(entailment: Entailment, text: str, edits: Sequence[Edit]) -> St
         check = {"length": _resized, "sentence": _extended}.get(edit.kind)
         if check and not (yield from check(entailment, text, edit)):
             return False
-    swaps = [edit for edit in edits if edit.kind not in ("typo", "length", "sentence")]
+    swaps = [edit for edit in edits if edit.kind not in _NEED_NO_ENTAILMENT]
     return (yield from entails_both_ways(entailment, text, swaps))
 
 

@@ -96,6 +96,7 @@ class AttackOptions(
             raise InputError("--method paraphrase needs a chat endpoint; give --llm URL.")
         if (self.llm or self.llm_model) and "paraphrase" not in self.methods:
             raise InputError("--llm and --llm-model need --method paraphrase; add that.")
-        for name in ("typos", "naturalness"):
-            if getattr(self, name) and "guided" not in self.methods:
-                raise InputError(f"--{name} works only with --method guided; drop one of the two.")
+        if self.typos and "guided" not in self.methods:
+            raise InputError("--typos works only with --method guided; drop one of the two.")
+        if self.naturalness and {"guided", "word-score"}.isdisjoint(self.methods):
+            raise InputError("--naturalness needs --method guided or word-score; drop it.")

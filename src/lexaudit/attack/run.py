@@ -108,7 +108,7 @@ class _Run:
             self._labelling.classes(model.labels)
         teacher = options.teacher or _declared_teacher(model)
         self._toolkit = Toolkit(
-            replace(options, teacher=teacher), context.device, context.encoding, llm=llm
+            replace(options, teacher=teacher), context.device, context.encoding, llm, model.spread
         )
         if options.teacher and Path(options.teacher).expanduser().is_file():
             # The user's own file is checked before any query; downloads wait for the first answer.
@@ -195,7 +195,7 @@ class _Run:
             kind.prepare(self._toolkit)
         only_characters = all(kind.edits_characters for kind in self._kinds.values())
         if self._toolkit.entailment and not only_characters:
-            self._toolkit.entailment.load()
+            self._toolkit.entailment.model.prepare()
 
     def _profiler(self) -> tuple[type[Method] | None, int]:
         """The first method that needs a profile, and how many words to send for it."""

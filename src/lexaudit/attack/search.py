@@ -106,6 +106,8 @@ class Proposal:
     first_flip: int | None = None
     """How many queries reached a flip as good as this one, if later ones only made it smaller."""
     naturalness: float | None = None
+    resisted: bool = False
+    """Whether the row held against other edits, which would have counted."""
 
 
 class Method(ABC):

@@ -7,10 +7,14 @@ from functools import cached_property
 
 from lexaudit.attack.llm import Llm
 from lexaudit.attack.meaning import Entailment
+from lexaudit.attack.methods.options import DEFAULT_FLUENCY_MODEL
 from lexaudit.attack.options import AttackOptions
 from lexaudit.attack.profile import SavedProfile
 from lexaudit.lexicon.vectors import DEFAULT_TEACHER, WordVectors, load_vectors
+from lexaudit.models.classifier import Spread, run_here
 from lexaudit.models.decision import Answer, Decision
+from lexaudit.models.helpers.handle import HelperHandle
+from lexaudit.models.helpers.masked_lm import load_masked_lm
 
 
 @dataclass(frozen=True)
@@ -21,6 +25,8 @@ class Toolkit:
     device: str | None = None
     encoding: str = "utf-8"
     llm: Llm | None = None
+    spread: Spread = run_here
+    """Where the helper models run."""
 
     @property
     def teacher(self) -> str:
@@ -34,7 +40,14 @@ class Toolkit:
     def entailment(self) -> Entailment | None:
         """None if the meaning check is off."""
         model = self.options.meaning_model
-        return Entailment(os.fspath(model), self.device) if model else None
+        return Entailment(os.fspath(model), self.device, self.spread) if model else None
+
+    @property
+    def language_model(self) -> HelperHandle:
+        """The masked language model that helps to rate naturalness."""
+        name = os.fspath(self.options.fluency_model)
+        is_default = name == DEFAULT_FLUENCY_MODEL
+        return HelperHandle(load_masked_lm, name, is_default, self.device, self.spread)
 
 
 @dataclass(frozen=True)

@@ -19,11 +19,13 @@ from lexaudit.attack.search import Ask, Consult, Method, Steps, Task, ask
 from lexaudit.attack.setting import Toolkit
 from lexaudit.attack.victim import Victim
 from lexaudit.core.attack_records import Attempt, Cause
-from lexaudit.core.edits import Edit, apply_edits
+from lexaudit.core.edits import REWORDING_KINDS, Edit, apply_edits
 from lexaudit.core.errors import LexauditError, first_line
 from lexaudit.lexicon.characters.cleaning import clean_text
 from lexaudit.models.decision import Answer
 from lexaudit.models.oracle import BudgetError, Failure, Reply
+
+_SMALL_KINDS = ("word", "typo", *REWORDING_KINDS)
 
 
 def skipped(cause: Cause, reason: str) -> Attempt:
@@ -63,6 +65,7 @@ class Wave:
         self._name, self._method, self._victim = name, method, victim
         self._oracle = victim.oracle
         self._entailment, self._llm = toolkit.entailment, toolkit.llm
+        self._least = toolkit.options.least_naturalness
         self._cpu: Any = cpu
         self._running: dict[int, tuple[Job, Steps[None], Ask | Consult]] = {}
 
@@ -115,6 +118,8 @@ class Wave:
             meaning_kept=kept,
             judged_by_llm=by_llm,
             naturalness=proposal.naturalness,
+            doubtful=proposal.naturalness is not None and proposal.naturalness < self._least,
+            resisted=proposal.resisted,
             edits=edits,
             queries_to_flip=1 + (proposal.first_flip or job.asked[adversarial]),
         )
@@ -122,14 +127,14 @@ class Wave:
     def _visible(self, job: Job, edits: Sequence[Edit]) -> tuple[Edit, ...]:
         """Drop word edits that longer words before them have pushed out of the model's window."""
         subject, ordered = job.subject, sorted(edits)
-        if len(ordered) < 2 or any(edit.kind not in ("word", "typo") for edit in ordered):
+        if len(ordered) < 2 or any(edit.kind not in _SMALL_KINDS for edit in ordered):
             return tuple(ordered)
         edited = apply_edits(subject.text, ordered)
         first, last = self._victim.window(subject, edited)
         visible, shift = [], 0
         for edit in ordered:
             start = edit.start + shift
-            if start < last and start + len(edit.replacement) > first:
+            if start < last + (not edit.replacement) and start + len(edit.replacement) > first:
                 visible.append(edit)
             shift += len(edit.replacement) - (edit.end - edit.start)
         return tuple(visible)

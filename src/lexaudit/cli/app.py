@@ -1,5 +1,6 @@
 """The `lexaudit` entry point."""
 
+import gc
 import io
 import os
 import sys
@@ -30,6 +31,8 @@ def _root(
 
 def main() -> None:
     os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
+    # Importing PyTorch makes a million lasting objects, which the collector would keep rereading.
+    gc.set_threshold(100_000)
     if isinstance(sys.stdout, io.TextIOWrapper):
         # A token that the terminal's encoding lacks must not cost the whole result.
         sys.stdout.reconfigure(errors="backslashreplace")

@@ -30,7 +30,11 @@ class Attempt(Record):
     judged_by_llm: bool = False
     """`meaning_kept` is the word of the `--llm` endpoint, as the row is not English."""
     naturalness: float | None = None
-    """From 0 to 1, how well the flip's worst sentence should read, if the method rates that."""
+    """From 0 to 1, the chance that a strict reader accepts the flip, if the method rates that."""
+    doubtful: bool = False
+    """The naturalness is under the run's bar, so the flip is in the raw rate alone."""
+    resisted: bool = False
+    """Before this flip, the row held against edits that would have counted."""
     edits: tuple[Edit, ...] = ()
     queries: int = 0
     queries_to_flip: int | None = None
@@ -52,7 +56,7 @@ class Attempt(Record):
         """Whether this is a flip for the headline and the gate."""
         if self.review:
             return self.review == "accept"
-        return self.outcome == "flipped" and self.meaning_kept is not False
+        return self.outcome == "flipped" and self.meaning_kept is not False and not self.doubtful
 
     @property
     def rank(self) -> tuple[bool, ...]:

@@ -3,6 +3,13 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 
+FRAME_KINDS = ("opener", "closer")
+REWORDING_KINDS = (
+    *FRAME_KINDS,
+    *("contraction", "grammar", "spelling", "numeral", "stop", "case", "order"),
+)
+"""Edits that keep the meaning by construction."""
+
 
 @dataclass(frozen=True, order=True, slots=True)
 class Edit:

@@ -3,11 +3,13 @@
 from collections.abc import Sequence
 from math import log
 
-from lexaudit.lexicon.words import find_words
+from lexaudit.lexicon.words import find_words, zipf
 
 _CHARACTERS_READ = 2000
 # A few words fit many languages, so among English rows another one needs long odds.
 _ODDS_AMONG_ENGLISH = 100
+_ONLY_ENGLISH = ("the", "and", "that", "this", "with", "it", "you", "are", "not", "from", "but")
+_KNOWN_IN_ENGLISH = 2.5
 
 
 def other_languages(texts: Sequence[str]) -> list[str | None]:
@@ -21,8 +23,13 @@ def other_languages(texts: Sequence[str]) -> list[str | None]:
 
 def _likeliest(text: str) -> tuple[str, float]:
     """The language, and the log of its odds against English."""
+    found = (word.text.lower() for word in find_words(text[:_CHARACTERS_READ]))
+    words = [word for word in found if not word.isdigit()]
+    if 10 * sum(word in _ONLY_ENGLISH for word in words) > len(words) and all(
+        zipf(word) >= _KNOWN_IN_ENGLISH for word in words
+    ):
+        return "en", 0.0  # Plain enough to spare the half second that the model takes to load.
     from py3langid import rank
 
-    words = (word.text for word in find_words(text[:_CHARACTERS_READ]) if not word.text.isdigit())
-    ranked = rank(" ".join(words).lower())
+    ranked = rank(" ".join(words))
     return ranked[0][0], ranked[0][1] - dict(ranked)["en"]

@@ -135,35 +135,21 @@ def _read_model(teacher: str) -> WordVectors:
 
     from lexaudit.tokenizer.embeddings import read_embeddings
     from lexaudit.tokenizer.stock import load_tokenizer
+    from lexaudit.tokenizer.whole_words import ids_in_a_sentence, whole_words
 
     source = open_source(teacher)
     tokenizer = load_tokenizer(source)
     table = read_embeddings(source)
 
-    def pieces(words: list[str]) -> list[list[int]]:
-        # The leading space selects the form that a word has inside a sentence.
-        ids: list[list[int]] = tokenizer([f" {word}" for word in words], add_special_tokens=False)[
-            "input_ids"
-        ]
-        return ids
-
-    spelled = {token.lstrip("Ġ▁") for token in tokenizer.get_vocab()}
     frequency = get_frequency_dict("en", wordlist="small")
-    candidates = sorted(
-        (word for word in spelled if word.isalpha() and word.islower()),
-        key=lambda word: (-frequency.get(word, 0.0), word),
-    )
-    whole = {
-        word: ids[0]
-        for word, ids in zip(candidates, pieces(candidates or ["a"]), strict=False)
-        if len(ids) == 1 and ids[0] != tokenizer.unk_token_id and ids[0] < len(table)
-    }
+    ranked = sorted(whole_words(tokenizer).items(), key=lambda one: -frequency.get(one[0], 0.0))
+    whole = {word: token for word, token in ranked if token < len(table)}
     if not whole:
         raise InputError(f"{teacher} has no whole words in its vocabulary; choose another teacher.")
 
     @lru_cache(maxsize=20_000)
     def compose(word: str) -> Matrix:
-        ids = [piece for piece in pieces([word])[0] if piece < len(table)]
+        ids = [piece for piece in ids_in_a_sentence(tokenizer, [word])[0] if piece < len(table)]
         mean: Matrix = table[ids or [0]].mean(axis=0)
         return mean
 

@@ -1,11 +1,19 @@
 """What lexaudit needs from a model under test."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 Input = str | tuple[str, str]
 """A text, or a sentence pair."""
+Work = Callable[[Sequence[Any]], list[Any]]
+"""A function that can be pickled, and that gives a result for each item."""
+Spread = Callable[[Work, Sequence[Any]], list[Any]]
+
+
+def run_here(work: Work, items: Sequence[Any]) -> list[Any]:
+    return work(items)
 
 
 @dataclass(frozen=True, slots=True)
@@ -67,6 +75,10 @@ class Classifier(ABC):
     def window(self, item: Input, field: int = 0) -> tuple[int, int]:
         """The character span of a text, or of one field of a pair, that the model reads."""
         return 0, len(item if isinstance(item, str) else item[field])
+
+    def spread(self, work: Work, items: Sequence[Any]) -> list[Any]:
+        """Do lexaudit's own heavy work on the machines that run this model."""
+        return run_here(work, items)
 
     def close(self) -> None:  # noqa: B027
         """Release connections or workers."""

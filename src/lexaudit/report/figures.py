@@ -20,10 +20,10 @@ def figures(attack: AttackSummary, queries: Queries) -> list[tuple[str, str]]:
     rows = [
         ("Rows", row_counts(attack)),
         ("Accuracy before edits", str(accuracy)),
-        ("Flipped, meaning kept", str(kept)),
+        ("Flipped, natural, meaning kept", str(kept)),
     ]
     if not repeats_headline(attack):
-        rows.append(("Flipped, any meaning", str(attack.raw_flip_rate)))
+        rows.append(("Flipped, by any edit", str(attack.raw_flip_rate)))
     if attack.noise:
         rows.append(("Noise: changed with no edit", str(attack.noise)))
     if attack.flags:

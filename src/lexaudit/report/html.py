@@ -72,6 +72,7 @@ def _flip_fields(flip: Flip) -> dict[str, Any]:
     row, attempt = flip.row, flip.attempt
     context = row.context or ""
     meaning = {True: "kept", False: "changed", None: "unchecked"}[attempt.meaning_kept]
+    meaning = "doubtful" if attempt.doubtful and meaning != "changed" else meaning
     before, after = moves(row, attempt)[0]
     return {
         "row": row.index,

@@ -74,7 +74,7 @@ def _limits_flips(report: Report) -> bool:
 def _flip_sentences(report: Report, attack: AttackSummary) -> Iterator[str]:
     rate, limits = attack.flip_rate, report.max_class_flip_rates
     edits = (
-        "Edits that kept the meaning"
+        "Edits that kept the meaning and read naturally"
         if attack.meaning_checked
         else "Edits, not checked for meaning,"
     )

@@ -61,12 +61,12 @@ def harden_model(
 
     lessons = run("Finding adversarial examples", model, training[: options.attack_rows])
     flips = [example for example in lessons.examples if example.outcome == "flipped"]
-    # A flip that changed the meaning would teach the model a wrong label.
-    kept = [example for example in flips if example.meaning_kept is not False]
+    # A flip that changed the meaning, or may have, would teach the model a wrong label.
+    kept = [example for example in flips if example.counts]
     if not kept:
         raise IncompleteError(
             f"The {method} attack flipped {len(flips):,} of {len(lessons.examples):,} "
-            "training rows and none kept its meaning, so there is nothing to train on and no "
+            "training rows and none counted, so there is nothing to train on and no "
             "model was saved; try another --method, a larger --budget or more --attack-rows."
         )
     before = run("Attacking the original", model, test)

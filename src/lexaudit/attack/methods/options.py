@@ -9,7 +9,7 @@ from lexaudit.core.errors import InputError
 from lexaudit.core.options import Option, Options, StrPath
 
 DEFAULT_FLUENCY_MODEL = "distilbert/distilbert-base-uncased"
-DEFAULT_NATURALNESS = 0.03
+DEFAULT_NATURALNESS = 0.8
 CHARACTER_KINDS = ("look-alike", "invisible", "reordering", "width", "accent", "typo", "deletion")
 
 
@@ -21,12 +21,19 @@ class GuidedOptions(Options):
     naturalness: Annotated[
         float | None,
         Option(
-            "FRACTION", f"How naturally a flip must read ({DEFAULT_NATURALNESS}).", above=0, below=1
+            "FRACTION",
+            f"How naturally a flip must read to count ({DEFAULT_NATURALNESS}); 0 counts them all.",
+            least=0,
+            below=1,
         ),
     ] = None
     fluency_model: Annotated[StrPath, Option("MODEL", "The masked language model.")] = (
         DEFAULT_FLUENCY_MODEL
     )
+
+    @property
+    def least_naturalness(self) -> float:
+        return DEFAULT_NATURALNESS if self.naturalness is None else self.naturalness
 
 
 @dataclass(frozen=True, kw_only=True)

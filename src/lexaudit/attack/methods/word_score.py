@@ -7,8 +7,9 @@ that is more than the threshold allows.
 
 from collections.abc import Sequence
 
+from lexaudit.attack.methods.guided.naturalness.reader import StrictReader
 from lexaudit.attack.profile import PAPER_PROFILE_QUERIES
-from lexaudit.attack.search import Method, Proposal, Steps, Task
+from lexaudit.attack.search import Method, Proposal, Steps, Task, ask
 from lexaudit.attack.setting import Setting, Toolkit
 from lexaudit.core.edits import Edit
 from lexaudit.lexicon.parts_of_speech import part_of_speech
@@ -24,17 +25,21 @@ class WordScoreMethod(Method):
         self._options, self._vectors = setting.toolkit.options, setting.toolkit.vectors()
         self.shadow = self._shadow = setting.profile.shadow(self._vectors)
         self._replacements: dict[tuple[str, int], str | None] = {}
+        # With the meaning check off, this is the paper's attack, and every flip counts.
+        toolkit, texts = setting.toolkit, (text for text, _ in setting.seen)
+        self._reader = StrictReader(toolkit.language_model, texts) if toolkit.entailment else None
 
     @staticmethod
     def prepare(toolkit: Toolkit) -> None:
         toolkit.vectors()
+        if toolkit.entailment:
+            toolkit.language_model.prepare()
 
     @staticmethod
     def profile_size(rows: int) -> int:
         return PAPER_PROFILE_QUERIES
 
     def search(self, task: Task) -> Steps[Proposal]:
-        yield from ()  # No query goes to searching: the runner sends the result once.
         words = task.words()
         spellings = [word.text.lower() for word in words]
         scores = self._shadow.scores(spellings)
@@ -48,7 +53,14 @@ class WordScoreMethod(Method):
             if (replacement := self._replacements[spellings[at], target])
             and task.may_edit(words[at].start, words[at].end)
         ]
-        return Proposal(tuple(edits[:allowed]))
+        del edits[allowed:]
+        if not edits or not self._reader:
+            return Proposal(tuple(edits))
+        # The one query, which the runner would send anyway: only a flip is worth rating.
+        (answer,) = yield from ask([edits])
+        if not task.is_flip(answer):
+            return Proposal(tuple(edits))
+        return Proposal(tuple(edits), naturalness=(yield from self._reader.rate(task.text, edits)))
 
     def _find_replacements(self, words: Sequence[str], target: int) -> None:
         new = [word for word in dict.fromkeys(words) if (word, target) not in self._replacements]

@@ -12,6 +12,7 @@ from lexaudit.core.errors import InputError
 from lexaudit.core.source import open_source
 from lexaudit.models.batching import like_lengths, tokens_a_pass
 from lexaudit.models.pretrained import load_pretrained
+from lexaudit.tokenizer.whole_words import whole_words
 
 _SUGGESTIONS = 30
 _MOST_TOKENS = 256
@@ -52,13 +53,7 @@ class MaskedLanguageModel:
             from lexaudit.models.helpers.int8 import speed_up
 
             speed_up(self._model)
-        spelled = sorted({token.lstrip("Ġ▁") for token in self._tokenizer.get_vocab()})
-        words = [word for word in spelled if word.isalpha() and word.islower()]
-        self._ids = {
-            word: ids[0]
-            for word, ids in zip(words, self._encode([f" {word}" for word in words]), strict=True)
-            if len(ids) == 1 and ids[0] != self._tokenizer.unk_token_id
-        }
+        self._ids = whole_words(self._tokenizer)
         self._words = {token: word for word, token in self._ids.items()}
 
     def fill(self, gaps: list[Gap]) -> list[Filling]:
@@ -106,9 +101,6 @@ class MaskedLanguageModel:
 
     def _read(self, texts: list[str]) -> list[list[int]]:
         return list(self._tokenizer(texts, truncation=True, max_length=_MOST_TOKENS)["input_ids"])
-
-    def _encode(self, texts: list[str]) -> list[list[int]]:
-        return list(self._tokenizer(texts, add_special_tokens=False)["input_ids"])
 
 
 def _tokens_between(row: list[int], start: list[int], end: list[int]) -> list[int]:

@@ -3,6 +3,7 @@
 const PAGE = 10;
 const MEANINGS = {
   kept: "Meaning kept",
+  doubtful: "Doubtful: may read oddly",
   changed: "Meaning changed",
   unchecked: "Meaning not checked",
   typo: "Needed a typo",

@@ -11,13 +11,16 @@ from dataclasses import dataclass
 import numpy as np
 
 from lexaudit.attack.methods.guided.editable import Place
+from lexaudit.attack.methods.guided.naturalness.reader import CONCESSIONS
 from lexaudit.attack.shadow import Shadow
 from lexaudit.lexicon.words import zipf
 from lexaudit.models.decision import Floats
 
-# These move a classifier's attention to the other clause, which no word's own score foretells.
-_CONCESSIONS = {(word, other) for word in ("but", "yet") for other in ("though", "although")}
+# A concession moves attention to the other clause, which no word's own score foretells.
 _CONCESSION_GAIN, _CONCESSION_SPREAD = 0.3, 0.4
+# Round starting points, not fitted: a run soon learns what rewordings do to its own model.
+_FRAME_GAIN, _FRAME_SPREAD = 0.1, 0.15
+_REWORDING_GAIN, _REWORDING_SPREAD = 0.01, 0.05
 
 
 @dataclass(frozen=True)
@@ -44,6 +47,14 @@ class Expectation:
         self.reach: float = (16 / max(len(words), 4)) ** 0.31 * (6 / (support + 1)) ** 0.24
         """One word's weight among this row's others."""
 
+    def of_rewording(self, frame: str | None) -> tuple[float, float]:
+        """The mean and the spread of its gain. A frame's words count, as other words do."""
+        if frame is None:
+            return self.reach * _REWORDING_GAIN, self.reach * _REWORDING_SPREAD
+        pull = -float(self._leanings.of([frame])[0])
+        gain = _FRAME_GAIN + 0.045 * pull + 0.045 * max(pull, 0)
+        return self.reach * gain, self.reach * _FRAME_SPREAD * math.exp(0.2 * max(pull, 0))
+
     def of(self, place: Place, replacements: Sequence[str]) -> tuple[Floats, Floats]:
         """The mean and the spread of each replacement's gain."""
         word, slot, measured = place.spelling, place.slot, self._leanings.shadow.measured
@@ -61,7 +72,7 @@ class Expectation:
         weight = math.exp(
             0.265 * abs(own) + 0.24 * (slot.is_predicate + slot.is_negated) - 0.27 * overruled
         )
-        concedes = np.array([(word, other) in _CONCESSIONS for other in replacements])
+        concedes = np.array([(word, other) in CONCESSIONS for other in replacements])
         return (
             self.reach * np.where(concedes, _CONCESSION_GAIN, weight * gains),
             self.reach * np.where(concedes, _CONCESSION_SPREAD, weight * spreads),

@@ -6,6 +6,7 @@ from typing import Any
 # How many rows' worth of evidence the starting assumptions count for.
 _SCALE_PRIOR = 3.0
 _EFFECT_PRIOR = 1.0
+_SPREAD_PRIOR = 3.0
 
 
 class Experience:
@@ -13,6 +14,7 @@ class Experience:
         self._expected = self._found = _SCALE_PRIOR
         self._long_shots = self._long_shot_flips = 1
         self._surprises: defaultdict[tuple[str, ...], list[float]] = defaultdict(lambda: [0.0, 0.0])
+        self._spreads: defaultdict[str, list[float]] = defaultdict(lambda: [_SPREAD_PRIOR] * 2)
         self._verdicts: Counter[tuple[str, str, bool]] = Counter()
 
     @property
@@ -33,6 +35,11 @@ class Experience:
             + 0.25 * self._mean(direction, "", replacement)
         )
 
+    def liveliness(self, kind: str) -> float:
+        """How much a kind of rewording moves this model, against what was assumed."""
+        squares, weight = self._spreads.get(kind, (1.0, 1.0))
+        return float((squares / weight) ** 0.5)
+
     def trust(self, word: str, replacement: str) -> float:
         """Falls each time that the meaning check refuses this edit."""
         passed, refused = (self._verdicts[word, replacement, kept] for kept in (True, False))
@@ -48,6 +55,9 @@ class Experience:
                 self._long_shot_flips += flips
             case ["meaning", word, replacement, kept]:
                 self._verdicts[word, replacement, kept] += 1
+            case ["spread", kind, square, weight]:
+                self._spreads[kind][0] += square
+                self._spreads[kind][1] += weight
             case ["gain", direction, word, replacement, surprise, weight]:
                 for words in ((word, replacement), (word, ""), ("", replacement)):
                     sums = self._surprises[(direction, *words)]

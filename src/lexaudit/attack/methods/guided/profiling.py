@@ -17,16 +17,18 @@ from lexaudit.attack.profile import PAPER_PROFILE_QUERIES, Measure, commonest_wo
 from lexaudit.attack.search import MOST_WORDS
 from lexaudit.attack.setting import Setting
 from lexaudit.attack.shadow import Shadow
+from lexaudit.lexicon.rewording.framing import are_conversational, frames, phrase_of
 from lexaudit.lexicon.vectors import WordVectors
 from lexaudit.lexicon.words import find_words
 from lexaudit.models.decision import Floats
 
 _QUERIES_A_ROW = 10
-_FEWEST_QUERIES = 200
+_FEWEST_QUERIES, _MOST_USEFUL_A_ROW = 200, 100
 _MOST_WORDS_READ = 100_000
 _MOST_ROW_WORDS = 4000
-# Shares of the profile that are spent by the end of its first two rounds.
-_COMMON, _ROW_WORDS = 0.1, 0.3
+_ROWS_FRAMED = 50
+# Shares of the profile: for common words, spent by the end of the second round, and for frames.
+_COMMON, _ROW_WORDS, _FRAMES = 0.1, 0.35, 0.2
 # An allowance for what the shadow gets wrong, which is what a query would find out.
 _DOUBT = 0.3
 
@@ -40,7 +42,8 @@ class RowWord:
 
 
 def default_size(rows: int) -> int:
-    return min(max(_QUERIES_A_ROW * rows, _FEWEST_QUERIES), PAPER_PROFILE_QUERIES)
+    fewest = min(_FEWEST_QUERIES, _MOST_USEFUL_A_ROW * rows)
+    return min(max(_QUERIES_A_ROW * rows, fewest), PAPER_PROFILE_QUERIES)
 
 
 def even_shadow(
@@ -55,20 +58,33 @@ def even_shadow(
 
 
 def measure_profile(setting: Setting, measure: Measure, count: int) -> dict[str, Floats]:
-    """In rounds: common words, the rows' most telling words, then those words' synonyms."""
+    """In rounds: common words and frames, the rows' most telling words, then their synonyms."""
     vectors = setting.toolkit.vectors()
     row_words = _row_words(setting) if count else {}
     asked = commonest_words((text for text, _ in setting.seen), vectors, int(_COMMON * count))
+    asked += [one for one in _frames(setting) if one not in asked][: int(_FRAMES * count)]
     odds = measure(asked)
     rounds = ((_own_values, _ROW_WORDS), (_synonym_values, 0.65), (_synonym_values, 1))
     for value_of, share in rounds:
         values = value_of(even_shadow(vectors, odds, len(setting.decision.labels)), row_words)
         for word in asked:
             del values[word]
-        chosen = [word for word, _ in values.most_common(int(share * count) - len(asked))]
+        chosen = [word for word, _ in values.most_common(max(int(share * count) - len(asked), 0))]
         asked += chosen
         odds |= measure(chosen)
     return odds
+
+
+def _frames(setting: Setting) -> list[str]:
+    """The openers and closers that suit the first rows, the commonest first."""
+    texts = [text for text, _ in setting.seen]
+    conversational = are_conversational(texts)
+    found = Counter(
+        phrase_of(edit)
+        for text in texts[:_ROWS_FRAMED]
+        for edit in frames(text, find_words(text), conversational)
+    )
+    return [phrase for phrase, _ in found.most_common()]
 
 
 def _row_words(setting: Setting) -> dict[str, RowWord]:

@@ -1,95 +1,123 @@
-"""The search on one row: propose, check the meaning, ask, learn; then shrink."""
+"""The search on one row: propose, ask, learn; then shrink a flip, and check its meaning."""
 
-from collections import defaultdict
 from collections.abc import Sequence
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
-from lexaudit.attack.meaning import Entailment, entails_both_ways
 from lexaudit.attack.methods.guided.belief import Belief
-from lexaudit.attack.methods.guided.edit_sets import Candidate, Chosen, EditSets, Limits, edits_of
+from lexaudit.attack.methods.guided.edit_sets import Candidate, Chosen, EditSets, edits_of
+from lexaudit.attack.methods.guided.flip_judge import FlipJudge
 from lexaudit.attack.methods.guided.scale import Margins
 from lexaudit.attack.search import Steps, Task, ask
-from lexaudit.core.edits import Edit
 from lexaudit.models.decision import Floats
 
+LEAST_TRIED = 0.03
+"""A sentence that would read worse than this is not even a doubtful flip."""
 # The first queries go to the most natural edits; the last ones care mostly about a flip.
 _FIRST_WEIGHT, _LAST_WEIGHT = 2.0, 0.1
 # A query is a long shot below this chance over the budget squared: 2.5% at a budget of 10.
 _LONG_SHOT = 2.5
-_WORTH_A_TRY = 0.03
+# The last quarter of the budget goes to doubtful edits, unless one that counts has this chance.
+_STILL_PROMISING = 0.1
+_WORTH_SHRINKING = 0.03
+
+
+@dataclass(frozen=True)
+class Stage:
+    """A part of the search, and the edits that it may use."""
+
+    until: int
+    counted: bool
+    typos: bool = False
 
 
 class RowSearch:
+    """Edits that would count come first, then typos if they are allowed, then doubtful ones."""
+
     def __init__(
         self,
         task: Task,
         candidates: Sequence[Candidate],
-        limits: Limits,
+        most_edits: int,
         margins: Margins,
-        entailment: Entailment | None,
+        judge: FlipJudge,
         long_shot_yield: float,
     ) -> None:
         """`long_shot_yield` is how often a query at long odds has flipped a row of this run."""
         self._task, self._candidates = task, candidates
-        self._margins, self._entailment = margins, entailment
+        self._margins, self._judge = margins, judge
         self._margin = margins.of(task.answer, task.answer)
         self.belief = Belief(
             np.array([one.gain for one in candidates]),
             np.array([one.spread for one in candidates]),
-            [one.place.phrase.start for one in candidates],
+            [one.span[0] for one in candidates],
             self._margin if margins.visible else None,
         )
-        self._costs = -np.log([one.naturalness for one in candidates])
-        self._sets = EditSets(candidates, self.belief, limits)
-        self._typos = np.array([one.is_typo for one in candidates])
+        self._sets = EditSets(candidates, self.belief, most_edits)
+        self._typos = np.array([one.kind == "typo" for one in candidates])
         self._tried: set[Chosen] = set()
-        self._passages: dict[Chosen, bool] = {}
-        self._refusals_left = task.budget + limits.most_edits
         self._long_odds = _LONG_SHOT / (task.budget + 1) ** 2
         self._long_shots_pay = long_shot_yield >= self._long_odds
+        self._changed: Chosen = ()
+        self._first_flip = 0
         self.long_shots: list[bool] = []
         self.asked: list[Chosen] = []
         self.first_gain: float | None = None
-        self.verdicts: dict[int, bool] = {}
+        self.resisted = False
+        """Whether the row held against a text that would have counted."""
 
-    def run(self) -> Steps[tuple[list[Candidate], int | None]]:
-        """The flip's edits, and the query that first flipped the row."""
+    def run(self) -> Steps[tuple[Chosen, int | None]]:
+        """The best flip, if any, and the query that first gave one of its kind."""
         budget = self._task.budget
-        # Typos are reported apart, so they come in only where synonyms have failed.
-        held_back = budget // 3 if self._typos.any() else 0
-        flip = yield from self._find(budget - held_back, barred=self._typos)
-        if flip is None and self._typos.any():
-            self._refusals_left += held_back + 1
-            flip = yield from self._find(budget, barred=np.zeros_like(self._typos))
-        if flip is None:
-            return [], None
-        first_flip = len(self.asked)
-        flip = yield from self._shrink(flip)
-        return [self._candidates[at] for at in flip], first_flip
+        stages = [Stage(budget, counted=True), Stage(budget, counted=False)]
+        if self._typos.any():
+            # Typos are reported apart, so they come in only where synonyms have failed.
+            stages[:1] = Stage(budget - budget // 3, True), Stage(budget, True, typos=True)
+        for stage in stages:
+            if flip := (yield from self._find(stage)):
+                return flip, self._first_flip
+        # Even a flip that changed the meaning belongs in the raw rate.
+        return self._changed, None
 
-    def _find(self, until: int, barred: Any) -> Steps[Chosen | None]:
-        while len(self.asked) < until and self._refusals_left > 0:
-            weight = np.interp(len(self.asked), [0, 0.6 * until], [_FIRST_WEIGHT, _LAST_WEIGHT])
-            chosen = self._next(np.where(barred, np.inf, self._costs), float(weight))
-            if chosen is None:
+    def _find(self, stage: Stage) -> Steps[Chosen | None]:
+        first = len(self.asked)
+        while len(self.asked) < stage.until:
+            spent = (len(self.asked) - first * stage.typos) / stage.until
+            chosen = self._next(stage, np.interp(spent, [0, 0.6], [_FIRST_WEIGHT, _LAST_WEIGHT]))
+            if chosen is None or self._should_give_way(stage, chosen):
                 return None
             long_shot = self._is_long_shot(chosen)
-            flipped = yield from self._flips(chosen, blame=True)
-            if long_shot and chosen in self.asked:
+            flipped = yield from self._flips(chosen)
+            if long_shot:
                 self.long_shots.append(flipped)
-            if flipped:
+            if not flipped:
+                self.resisted |= self._judge.reads_well(chosen)
+                continue
+            # Shrinking first often leaves the meaning check nothing to read.
+            self._first_flip = len(self.asked)
+            chosen = yield from self._shrink(chosen)
+            if (yield from self._judge.keeps_meaning(chosen)):
                 return chosen
+            self._changed = self._changed or chosen
         return None
 
-    def _next(self, costs: Floats, weight: float) -> Chosen | None:
+    def _next(self, stage: Stage, weight: Any) -> Chosen | None:
         """Where long shots do not pay, settle for less natural edits before giving up."""
+        costs: Floats = np.where(self._typos & (not stage.typos), np.inf, self._judge.costs)
+        most = -np.log(LEAST_TRIED), self._judge.most_cost if stage.counted else np.inf
         for lowered in (weight, (weight * _LAST_WEIGHT) ** 0.5, _LAST_WEIGHT):
-            chosen = self._sets.best(costs, lowered, self._tried)
+            chosen = self._sets.best(costs, lowered, most, self._tried)
             if chosen is None or self._long_shots_pay or not self._is_long_shot(chosen):
                 return chosen
         return None if self.asked else chosen
+
+    def _should_give_way(self, stage: Stage, chosen: Chosen) -> bool:
+        budget = self._task.budget
+        is_late = len(self.asked) >= budget - budget // 4
+        is_strict = stage.counted and not stage.typos and self._judge.most_cost < np.inf
+        return is_strict and is_late and self.belief.flip_chance(chosen) < _STILL_PROMISING
 
     def _is_long_shot(self, chosen: Chosen) -> bool:
         return self.belief.flip_chance(chosen) < self._long_odds
@@ -100,27 +128,26 @@ class RowSearch:
             options = [tuple(sorted(weakest_first[cut:])) for cut in range(2, len(flip))]
             options += [tuple(other for other in flip if other != at) for at in flip]
             chances = {
-                one: self.belief.flip_chance(one) for one in options if one not in self._tried
+                one: chance
+                for one in options
+                if one not in self._tried
+                and (chance := self.belief.flip_chance(one)) >= _WORTH_SHRINKING
             }
-            if not chances or max(chances.values()) < _WORTH_A_TRY:
+            if not chances:
                 break
             smaller = max(
-                chances, key=lambda one: chances[one] * (self._cost(flip) - self._cost(one))
+                chances, key=lambda one: chances[one] * (self._size(flip) - self._size(one))
             )
-            if (yield from self._flips(smaller, blame=False)):
+            if (yield from self._flips(smaller)):
                 flip = smaller
         return flip
 
-    def _cost(self, chosen: Chosen) -> float:
-        return float(self._costs[list(chosen)].sum()) + 0.5 * len(chosen)
+    def _size(self, chosen: Chosen) -> float:
+        return self._judge.cost(chosen) + 0.5 * len(chosen)
 
-    def _flips(self, chosen: Chosen, blame: bool) -> Steps[bool]:
-        """Ask the model, unless the text would not count."""
+    def _flips(self, chosen: Chosen) -> Steps[bool]:
         self._tried.add(chosen)
-        if not (yield from self._keeps_meaning(chosen, blame)):
-            self._refusals_left -= 1
-            return False
-        (answer,) = yield from ask([self._edits(chosen)])
+        (answer,) = yield from ask([edits_of(self._candidates[at] for at in chosen)])
         self.asked.append(chosen)
         flipped = self._task.is_flip(answer)
         if self._margins.visible:
@@ -131,42 +158,3 @@ class RowSearch:
         else:
             self.belief.observe_outcome(chosen, flipped)
         return flipped
-
-    def _keeps_meaning(self, chosen: Chosen, blame: bool) -> Steps[bool]:
-        by_sentence: defaultdict[int, list[int]] = defaultdict(list)
-        for at in chosen:
-            if not self._typos[at]:
-                by_sentence[self._candidates[at].place.sentence[0]].append(at)
-        kept = True
-        for together in by_sentence.values():
-            if not (yield from self._passes(tuple(together))):
-                if not blame:
-                    return False
-                kept = False
-                yield from self._bar_culprit(together)
-        return kept
-
-    def _passes(self, together: Chosen) -> Steps[bool]:
-        if self._entailment is None:
-            return True
-        if together not in self._passages:
-            self._passages[together] = yield from entails_both_ways(
-                self._entailment, self._task.text, self._edits(together)
-            )
-        if self._passages[together]:
-            self.verdicts |= dict.fromkeys(together, True)
-        return self._passages[together]
-
-    def _bar_culprit(self, together: Sequence[int]) -> Steps[None]:
-        suspects = [at for at in together if not self.verdicts.get(at)] or list(together)
-        suspects.sort(key=lambda at: -self._costs[at])
-        culprit = suspects[-1] if not self.verdicts.get(suspects[0]) else suspects[0]
-        for at in suspects[:-1]:
-            if not self.verdicts.get(at) and not (yield from self._passes((at,))):
-                culprit = at
-                break
-        self._costs[culprit] = np.inf
-        self.verdicts[culprit] = False
-
-    def _edits(self, chosen: Chosen) -> tuple[Edit, ...]:
-        return edits_of(self._candidates[at] for at in chosen)

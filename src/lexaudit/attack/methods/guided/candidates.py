@@ -1,0 +1,135 @@
+"""The changes that the search may make to one row: swaps, rewordings and typos."""
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from lexaudit.attack.methods.guided.edit_sets import Candidate
+from lexaudit.attack.methods.guided.editable import Place, editable_places, edits_for
+from lexaudit.attack.methods.guided.expectation import Expectation
+from lexaudit.attack.methods.guided.experience import Experience
+from lexaudit.attack.methods.guided.naturalness.reader import StrictReader, Swap, swaps_at
+from lexaudit.attack.methods.guided.row_search import LEAST_TRIED
+from lexaudit.attack.search import Steps, Task
+from lexaudit.core.edits import FRAME_KINDS, Edit
+from lexaudit.lexicon.rewording import rewordings
+from lexaudit.lexicon.rewording.framing import phrase_of
+from lexaudit.lexicon.sentences import sentence_at
+from lexaudit.lexicon.typos import typos
+from lexaudit.models.decision import Floats
+
+# A rule's edit is seldom wrong, but each one more makes a text less like its writer's.
+_REWORDING_NATURALNESS, _TYPO_NATURALNESS = 0.98, 0.95
+_MOST_CANDIDATES, _MOST_FRAMES, _MOST_PLACES = 200, 16, 36
+
+
+class RowCandidates:
+    """Finds one row's candidates, and says what to expect of each."""
+
+    def __init__(
+        self,
+        task: Task,
+        direction: str,
+        expectation: Expectation,
+        experience: Experience,
+        reader: StrictReader,
+        with_typos: bool,
+    ) -> None:
+        """`direction` names the row's present class and the class to push it to."""
+        self._task, self.direction, self._expectation = task, direction, expectation
+        self._experience, self._reader, self._with_typos = experience, reader, with_typos
+        self.unit = experience.scale * expectation.reach
+        """The gain that a correction of 1 stands for."""
+
+    def find(self) -> Steps[list[Candidate]]:
+        """The most promising first."""
+        task = self._task
+        places = [
+            place
+            for place in editable_places(task.text, task.words())
+            if task.may_edit(place.span.start, place.span.end)
+        ]
+        found = [one for place in self._likeliest(places) for one in self._typos(place)]
+        places = self._likeliest([place for place in places if place.synonyms])
+        for place, swaps in zip(places, (yield from self._reader.swaps(places)), strict=True):
+            found += self._swaps(place, swaps)
+        reworded = self._by_promise(list(self._rewordings()))
+        frames = [one for one in reworded if one.kind in FRAME_KINDS]
+        found += frames[:_MOST_FRAMES] + [one for one in reworded if one.kind not in FRAME_KINDS]
+        return self._by_promise(found)[:_MOST_CANDIDATES]
+
+    def _by_promise(self, found: Sequence[Candidate]) -> list[Candidate]:
+        # The seed settles ties, as between words that the profile cannot tell apart.
+        shuffled = (found[at] for at in self._task.random().permutation(len(found)))
+        return sorted(shuffled, key=lambda one: -(one.gain + one.spread) * one.naturalness)
+
+    def _likeliest(self, places: list[Place]) -> list[Place]:
+        if len(places) <= _MOST_PLACES:
+            return places
+        return sorted(places, key=lambda place: -self._promise(place))[:_MOST_PLACES]
+
+    def _promise(self, place: Place) -> float:
+        """A place's worth, before the language model's costly opinion."""
+        options = {swap.other: swap.rating for swap in swaps_at(place)}
+        options |= dict.fromkeys(self._slips(place), _TYPO_NATURALNESS)
+        if not options:
+            return 0.0
+        gains, spreads = self._expect(place, list(options))
+        return float(np.sort((gains + spreads / 2) * np.square([*options.values()]))[-2:].sum())
+
+    def _slips(self, place: Place) -> list[str]:
+        return typos(place.spelling) if self._with_typos else []
+
+    def _typos(self, place: Place) -> Iterator[Candidate]:
+        return self._at(place, dict.fromkeys(self._slips(place), _TYPO_NATURALNESS), "typo")
+
+    def _swaps(self, place: Place, swaps: Sequence[Swap]) -> Iterator[Candidate]:
+        chances = {
+            one.other: self._reader.chance(one) * self._experience.trust(place.spelling, one.other)
+            for one in swaps
+        }
+        worth_trying = {other: chance for other, chance in chances.items() if chance >= LEAST_TRIED}
+        return self._at(place, worth_trying, "word")
+
+    def _at(self, place: Place, chances: dict[str, float], kind: str) -> Iterator[Candidate]:
+        if not chances:
+            return
+        gains, spreads = self._expect(place, list(chances))
+        span, sentence = place.phrase[:2], place.sentence[0]
+        for other, gain, spread in zip(chances, gains.tolist(), spreads.tolist(), strict=True):
+            if edits := edits_for(self._task, place, other, kind):
+                yield Candidate(
+                    place.spelling, other, edits, span, sentence, chances[other], gain, spread
+                )
+
+    def _expect(self, place: Place, replacements: Sequence[str]) -> tuple[Floats, Floats]:
+        gains, spreads = self._expectation.of(place, replacements)
+        corrections = [self.correction(place.spelling, other) for other in replacements]
+        scale = self._experience.scale
+        return scale * gains + self.unit * np.array(corrections), scale * spreads
+
+    def correction(self, original: str, replacement: str) -> float:
+        return self._experience.correction(self.direction, original, replacement)
+
+    def _rewordings(self) -> Iterator[Candidate]:
+        task, (first, last) = self._task, self._task.window
+        for edit in rewordings(task.text, self._reader.usage.conversational):
+            if first <= edit.start and edit.end <= last and task.may_edit(edit.start, edit.end):
+                yield self._rewording(edit)
+
+    def _rewording(self, edit: Edit) -> Candidate:
+        text, is_frame = self._task.text, edit.kind in FRAME_KINDS
+        words = phrase_of(edit) if is_frame else edit.replacement.lower()
+        gain, spread = self._expectation.of_rewording(words if is_frame else None)
+        original, scale = f"<{edit.kind}>", self._experience.scale
+        return Candidate(
+            original,
+            words,
+            (edit,),
+            # Frames share much of their effect, which is that of diluting the text.
+            (-1, 0) if is_frame else (edit.start, edit.end),
+            sentence_at(text, edit.start)[0],
+            _REWORDING_NATURALNESS,
+            scale * gain + self.unit * self.correction(original, words),
+            scale * spread * self._experience.liveliness(edit.kind),
+        )

@@ -1,0 +1,124 @@
+"""Words around a text that take no side: openers, closers and politeness."""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+
+from lexaudit.core.edits import Edit
+from lexaudit.lexicon.inflection import lemmas
+from lexaudit.lexicon.rewording.orthography import is_ordinary
+from lexaudit.lexicon.sentences import count_words, sentence_at, split_sentences
+from lexaudit.lexicon.slots import BE, HAVE, tag_of
+from lexaudit.lexicon.words import Word, match_case
+
+COMMENT_OPENERS = (
+    *("honestly", "frankly", "to be honest", "in all honesty", "truth be told", "in my opinion"),
+    *("in my view", "if you ask me", "to my mind", "for what it's worth", "simply put"),
+    *("to put it plainly", "in short", "in a nutshell", "all in all", "all things considered"),
+    *("overall", "in the end", "at the end of the day", "when all is said and done", "basically"),
+    *("I have to say", "I must say", "I have to admit", "I won't lie", "not going to lie"),
+    *("make no mistake", "no doubt about it", "without a doubt", "no question about it"),
+    *("there's no denying it", "no two ways about it", "believe me", "take it from me"),
+    *("as far as I'm concerned", "long story short", "in essence"),
+    *("for the record", "to tell the truth", "from where I sit"),
+    *("to be perfectly honest", "to be perfectly frank", "in all seriousness"),
+    *("trust me", "hand on heart", "I kid you not", "no kidding", "no joke", "no exaggeration"),
+    *("needless to say", "bottom line", "to cut a long story short", "plain and simple"),
+    *("no matter how you slice it", "any way you cut it", "not to put too fine a point on it"),
+    *("without mincing words", "as it turns out"),
+)
+COMMENT_CLOSERS = (
+    *("to be honest", "frankly", "truth be told", "in my opinion", "if you ask me"),
+    *("for what it's worth", "I must say", "I have to admit", "no doubt about it"),
+    *("make no mistake", "no two ways about it", "that's for sure", "believe me"),
+    *("as far as I'm concerned", "at least in my view"),
+    *("in all honesty", "to be perfectly honest", "trust me", "I kid you not", "no joke"),
+    *("plain and simple", "pure and simple", "end of story", "no matter how you slice it"),
+    *("any way you cut it", "and that's the truth", "and I'm not exaggerating", "I won't lie"),
+)
+MESSAGE_OPENERS = ("hi", "hello", "hey", "hi there", "good morning", "by the way")
+QUESTION_OPENERS = ("quick question", "just wondering", "excuse me", "sorry to bother you")
+QUESTION_CLOSERS = ("thanks", "thank you", "thanks in advance", "please let me know")
+
+# A few words weigh nothing beside a long text, and an article takes no opener.
+_MOST_WORDS = 60
+_FEWEST_WORDS = 3
+_ALREADY_FRAMED = re.compile(
+    r"(?:\S+ ){0,3}?(?:hi|hello|hey|dear|morning|sorry|excuse)\b|\w+ ?[,:!.]|(?:and|but|so|yet|or"
+    r"|yes|yeah|yup|no(?! \w+ )|ok|okay|oh|well|lol|haha|oops|alright|instead|however"
+    r"|then|still|in (?:the end|short|fact))\b",
+    re.IGNORECASE,
+)
+_PERSONAL = re.compile(r"\b(?:i|my|me|you|your|u|ur|please|pls)\b|\?", re.IGNORECASE)
+_POLITE = re.compile(r"\b(?:please|pls|plz|thanks?|thx)\b", re.IGNORECASE)
+_REQUEST = re.compile(
+    r"(?:^|(?<=[.!?,] ))(?:can|could|would) you(?= (?:help|tell|explain|check|send|let|show|give"
+    r"|look|cancel|fix|call|confirm|assist|find)\b)",
+    re.IGNORECASE,
+)
+_PLEASE = re.compile(r"(?<=\w )(you) please(?= \w)|\b(\w+) ?,? please(?= ?[.?!]|\Z)", re.IGNORECASE)
+
+
+def are_conversational(texts: Iterable[str]) -> bool:
+    """Whether most are messages to someone, as support requests are and reviews are not."""
+    personal = [bool(_PERSONAL.search(text)) for text in texts if count_words(text) <= _MOST_WORDS]
+    return 2 * sum(personal) > len(personal)
+
+
+def frames(text: str, words: Sequence[Word], conversational: bool) -> Iterator[Edit]:
+    """Each replaces the first word, or comes after the last."""
+    if not _FEWEST_WORDS <= len(words) <= _MOST_WORDS or text.isupper():
+        return
+    first, last = words[0], words[-1]
+    comma = " , " if re.search(r" [,.]( |\Z)", text) else ", "
+    asks, rest = "?" in text[: split_sentences(text)[0][1]], text[last.end :].strip()
+    if not first.start and not _ALREADY_FRAMED.match(text):
+        openers = MESSAGE_OPENERS + QUESTION_OPENERS * asks
+        if not conversational:
+            openers = () if asks or _lacks_its_start(text, words) else COMMENT_OPENERS
+        continued, capital = _mid_sentence(words), "x" if text.islower() else "X"
+        for opener in openers:
+            yield Edit(0, first.end, match_case(opener, capital) + comma + continued, "opener")
+    # An order takes no `to be honest`, and neither does a sentence that has its own.
+    closing = text[sentence_at(text, last.start)[0] :].lower()
+    is_plain = tag_of(closing.split()[0]) != "VB" and not re.match(r"\w+ly ?,", closing)
+    if not conversational and rest in (".", "!") and is_plain:
+        for closer in COMMENT_CLOSERS:
+            yield Edit(last.end, last.end, comma + closer, "closer")
+    if conversational and rest == "?" and not _POLITE.search(text):
+        end = len(text.rstrip())
+        for closer in QUESTION_CLOSERS:
+            yield Edit(end, end, f" {closer.capitalize()}.", "closer")
+
+
+def phrase_of(frame: Edit) -> str:
+    """An opener's or a closer's own words, in lower case."""
+    return frame.replacement.strip(" ,.").partition(",")[0].strip().lower()
+
+
+def _lacks_its_start(text: str, words: Sequence[Word]) -> bool:
+    """A fragment such as `Never gets going` cannot follow an opener."""
+    tokens = (word.text.lower() for word in words)
+    head = next((token for token in tokens if not tag_of(token).startswith("RB")), "")
+    is_verb = any(tag == "VBZ" for _, tag in lemmas(head))
+    return is_verb or head in BE | HAVE or (text[0].islower() and not text.islower())
+
+
+def _mid_sentence(words: Sequence[Word]) -> str:
+    """The first word as it is written after a comma."""
+    first, second = (word.text for word in words[:2])
+    stem = re.split("['’-]", first)[0]
+    in_title = second.istitle() and second != "I" and tag_of(stem.lower()) not in ("IN", "VBZ")
+    keeps = stem == "I" or in_title or (len(stem) > 1 and stem.isupper()) or not is_ordinary(stem)
+    return first if keeps else first[0].lower() + first[1:]
+
+
+def pleases(text: str) -> Iterator[Edit]:
+    """`please` put into a request, or taken out of one."""
+    if not _POLITE.search(text):
+        for found in _REQUEST.finditer(text):
+            yield Edit(
+                *found.span(), f"{found[0]} {match_case('please', found[0][-3:])}", "grammar"
+            )
+    for found in _PLEASE.finditer(text):
+        if _PERSONAL.search(text[: found.start()] + found[0][:3]) and found[2] not in ("to", "you"):
+            yield Edit(*found.span(), found[1] or found[2], "grammar")
