@@ -81,6 +81,25 @@ def test_step_that_the_library_refuses(tmp_path):
     assert_refused(tmp_path / "model", "the tokenizers library refuses")
 
 
+@pytest.mark.parametrize(
+    ("file", "key", "value"),
+    [
+        ("tokenizer_config.json", "do_lower_case", None),
+        ("tokenizer_config.json", "padding_side", "up"),
+        (
+            "tokenizer_config.json",
+            "added_tokens_decoder",
+            {"4": {"content": "[MASK]", "special": 0}},
+        ),
+        ("config.json", "vocab_size", 1.5),
+    ],
+)
+def test_setting_that_transformers_refuses(tmp_path, file, key, value):
+    with make.editing(make.wordpiece(tmp_path / "model") / file) as document:
+        document.update({"model_type": "bert", key: value})
+    assert_refused(tmp_path / "model", key)
+
+
 def test_byte_order_mark(tmp_path):
     path = make.wordpiece(tmp_path / "model") / "tokenizer_config.json"
     path.write_text(path.read_text(), encoding="utf-8-sig")

@@ -33,7 +33,12 @@ _KINDS = {bool: "number", int: "number", float: "number", str: "text", list: "li
 def require_config_types(config: dict[str, Any], model_config: dict[str, Any]) -> None:
     """Raise MalformedError for a tokenizer's setting of a type that transformers refuses."""
     defaults = tokenizer_defaults(config, model_config)
-    switches = {key: bool | None for key, value in defaults.items() if isinstance(value, bool)}
+    switches: dict[str, Any] = {
+        key: bool | None for key, value in defaults.items() if isinstance(value, bool)
+    }
+    # BERT's classes hand these straight to a normalizer, which takes no null.
+    if "tokenize_chinese_chars" in defaults:
+        switches |= dict.fromkeys(("do_lower_case", "tokenize_chinese_chars"), bool)
     for key, kind in (switches | _CONFIG_TYPES).items():
         if key in config and not isinstance(config[key], kind):
             raise MalformedError(f"`{key}` has a value of the wrong type")
