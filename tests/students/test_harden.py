@@ -69,7 +69,7 @@ def test_test_rows_are_never_trained_on_and_each_attack_has_its_own_profile(
 def test_flips_that_changed_the_meaning_are_not_learned(student, tmp_path, monkeypatch):
     from lexaudit.attack.meaning import Entailment
 
-    monkeypatch.setattr(Entailment, "load", lambda self: None)
+    monkeypatch.setattr(HelperHandle, "prepare", lambda self: None)
     monkeypatch.setattr(
         Entailment, "probabilities", lambda self, pairs: [{"entailment": 0.0}] * len(pairs)
     )
