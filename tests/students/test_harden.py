@@ -68,6 +68,7 @@ def test_test_rows_are_never_trained_on_and_each_attack_has_its_own_profile(
 
 def test_flips_that_changed_the_meaning_are_not_learned(student, tmp_path, monkeypatch):
     from lexaudit.attack.meaning import Entailment
+    from lexaudit.models.helpers.handle import HelperHandle
 
     monkeypatch.setattr(HelperHandle, "prepare", lambda self: None)
     monkeypatch.setattr(
