@@ -48,7 +48,7 @@ def test_the_main_job_from_the_command_line_and_from_python(cli, tmp_path, senti
     assert stored["model_hash"] == sentiment_model.fingerprint()
     assert (tmp_path / "out" / "report.html").read_text().lower().startswith("<!doctype html>")
 
-    report = lexaudit.audit(MODEL, REVIEWS, limit=4, profile_queries=30, budget=4)
+    report = lexaudit.audit(MODEL, REVIEWS, limit=4, profile_queries=30, budget=4, fresh=True)
     assert report == read_report(tmp_path / "out")
     flips = [one for one in report.examples if one.outcome == "flipped"]
     assert flips
