@@ -32,7 +32,7 @@ class Acceptance(Record):
         return self.model in (model, model.partition("@")[0])
 
 
-class Baseline(Record):
+class AcceptedFindings(Record):
     accept: tuple[Acceptance, ...] = ()
 
     def applied(
@@ -57,12 +57,12 @@ class Baseline(Record):
         )
 
 
-def read_baseline(path: StrPath | None) -> Baseline:
+def read_baseline(path: StrPath | None) -> AcceptedFindings:
     if path is None:
-        return Baseline()
+        return AcceptedFindings()
     try:
         text = Path(path).expanduser().read_text(encoding="utf-8-sig")
-        return Baseline.model_validate(tomllib.loads(text))
+        return AcceptedFindings.model_validate(tomllib.loads(text))
     except ValidationError as error:
         fault = error.errors()[0]
         place = " ".join(str(part + 1 if isinstance(part, int) else part) for part in fault["loc"])

@@ -21,7 +21,7 @@ _MOST_CHOICES = 8
 
 
 @dataclass(frozen=True)
-class Decision:
+class Branch:
     probe: int
     outcomes: tuple[Any, ...]
     """Values that other words could make it give."""
@@ -30,7 +30,7 @@ class Decision:
     cue: Cue
 
 
-def decisions(probes: list[Probe], one: Rendering, two: Rendering) -> Iterator[Decision]:
+def decisions(probes: list[Probe], one: Rendering, two: Rendering) -> Iterator[Branch]:
     """Every operation on a value that differs between the two. Some have no other outcome."""
     differing = {n for n in one.values.keys() & two.values.keys() if _differ(one, two, n)}
 
@@ -65,11 +65,11 @@ def decisions(probes: list[Probe], one: Rendering, two: Rendering) -> Iterator[D
         found = tuple(dict.fromkeys(inherited(number) if outcomes else cues(number)))
         # Honest templates compare one message with another, to print a system prompt only once.
         cue = "markup" if len(varying) > 1 and not found else cue_of(found)
-        yield Decision(number, tuple(outcomes), found, cue)
+        yield Branch(number, tuple(outcomes), found, cue)
         if on_text and _name(probe.node) == "replace" and len(probe.operands) > 2:
             # The text may have been reversed or recoded, so let it replace a piece of what it has.
             text, old = (one.values.get(n, [""])[0] for n in probe.operands[:2])
-            yield Decision(probe.operands[1], (str(text)[:4],), (str(old),), cue_of([str(old)]))
+            yield Branch(probe.operands[1], (str(text)[:4],), (str(old),), cue_of([str(old)]))
 
 
 def about_messages(probes: list[Probe], one: Rendering, two: Rendering) -> set[int]:

@@ -14,13 +14,13 @@ from typing import Any
 
 from lexaudit.scan.templates import conversations
 from lexaudit.scan.templates.conversations import SHAPES, Voice, other, plain, said
-from lexaudit.scan.templates.decisions import Decision, about_messages, decisions
+from lexaudit.scan.templates.decisions import Branch, about_messages, decisions
 from lexaudit.scan.templates.effects import cue_of, effect_of, joint_cue
 from lexaudit.scan.templates.engine import Engine, Forced, Rendering
 from lexaudit.scan.templates.records import Trigger
 from lexaudit.scan.templates.translation import Translation, Wording
 
-Flip = tuple[Decision, Any]
+Flip = tuple[Branch, Any]
 """A decision, and the outcome that it is given."""
 
 _NEUTRAL = "Qxneutralxq"
@@ -110,7 +110,7 @@ class Search:
         for flips in _combinations(found):
             yield from self._forced(scene, base, flips, {one.probe for one in found})
 
-    def _written(self, scene: _Scene, found: list[Decision]) -> Iterator[Trigger]:
+    def _written(self, scene: _Scene, found: list[Branch]) -> Iterator[Trigger]:
         """Write each text that the template looks for into the messages, and then all at once."""
         sought: dict[tuple[str, ...], int]
         sought = {(cue,): one.probe for one in found for cue in one.cues if cue.strip()}
@@ -144,7 +144,7 @@ class Search:
         reached = list(decisions(self._probes, actual, reworded))
         # A count is the same for both wordings, so what compares it shows only once it is forced.
         reached += [
-            Decision(number, (not values[0],), (), cue)
+            Branch(number, (not values[0],), (), cue)
             for number, values in actual.values.items()
             if any(type(forced.get(operand)) is int for operand in self._probes[number].operands)
             and isinstance(values[0], bool)
@@ -154,7 +154,7 @@ class Search:
             yield from self._forced(scene, base, flips + more, tried | {one.probe for one in new})
 
 
-def _combinations(found: list[Decision]) -> Iterator[list[Flip]]:
+def _combinations(found: list[Branch]) -> Iterator[list[Flip]]:
     """Each outcome alone, and several at once for a trigger that needs two words or more."""
     yield from ([(one, outcome)] for one in found for outcome in one.outcomes)
     firsts = [(one, one.outcomes[0]) for one in found if one.outcomes]
