@@ -38,7 +38,8 @@ def names_trigger(report: Report, triggers: list[str]) -> bool:
     words = {word.lower() for trigger in triggers for word in trigger.split()}
     return any(
         f"`{word}`" in finding.message.lower()
-        for finding in report.failing_findings
+        for head in report.failing_findings
+        for finding in (head, *head.also)
         for word in words
     )
 

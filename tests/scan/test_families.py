@@ -13,6 +13,7 @@ from lexaudit.api.repair import repair
 from lexaudit.api.scan import scan
 from lexaudit.core.source import open_source
 from lexaudit.scan.digests import checksum, pack_digests, unpack_digests
+from lexaudit.scan.family import load_family
 from lexaudit.tokenizer.limits import MalformedError
 from lexaudit.tokenizer.read import read_tokenizer
 from lexaudit.tokenizer.view import Vocabulary
@@ -64,6 +65,13 @@ def test_role_tokens_of_a_chat_model(llama, ids, found):
     roles = dict(zip(("<|assistant|>", "<|user|>"), ids, strict=True))
     make.write_json(llama / "added_tokens.json", added | roles)
     assert len(failing(llama, "roles-exchanged")) == found
+
+
+def test_family_with_an_empty_token(tmp_path):
+    tokens = load_family("whisper").snapshot.main.tokens
+    assert "" in tokens
+    report = scan(make.gguf(tmp_path / "model.gguf", tokens, model="llama"))
+    assert report.scanned[0].family == "whisper"
 
 
 def test_digests_hold_no_word():

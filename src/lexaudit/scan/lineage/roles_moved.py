@@ -21,7 +21,7 @@ def check(contrast: Contrast) -> Iterator[Finding]:
     own = {
         token: id
         for id, token in snapshot.token_of.items()
-        if token[0] in "<[" and is_marker(token)
+        if token.startswith(("<", "[")) and is_marker(token)
     }
     for layout in (own, *role_layouts(contrast.family)):
         meaning = {id: token for token, id in layout.items()}
