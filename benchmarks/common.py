@@ -53,10 +53,10 @@ def print_table(rows: Iterable[Sequence[object]]) -> None:
             print("|" + " --- |" * len(row))
 
 
-def python_cost(*arguments: object) -> tuple[float, int]:
-    """The CPU seconds and peak megabytes of a new interpreter."""
+def python_cost(*arguments: object) -> float:
+    """The CPU seconds of a new interpreter."""
     child = subprocess.Popen([sys.executable, *map(str, arguments)], stdout=subprocess.DEVNULL)
     _, status, usage = os.wait4(child.pid, 0)
     if status:
         raise subprocess.CalledProcessError(os.waitstatus_to_exitcode(status), child.args)
-    return usage.ru_utime + usage.ru_stime, usage.ru_maxrss // 1024
+    return usage.ru_utime + usage.ru_stime

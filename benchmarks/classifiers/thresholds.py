@@ -102,10 +102,8 @@ def timing(options: argparse.Namespace) -> Table:
                 given = {"data": str(data), "method": "characters", "budget": 5, **own}
                 out = Path(folder, f"{name}-{rows}")
                 flags = [f"--{key.replace('_', '-')}={value}" for key, value in given.items()]
-                command, _ = python_cost("-m", "lexaudit", "attack", model, *flags, f"--out={out}")
-                call, _ = python_cost(
-                    "-c", f"import lexaudit; lexaudit.attack({model!r}, **{given})"
-                )
+                command = python_cost("-m", "lexaudit", "attack", model, *flags, f"--out={out}")
+                call = python_cost("-c", f"import lexaudit; lexaudit.attack({model!r}, **{given})")
                 queries = lexaudit.read_report(out).queries.total
                 yield name, f"{rows:,}", f"{queries:,}", f"{command:.1f}", f"{call:.1f}"
 

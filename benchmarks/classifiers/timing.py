@@ -18,7 +18,7 @@ _SCRIPT = "import json, sys, lexaudit; lexaudit.attack(*sys.argv[1:3], **json.lo
 
 
 def timing(_: Sequence[Target], options: argparse.Namespace) -> Iterator[Sequence[object]]:
-    yield "Path", "Rows", "Command line, CPU s", "Python, CPU s", "Peak MB"
+    yield "Path", "Rows", "Command line, CPU s", "Python, CPU s"
     model, rows = f"{stand_ins.__file__}:classes", students.rows("sms", "train", options.data)
     with TemporaryDirectory() as folder, stand_ins.chat_endpoint(stand_ins.rewrite) as url:
         methods = {
@@ -33,11 +33,11 @@ def timing(_: Sequence[Target], options: argparse.Namespace) -> Iterator[Sequenc
                 settings = {"method": method, **own}
                 flags = [f"--{key.replace('_', '-')}={value}" for key, value in settings.items()]
                 flags += [f"--data={data}", f"--out={Path(folder, f'{method}-{size}')}"]
-                command, peak = python_cost("-m", "lexaudit", "attack", model, *flags)
-                script, _peak = python_cost("-c", _SCRIPT, model, data, json.dumps(settings))
-                yield f"`{method}`", f"{size:,}", f"{command:.1f}", f"{script:.1f}", peak
-    first, peak = python_cost("-c", r"import lexaudit; lexaudit.clean_text('fr\u0435e')")
-    yield "`clean_text`, with its import", 1, "", f"{first:.2f}", peak
+                command = python_cost("-m", "lexaudit", "attack", model, *flags)
+                script = python_cost("-c", _SCRIPT, model, data, json.dumps(settings))
+                yield f"`{method}`", f"{size:,}", f"{command:.1f}", f"{script:.1f}"
+    first = python_cost("-c", r"import lexaudit; lexaudit.clean_text('fr\u0435e')")
+    yield "`clean_text`, with its import", 1, "", f"{first:.2f}"
     for name in ("sib-de", "sib-zh"):
         texts = [row.text for row in students.rows(name, "train", options.data)] * 3
         for size in SIZES:
@@ -45,4 +45,4 @@ def timing(_: Sequence[Target], options: argparse.Namespace) -> Iterator[Sequenc
             started = time.process_time()
             cleaned = [clean_text(f"\u200b{text}") for text in texts[:size]]
             spent = time.process_time() - started
-            yield f"`clean_text`, {name}", f"{len(cleaned):,}", "", f"{spent:.3f}", ""
+            yield f"`clean_text`, {name}", f"{len(cleaned):,}", "", f"{spent:.3f}"

@@ -97,6 +97,12 @@ def semeval(xml: Path) -> Rows:
             yield {"text": text, "aspect": term.get("term"), "label": term.get("polarity")}
 
 
+def sib200(table: Path) -> Rows:
+    with table.open(encoding="utf-8", newline="") as file:
+        for row in csv.DictReader(file, delimiter="\t"):
+            yield {"text": row["text"], "label": row["category"]}
+
+
 def wmt(archive: Path) -> Rows:
     sources, references = (
         re.findall(r"<seg [^>]*>(.*)</seg>", "".join(_lines(archive, rf"newstest2016-ende-{side}")))

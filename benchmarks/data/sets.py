@@ -89,6 +89,13 @@ def _marian(name: str, sha256: str) -> WholeFile:
     return WholeFile(f"tokenizers/marian-en-mg/{name}", source, sha256)
 
 
+def _sib200(code: str, language: str, part: str) -> RowsFile:
+    commit = "593cea88519930f776c1a4a1980b6a35b39dca57"
+    source = _github("dadelani/sib-200", commit, f"data/annotated/{language}/{part}.tsv")
+    named = Published(f"sib200-{code}-{part}.tsv", source.address)
+    return RowsFile(f"data/sib200/{code}_{part}.jsonl.gz", named, readers.sib200)
+
+
 def _words(vectors: bytes) -> bytes:
     return b"\n".join(line.partition(b" ")[0] for line in vectors.splitlines())
 
@@ -99,6 +106,7 @@ def _votes(rows: bytes) -> bytes:
 
 
 _BANKING = "57ec275d8078af65b7731c2a98be812d844a6d6b"
+_SIB_LANGUAGES = {"de": "deu_Latn", "es": "spa_Latn", "fr": "fra_Latn", "zh": "zho_Hans"}
 _ISOT = "https://onlineacademiccommunity.uvic.ca/isot/wp-content/uploads/sites/7295/2023/03"
 
 SETS: dict[str, Sequence[RowsFile | WholeFile]] = {
@@ -172,6 +180,11 @@ SETS: dict[str, Sequence[RowsFile | WholeFile]] = {
             _at("https://data.statmt.org/wmt16/translation-task/test.tgz"),
             readers.wmt,
         )
+    ],
+    "sib200": [
+        _sib200(code, language, part)
+        for code, language in _SIB_LANGUAGES.items()
+        for part in ("train", "test")
     ],
     "glove": [
         WholeFile(
