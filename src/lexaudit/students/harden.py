@@ -66,8 +66,9 @@ def harden_model(
     if not kept:
         raise IncompleteError(
             f"The {method} attack flipped {len(flips):,} of {len(lessons.examples):,} "
-            "training rows and none counted, so there is nothing to train on and no "
-            "model was saved; try another --method, a larger --budget or more --attack-rows."
+            "training rows and none kept its meaning and read naturally, so there is nothing to "
+            "train on and no model was saved; try another --method, a larger --budget or more "
+            "--attack-rows."
         )
     before = run("Attacking the original", model, test)
 
