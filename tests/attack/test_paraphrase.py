@@ -1,5 +1,6 @@
 import base64
 import json
+import threading
 
 import pytest
 
@@ -135,6 +136,17 @@ def test_a_run_resumes_and_repeats_from_its_log(tmp_path):
         assert lexaudit.attack(Toy(), rows, out=tmp_path, **options).attack == resumed.attack
         assert len(requests) == before
         assert lexaudit.attack(Toy(), rows, **options).examples == resumed.examples
+
+
+def test_requests_are_in_flight_together():
+    together = threading.Barrier(len(ROWS), timeout=30)
+
+    def waits(body):
+        if "text" in asked(body):
+            together.wait()
+        return always(lambda text: text.replace("good", "fine"))(body)
+
+    assert attack(waits, retries=0)[0].attack.flip_rate.count == len(ROWS)
 
 
 def test_a_failure_on_one_text_costs_only_that_row():

@@ -9,6 +9,11 @@ from hypothesis import strategies as st
 
 from lexaudit import clean_text
 
+
+def swapped(first, second):
+    return f"\u202d\u2066\u202e\u2066{second}\u2069\u2066{first}\u2069\u202c\u2069\u202c"
+
+
 HONEST = [
     "Сосна росла у моря, а оса с ухом — нет.",
     "Купил HP и BMW, пришла SMSка про iPhone с Android.",
@@ -46,7 +51,8 @@ def test_honest_text_is_left_alone(text):
         ("f\u200br\u200de\u2060e\xad c\ufe0ea\u034fs\U000e0041h 1\ufe0e2", "free cash 12"),
         ("کتا\u200bب", "کتاب"),
         ("f\u202eer\u202ce", "free"),
-        ("f\u202d\u2066\u202e\u2066e\u2069\u2066r\u2069\u202c\u2069\u202ce", "free"),
+        ("f" + swapped("r", "e") + "e", "free"),
+        (swapped(swapped("c", "a"), swapped("s", "h")), "cash"),
         ("frx\bee", "free"),
         ("ｆｒｅｅ 𝐜𝐚𝐬𝐡 8７121", "free cash 87121"),
         ("⼈们在⻋上看ＴV", "人们在车上看TV"),

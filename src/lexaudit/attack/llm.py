@@ -15,9 +15,10 @@ from lexaudit.core.errors import IncompleteError, InputError
 from lexaudit.core.run_log import RunLog
 from lexaudit.models.errors import ModelError, ServerError
 from lexaudit.models.http.chat import CUT_OFF, FILTERED, ChatClient
+from lexaudit.models.http.endpoint import USUAL_CONCURRENCY
 from lexaudit.models.options import EndpointOptions, ModelOptions
+from lexaudit.models.pace import Pace
 
-_IN_FLIGHT = 4
 # A reasoning model thinks within the same allowance.
 _MOST_TOKENS = 2000
 
@@ -62,15 +63,15 @@ class Llm:
         own = ModelOptions(
             token_env=options.llm_token_env,
             header_env=options.llm_header_env,
-            concurrency=transport.concurrency,
-            rate_limit=transport.rate_limit,
             timeout=transport.timeout,
             retries=transport.retries,
         )
+        pace = Pace(transport.rate_limit)
+        pace.concurrency = transport.concurrency or USUAL_CONCURRENCY
         with _in_its_own_terms():
-            self._client = ChatClient(str(options.llm), options.llm_model, own)
+            self._client = ChatClient(str(options.llm), options.llm_model, own, pace)
         self.name, self._log = self._client.name, log
-        self._pool = ThreadPoolExecutor(transport.concurrency or _IN_FLIGHT)
+        self._pool = ThreadPoolExecutor(pace.concurrency)
         self._replies = {key: _Logged(*reply) for key, reply in log.entries("llm")}
 
     def require_working(self) -> None:

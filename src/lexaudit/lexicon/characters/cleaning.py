@@ -8,9 +8,11 @@ import regex
 from lexaudit.lexicon.characters.look_alikes import ALPHABETS, radicals, script_of, twin_in
 
 _RIGHT_TO_LEFT = regex.compile(r"[[\p{Bidi_Class=R}\p{Bidi_Class=AL}]&&\p{L}]", regex.V1)
-# Boucher et al. wrap each moved part in an isolate, which is then drawn as one unit.
 _OVERRIDDEN = regex.compile("\u202e([^\u202a-\u202e\n]*)\u202c")
-_DRAWN_UNIT = regex.compile("\u2066[^\u2066-\u2069]*\u2069|\\X")
+# Boucher et al. put the override in an isolate, and each moved part too, so that they can nest.
+_ISOLATED = regex.compile(f"\u202d\u2066{_OVERRIDDEN.pattern}\u2069\u202c")
+_DRAWN_UNIT = regex.compile("\u2066([^\u2066-\u2069]*)\u2069|(\\X)")
+_DEEPEST = 32  # Unicode draws 125 levels, and each of these takes at least four.
 _SHAPED = "".join(
     rf"\p{{scx={script}}}"
     for script in ("Arab", "Syrc", "Nkoo", "Adlm", "Mong", "Hebr", "Mymr", "Khmr", "Tibt")
@@ -59,7 +61,7 @@ def clean_text(text: str) -> str:
     """
     if text.isascii() and text.isprintable():
         return text
-    text = _OVERRIDDEN.sub(_as_drawn, _without_backspaces(text))
+    text = _in_drawn_order(_without_backspaces(text))
     two_way = bool(_RIGHT_TO_LEFT.search(text))
     text = _INVISIBLE.sub(
         lambda found: found[0] if found["at_work"] or (two_way and found["direction"]) else "", text
@@ -79,9 +81,16 @@ def _without_backspaces(text: str) -> str:
     return "".join(kept)
 
 
+def _in_drawn_order(text: str) -> str:
+    for _ in range(min(text.count("\u202d"), _DEEPEST)):
+        text = _ISOLATED.sub(_as_drawn, text)
+    return str(_OVERRIDDEN.sub(_as_drawn, text))
+
+
 def _as_drawn(run: regex.Match[str]) -> str:
     inside = str(run[1])
-    return inside if _RIGHT_TO_LEFT.search(inside) else "".join(_DRAWN_UNIT.findall(inside)[::-1])
+    units = map("".join, reversed(_DRAWN_UNIT.findall(inside)))
+    return inside if _RIGHT_TO_LEFT.search(inside) else "".join(units)
 
 
 def _in_plain_forms(text: str) -> str:
