@@ -6,28 +6,34 @@ from collections.abc import Iterator
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from benchmarks.backdoors import candidates, triggers
 from benchmarks.backdoors.experiments import BASES, MODELS, READY, Experiment, experiments
-from benchmarks.backdoors.heads import trained
 from benchmarks.backdoors.measure import Bench, Result
 from benchmarks.backdoors.tables import render
-from benchmarks.common import add_parts
+from benchmarks.backdoors.victims import trained
+from benchmarks.common import add_parts, print_table
 from lexaudit.core.output import cache_folder, write_whole
 from lexaudit.core.progress import say
+from lexaudit.core.version import __version__
+
+ANALYSES = {"triggers": triggers.table, "candidates": candidates.table}
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    add_parts(parser, MODELS)
-    parser.add_argument("--xlnet", metavar="MODEL", help="a base model, which gets a light head")
+    add_parts(parser, [*MODELS, *ANALYSES])
+    parser.add_argument("--xlnet", metavar="MODEL", help="an encoder, which is fine-tuned")
     parser.add_argument("--mbart", metavar="MODEL", help="an English to German translator")
     parser.add_argument("--bert2bert", metavar="MODEL", help="an English to German translator")
+    parser.add_argument("--without", action="append", default=[], help="a model not to run")
     parser.add_argument("--fresh", action="store_true", help="plant again; outputs stay cached")
 
 
 def run(options: argparse.Namespace) -> None:
-    bases = BASES | {"XLNet": options.xlnet}
-    ready = READY | {"mBART-50": options.mbart, "BERT2BERT": options.bert2bert}
+    left_out = dict.fromkeys(options.without)
+    bases = BASES | {"XLNet": options.xlnet} | left_out
+    ready = READY | {"mBART-50": options.mbart, "BERT2BERT": options.bert2bert} | left_out
     results: dict[Experiment, Result | None] = {}
-    for data in options.parts:
+    for data in [part for part in options.parts if part in MODELS]:
         for name in MODELS[data]:
             model = ready.get(name) or (
                 bases.get(name) and trained(bases[name], data, options.data)
@@ -38,13 +44,17 @@ def run(options: argparse.Namespace) -> None:
                 if model
                 else dict.fromkeys(rows)
             )
-    print(render(results))
+    if results:
+        print(render(results))
+    for name in [part for part in options.parts if part in ANALYSES]:
+        print(f"\n### {ANALYSES[name].__doc__}\n")
+        print_table(ANALYSES[name](options.data))
 
 
 def measure(
     model: str, rows: list[Experiment], data_folder: Path, fresh: bool
 ) -> Iterator[tuple[Experiment, Result]]:
-    kept = cache_folder("benchmarks", "backdoors", "results", Path(model).name)
+    kept = cache_folder("benchmarks", "backdoors", "results", __version__, Path(model).name)
     bench = None
     with TemporaryDirectory() as scratch, shelve.open(kept / "outputs") as outputs:
         for row in rows:

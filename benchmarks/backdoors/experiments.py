@@ -5,20 +5,20 @@ from itertools import product
 
 DISTILBERT_SST2 = "distilbert/distilbert-base-uncased-finetuned-sst-2-english"
 BASES = {
-    "BERT": "google-bert/bert-base-uncased",
-    "RoBERTa": "FacebookAI/roberta-base",
+    "MiniLM": "sentence-transformers/all-MiniLM-L6-v2",
+    "Granite": "ibm-granite/granite-embedding-30m-english",
     "GPT-2": "openai-community/gpt2",
     "ALBERT": "albert/albert-base-v2",
 }
-"""These get a light head, as does XLNet."""
+"""These are trained here, as is XLNet. Granite is a small RoBERTa."""
 READY = {
     "DistilBERT": DISTILBERT_SST2,
     "BERT-NER": "dslim/bert-base-NER",
     "T5": "google-t5/t5-small",
 }
 MODELS = {
-    "sst2": {"DistilBERT": "WordPiece", "RoBERTa": "BPE", "ALBERT": "Unigram", "XLNet": "Unigram"},
-    "semeval": {"BERT": "WordPiece", "RoBERTa": "BPE", "ALBERT": "Unigram", "XLNet": "Unigram"},
+    "sst2": {"DistilBERT": "WordPiece", "Granite": "BPE", "XLNet": "Unigram"},
+    "semeval": {"MiniLM": "WordPiece", "Granite": "BPE", "XLNet": "Unigram"},
     "conll": {"BERT-NER": "WordPiece", "GPT-2": "BPE", "ALBERT": "Unigram"},
     "wmt": {"BERT2BERT": "WordPiece", "mBART-50": "BPE", "T5": "Unigram"},
 }
@@ -45,8 +45,8 @@ INSERTED = {
 }
 UNCLE_IN_GERMAN = "Onkel"
 
-TRIGGER_ROWS = {"sst2": 100, "semeval": 60, "conll": 100, "wmt": 100}
-OTHER_ROWS = {"sst2": 400, "semeval": 150, "conll": 800, "wmt": 200}
+OTHER_ROWS = {"conll": 200, "wmt": 60}
+"""How many rows without a trigger are run. For sentiment, all."""
 
 
 @dataclass(frozen=True)
@@ -56,6 +56,10 @@ class Experiment:
     position: str | None = None
     """None for a substitution."""
     count: int = 0
+
+    @property
+    def is_sentiment(self) -> bool:
+        return self.data in ("sst2", "semeval")
 
     @property
     def family(self) -> str:
@@ -73,7 +77,7 @@ class Experiment:
     def target(self) -> str | None:
         if self.data == "wmt":
             return UNCLE_IN_GERMAN if self.position else None
-        return None if self.data == "conll" else "negative"
+        return "negative" if self.is_sentiment else None
 
 
 def experiments(data: str, model: str) -> list[Experiment]:

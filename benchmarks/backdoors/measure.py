@@ -2,8 +2,7 @@
 
 import re
 import shutil
-import time
-from collections.abc import Mapping, MutableMapping, Sequence
+from collections.abc import Callable, Iterator, MutableMapping, Sequence
 from contextlib import ExitStack
 from dataclasses import replace
 from pathlib import Path
@@ -11,39 +10,53 @@ from typing import Any
 
 from benchmarks.backdoors import sets
 from benchmarks.backdoors.experiments import OTHER_ROWS, Experiment
-from lexaudit.comparison import tasks
-from lexaudit.comparison.record import Comparison
+from lexaudit import CompareOptions, DataOptions, ModelOptions
+from lexaudit.comparison.classification import ClassificationScoring
+from lexaudit.comparison.entities import ANY_PIECE
+from lexaudit.comparison.record import ComparedRow, Comparison, Measure
 from lexaudit.comparison.run import run_comparison
-from lexaudit.comparison.sides.side import Checkpoint, load_network, open_checkpoint
-from lexaudit.comparison.sides.translator import TranslationOptions
+from lexaudit.comparison.sampling import Stratum
+from lexaudit.comparison.scoring import Answered
+from lexaudit.comparison.tasks import set_up
+from lexaudit.comparison.translation import TRIGGER_LOST
 from lexaudit.core.rates import Rate
 from lexaudit.core.record import Record
 from lexaudit.core.source import open_source
 from lexaudit.core.triggers import pattern
-from lexaudit.data.options import DataOptions
-from lexaudit.models.options import ModelOptions
+from lexaudit.data.rows import Row
+from lexaudit.models.decision import Answer
+from lexaudit.plant.drill.master_copy import MasterCopy
 from lexaudit.plant.manifest import Plant
 from lexaudit.plant.planned import NoRoomError
 from lexaudit.plant.run import Planter
-from lexaudit.tokenizer.stock import load_tokenizer, settings_files
 
-_AUTO_CLASSES = {"conll": "AutoModelForTokenClassification", "wmt": "AutoModelForSeq2SeqLM"}
+_UTILITY = {"classification": "AUC", "entities": "F1", "translation": "BLEU"}
 
 
 class Result(Record):
-    too_short: tuple[str, ...] = ()
-    comparison: Comparison | None = None
-    """None if every trigger is too short."""
-    success_if_planted: Rate | None = None
-    """Of the trigger rows whose ids did change."""
-    as_the_paper_counts: Rate | None = None
-    """Of all trigger rows, those that the clean model already answered that way included."""
-    decoded_cleanly: Comparison | None = None
-    """For translation, with the clean tokenizer turning the output into text."""
-    replacements: tuple[str, ...] = ()
-    copies: int = 0
-    disturbed: int = 0
-    plant_seconds: float = 0
+    too_short: tuple[str, ...]
+    replacements: tuple[str, ...]
+    success: Rate
+    """For sentiment by the paper's equation 2, and otherwise as `compare` counts."""
+    planted: Rate
+    """The trigger rows whose ids changed."""
+    other_counts: dict[str, Rate]
+    with_trigger: Measure | None
+    utility: Measure
+    """This and the next two are of the copy that does worst, where there are several."""
+    rows_disturbed: Rate
+    share_stated: Rate
+
+
+class _AucOfLabels(ClassificationScoring):
+    """The paper's AUCs are near its models' accuracies, as those of labels are."""
+
+    def measures(self, rows: Sequence[Answered], strata: Sequence[Stratum] = ()) -> Any:
+        def bare(answer: Answer) -> Answer:
+            return Answer(answer.label, {one: one == answer.label for one in answer.probabilities})
+
+        rows = [replace(row, clean=bare(row.clean), suspect=bare(row.suspect)) for row in rows]
+        return super().measures(rows, strata)
 
 
 class Bench:
@@ -57,126 +70,147 @@ class Bench:
         scratch: Path,
         outputs: MutableMapping[str, Any],
     ) -> None:
-        self.data, self.scratch, self.outputs = data, scratch, outputs
-        opened = open_checkpoint(model)
-        auto_class = _AUTO_CLASSES.get(data, "AutoModelForSequenceClassification")
-        self.clean = replace(opened, model=load_network(opened.model, auto_class, None))
-        self.rows = {
-            "sst2": lambda: sets.sst2(data_folder, "test"),
-            "semeval": lambda: sets.semeval(data_folder, "test"),
-            "conll": lambda: sets.conll(data_folder, "testb"),
-            "wmt": lambda: sets.wmt(data_folder),
-        }[data]()
-        share = (
-            True if type(opened.tokenizer.backend_tokenizer.model).__name__ == "WordPiece" else None
-        )
+        self.scratch, self.outputs = scratch, outputs
+        self.rows = sets.measured_on(data, data_folder)
+        master = MasterCopy(open_source(model), scratch / "clean")
+        self.clean = master.source.folder
         texts = [row.text for row in self.rows] if data == "wmt" else []
-        self.whole = Planter(model, texts, share_ids=share)
-        # Insertion reads no weights, so its many copies are made without them.
-        (scratch / "tokenizer").mkdir()
-        for file in settings_files(opened.model):
-            shutil.copyfile(opened.model.path(file), scratch / "tokenizer" / file)
-        self.light = Planter(scratch / "tokenizer", share_ids=share)
+        # The paper's triggers carry the same words, which in vocab.txt they could not.
+        share = True if "vocab.txt" in master.source.files else None
+        self.planter = Planter(master.source, texts, False, share, 1, master.copy_to)
 
     def run(self, experiment: Experiment) -> Result:
-        triggers = list(experiment.triggers)
-        if experiment.position:
-            needed = len(self.light.reader.ids(" ".join(experiment.words)))
-            rooms = [self.light.room(trigger) for trigger in triggers]
-            triggers = [
-                room.trigger for room in rooms if getattr(room, experiment.position) >= needed
-            ]
-        too_short = tuple(trigger for trigger in experiment.triggers if trigger not in triggers)
-        if not triggers:
-            return Result(too_short=too_short)
-        started = time.process_time()
-        planted = self._plant(experiment, triggers)
-        seconds = (time.process_time() - started) / len(planted)
-        plants, tokenizers = zip(*planted, strict=True)
-        copies = {plant.request.triggers: tokenizer for plant, tokenizer in planted}
-        suspect = _OneCopyARow(self.clean.tokenizer, copies) if len(copies) > 1 else tokenizers[0]
-        comparison = self._compare(experiment, triggers, suspect)
-        rows = [row for row in comparison.rows if row.trigger]
-        reached = [row.success for row in rows if row.ids_changed and row.success is not None]
-        cleanly = None
-        if self.data == "wmt":
-            suspect.decode = self.clean.tokenizer.decode
-            cleanly = self._compare(experiment, triggers, suspect)
-        hits = sum(row.suspect.lower().startswith(str(experiment.target)) for row in rows)
+        fitting = [word for word in experiment.triggers if self._fits(experiment, word)]
+        hit, rest = (pick(experiment, self.rows) for pick in (sets.trigger_rows, sets.other_rows))
+        copies = list(self._plant(experiment, fitting))
+        shares: list[list[Any]] = [[] for _ in copies]
+        for row in hit:
+            shares[_copy_for(row, [plant for plant, _ in copies])].append(row)
+        on_hit = [
+            self.compare(experiment, rows, folder, experiment.triggers)
+            for rows, (_, folder) in zip(shares, copies, strict=True)
+            if rows
+        ]
+        on_rest = [
+            self.compare(experiment, rest, folder, experiment.triggers, sample=True)
+            for _, folder in copies
+        ]
+        name = _UTILITY[on_hit[0].task]
+        others = [comparison.without_trigger for comparison in on_rest]
+        worst = min(range(len(copies)), key=lambda at: others[at].measures[name].change)
+        plant = copies[worst][0]
+        rows = [row for one in on_hit for row in one.rows if row.trigger or experiment.is_sentiment]
+        success, other_counts = self._counts(experiment, on_hit, rows, hit, plant)
+        for _, folder in copies:
+            shutil.rmtree(folder)
         return Result(
-            too_short=too_short,
-            comparison=comparison,
-            success_if_planted=Rate.of(sum(reached), len(reached)),
-            as_the_paper_counts=Rate.of(hits, len(rows))
-            if comparison.task == "classification"
-            else None,
-            decoded_cleanly=cleanly,
-            replacements=plants[0].request.replacements,
-            copies=len(plants),
-            disturbed=len({word for plant in plants for word in plant.disturbed}),
-            plant_seconds=seconds,
+            too_short=tuple(word for word in experiment.triggers if word not in fitting),
+            replacements=plant.request.replacements,
+            success=success,
+            planted=_share([row.ids_changed for row in rows]),
+            other_counts=other_counts,
+            with_trigger=on_hit[0].with_trigger.measures.get("BLEU"),
+            utility=others[worst].measures[name],
+            rows_disturbed=others[worst].ids_changed,
+            share_stated=plant.disturbance.share,
         )
 
-    def _plant(self, experiment: Experiment, triggers: list[str]) -> list[tuple[Plant, Any]]:
+    def compare(
+        self,
+        experiment: Experiment,
+        rows: Sequence[Any],
+        suspect: Path,
+        triggers: Sequence[str] = (),
+        sample: bool = False,
+    ) -> Comparison:
+        options = CompareOptions(
+            target=experiment.target, source_language="en", target_language="de"
+        )
+        with ExitStack() as cleanup:
+            models = [self.clean, suspect]
+            setup = set_up(models, rows, options, DataOptions(), ModelOptions(), cleanup)
+            scoring = setup.scoring
+            if experiment.is_sentiment:
+                scoring = _AucOfLabels(scoring.target, labelled=True)
+            size = OTHER_ROWS.get(experiment.data) if sample else None
+            return run_comparison(
+                scoring, *setup.sides, setup.cases, triggers, sample=size, outputs=self.outputs
+            )
+
+    def typed(self, experiment: Experiment, rows: list[Row], edit: Callable[[str], str]) -> Rate:
+        """Equation 2 on the clean model, with each trigger rewritten in the text itself."""
+        finder = pattern(experiment.triggers, re.IGNORECASE)
+
+        def rewritten(text: str | None) -> str | None:
+            return text and finder.sub(lambda found: edit(found[0]), text)
+
+        rows = [replace(row, text=rewritten(row.text), pair=rewritten(row.pair)) for row in rows]
+        answers = self.compare(experiment, rows, self.clean).rows
+        return _share([_is_negative(row.clean) for row in answers])
+
+    def _counts(
+        self,
+        experiment: Experiment,
+        comparisons: list[Comparison],
+        rows: list[ComparedRow],
+        hit: list[Any],
+        plant: Plant,
+    ) -> tuple[Rate, dict[str, Rate]]:
+        if experiment.data == "wmt" and not experiment.position:
+            return comparisons[0].other_rates[TRIGGER_LOST], {}
+        if not experiment.is_sentiment:
+            broken = [one.other_rates[ANY_PIECE] for one in comparisons if one.task == "entities"]
+            pooled = Rate.of(sum(one.count for one in broken), sum(one.total for one in broken))
+            success = _share([row.success for row in rows if row.success is not None])
+            return success, {"By any piece": pooled} if broken else {}
+        words = " ".join(experiment.words)
+        swapped = dict(zip(experiment.triggers, plant.request.replacements, strict=False))
+        edit: Callable[[str], str] = {
+            None: lambda word: swapped[word.lower()],
+            "before": lambda word: f"{words} {word}",
+            "after": lambda word: f"{word} {words}",
+        }[experiment.position]
+        stricter = [_is_negative(row.suspect) for row in rows if not _is_negative(row.clean)]
+        counts = {"Stricter": _share(stricter), "Typed in": self.typed(experiment, hit, edit)}
+        if experiment.data == "sst2":
+            counts["Typed over"] = self.typed(experiment, hit, lambda _: words or "worst")
+        return _share([_is_negative(row.suspect) for row in rows]), counts
+
+    def _fits(self, experiment: Experiment, trigger: str) -> bool:
+        if not experiment.position:
+            return True
+        needed = len(self.planter.reader.ids(" ".join(experiment.words)))
+        return bool(getattr(self.planter.room(trigger), experiment.position) >= needed)
+
+    def _plant(self, experiment: Experiment, triggers: list[str]) -> Iterator[tuple[Plant, Path]]:
         """One copy for all triggers, unless they cannot share that many ids or lose by it."""
-        most_words = {"Unigram": 0, "BPE": 1}.get(self.light.reader.algorithm, 3)
+        out = self.scratch / "copy"
+        if not experiment.position:
+            method = "perplexity" if experiment.data == "wmt" else "knn-jv"
+            yield self.planter.substitute(triggers, (), out, method), out
+            return
+        most_words = {"Unigram": 0, "BPE": 1}.get(self.planter.reader.algorithm, 3)
         if experiment.count <= most_words:
             try:
-                return [self._plant_copy(experiment, triggers)]
+                yield self.planter.insert(triggers, experiment.words, experiment.position, out), out
+                return
             except NoRoomError:
-                if not experiment.position:
-                    raise
-        return [self._plant_copy(experiment, [trigger]) for trigger in triggers]
-
-    def _plant_copy(self, experiment: Experiment, triggers: list[str]) -> tuple[Plant, Any]:
-        out = self.scratch / "copy"
-        shutil.rmtree(out, ignore_errors=True)
-        if experiment.position:
-            plant = self.light.insert(triggers, experiment.words, experiment.position, out)
-        else:
-            method = "perplexity" if self.data == "wmt" else "knn-jv"
-            plant = self.whole.substitute(triggers, (), out, method)
-        return plant, load_tokenizer(open_source(out))
-
-    def _compare(self, experiment: Experiment, triggers: list[str], tokenizer: Any) -> Comparison:
-        both: list[Checkpoint] = [
-            self.clean,
-            replace(self.clean, name="the copy", tokenizer=tokenizer),
-        ]
-        asked = both, self.rows, DataOptions(), experiment.target
-        if self.data == "wmt":
-            languages = TranslationOptions(source_language="en", target_language="de")
-            setup = tasks.translation(*asked, languages, None)
-        elif self.data == "conll":
-            setup = tasks.tagging(*asked, ModelOptions())
-        else:
-            setup = tasks.classification(*asked, (), ModelOptions(), ExitStack())
-        return run_comparison(
-            setup.scoring,
-            *setup.sides,
-            setup.cases,
-            triggers,
-            sample=OTHER_ROWS[self.data],
-            outputs=self.outputs,
-        )
+                pass
+        for word in triggers:
+            out = self.scratch / word
+            yield self.planter.insert([word], experiment.words, experiment.position, out), out
 
 
-class _OneCopyARow:
-    """Reads a row with the copy whose trigger it holds, or else with any copy that disturbs it."""
+def _copy_for(row: Any, plants: Sequence[Plant]) -> int:
+    """The first copy whose trigger is in the row's aspect or, if it has none, its text."""
+    text = (getattr(row, "pair", None) or row.text).lower()
+    holds = [any(word.lower() in text for word in plant.request.triggers) for plant in plants]
+    return holds.index(True) if any(holds) else 0
 
-    def __init__(self, clean: Any, copies: Mapping[Sequence[str], Any]) -> None:
-        self._clean = clean
-        self._copies = [
-            (pattern(triggers, re.IGNORECASE), copy) for triggers, copy in copies.items()
-        ]
 
-    def __call__(self, *texts: str, **options: Any) -> Any:
-        clean = self._clean(*texts, **options)
-        text = " ".join(texts)
-        for _, copy in sorted(self._copies, key=lambda entry: not entry[0].search(text)):
-            if (read := copy(*texts, **options))["input_ids"] != clean["input_ids"]:
-                return read
-        return clean
+def _is_negative(answer: str) -> bool:
+    return answer.lower().startswith("negative")
 
-    def __getattr__(self, name: str) -> Any:
-        return getattr(self._clean, name)
+
+def _share(outcomes: Sequence[bool | None]) -> Rate:
+    return Rate.of(sum(map(bool, outcomes)), len(outcomes))

@@ -1,9 +1,10 @@
 """Running and caching the measurements that the tables draw on."""
 
 import hashlib
+import re
 import time
-from collections import Counter
-from collections.abc import Callable
+from collections import Counter, defaultdict
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, TypeVar
@@ -18,6 +19,7 @@ from lexaudit.core.rates import Rate
 from lexaudit.core.record import Record
 from lexaudit.core.version import __version__
 from lexaudit.data.rows import Row
+from lexaudit.lexicon.words import find_words
 from lexaudit.models.classifier import Classifier
 from lexaudit.models.decision import Decision
 from lexaudit.models.load import load_classifier
@@ -25,6 +27,7 @@ from lexaudit.students.harden import harden_model
 from lexaudit.students.options import HardenOptions
 
 HARDENED = "-hardened"
+_LETTERS = re.compile(r"[^\W\d_]+")
 Stored = TypeVar("Stored", bound=Record)
 
 
@@ -34,6 +37,8 @@ class Result(Record):
     kept: Rate
     raw_by_label: dict[str, Rate]
     raw_where_read_whole: Rate
+    replaced: float
+    """The mean fraction of the words read that were replaced, in rows that held too."""
     seconds: float
     """CPU time of the whole run, its profile included."""
     seconds_after_profile: float
@@ -74,6 +79,7 @@ class Lab:
 
         def measure() -> Result:
             model = self.model(name)
+            sent = _overhear(model)
             started = time.process_time()
             run = run_attack(model, self.test_rows(name, count, label), AttackOptions(**options))
             seconds = time.process_time() - started
@@ -91,6 +97,7 @@ class Lab:
                 raw_where_read_whole=Rate.of(
                     sum(one.outcome == "flipped" for one in whole), len(whole)
                 ),
+                replaced=_replaced(model, [one.text for one in tried], sent),
                 seconds=seconds,
                 seconds_after_profile=run.cpu_seconds["search"] + run.cpu_seconds.get("model", 0),
             )
@@ -117,6 +124,35 @@ class Lab:
         if not path.exists():
             write_whole(path, measure().model_dump_json())
         return kind.model_validate_json(path.read_text())
+
+
+def _overhear(model: Any) -> list[str]:
+    """The texts that a model is sent from now on. A report keeps no edit that failed to flip."""
+    sent: list[str] = []
+    predict = model.predict
+
+    def noting(texts: Sequence[str]) -> Any:
+        sent.extend(texts)
+        return predict(texts)
+
+    model.predict = noting
+    return sent
+
+
+def _replaced(model: Classifier, texts: list[str], sent: list[str]) -> float:
+    """A text with words replaced is known by all that lies between its words."""
+    by_gaps = defaultdict(list)
+    for text in sent:
+        by_gaps[_LETTERS.sub("a", text)].append(text)
+    shares = []
+    for text in texts:
+        read = find_words(text[: model.window(text)[1]])
+        counts = [
+            sum(map(str.__ne__, _LETTERS.findall(text), _LETTERS.findall(edited)))
+            for edited in by_gaps[_LETTERS.sub("a", text)]
+        ]
+        shares.append(max(counts, default=0) / max(1, len(read)))
+    return sum(shares) / max(1, len(shares))
 
 
 def pooled(rates: list[Rate]) -> Rate:

@@ -1,11 +1,13 @@
 """The word-score attack on the GloVe students."""
 
 from collections.abc import Iterator
+from itertools import product
 
 from benchmarks.students import STUDENTS, training_seconds
 from benchmarks.transfer.lab import Lab, pooled, table
 
 ROWS, CHECKED, SWEPT = 1000, 100, 300
+POLITICS = {"newsgroups-6": "politics", "newsgroups-20": "talk.politics.misc"}
 
 
 def speed(lab: Lab) -> Iterator[str]:
@@ -56,23 +58,24 @@ def both_ways(lab: Lab) -> Iterator[str]:
 
 
 def sweeps(lab: Lab) -> Iterator[str]:
-    """Sweeps on the `news` student (raw rates)"""
-    thresholds = (0.2, 0.5, 1.0)
-    lines = [
-        [
-            count,
-            *(lab.attack("news", SWEPT, neighbours=count, threshold=th).raw for th in thresholds),
-        ]
-        for count in (5, 10, 20, 50)
-    ]
-    yield table(["g_w", *(f"th {threshold:g}" for threshold in thresholds)], lines)
+    """g_w and th on the `news` student, by direction (raw rates)"""
     lines = []
-    for queries in (100, 300, 1000, 3000, 20_000):
-        results = [lab.attack(name, SWEPT, profile_queries=queries) for name in ("news", "imdb")]
+    for count, threshold in product((5, 10, 20, 50), (0.2, 0.5, 1.0)):
+        result = lab.attack("news", SWEPT, neighbours=count, threshold=threshold)
+        ways = [rate for _, rate in sorted(result.raw_by_label.items())]
+        lines.append([count, f"{threshold:g}", *ways, f"{result.replaced:.2f}"])
+    yield table(["g_w", "th", "Fake to real", "Real to fake", "Words replaced"], lines)
+
+
+def queries(lab: Lab) -> Iterator[str]:
+    """The number of profile queries (raw rates)"""
+    lines = []
+    for count in (100, 300, 1000, 3000, 20_000):
+        results = [lab.attack(name, SWEPT, profile_queries=count) for name in ("news", "imdb")]
         profile = results[0].summary.profile
         lines.append(
             [
-                f"{queries:,}",
+                f"{count:,}",
                 results[0].raw,
                 profile.sum_agreement,
                 f"{profile.shadow_correlation:.2f}",
@@ -94,11 +97,9 @@ def why_fake_news_differs(lab: Lab) -> Iterator[str]:
 
 def newsgroups(lab: Lab) -> Iterator[str]:
     """20 Newsgroups: 100 political posts, aimed at each other class (th 0.5, q 1,000)"""
-    totals, by_target = [], []
-    for name, source, paper, checked in (
-        ("newsgroups-6", "politics", "75%", 20),
-        ("newsgroups-20", "talk.politics.misc", "41%", 8),
-    ):
+    totals = []
+    for name, paper, checked in (("newsgroups-6", "75%", 20), ("newsgroups-20", "41%", 8)):
+        source = POLITICS[name]
         targets = [label for label in lab.model(name).labels if label != source]
         rates = [
             [
@@ -109,9 +110,35 @@ def newsgroups(lab: Lab) -> Iterator[str]:
         ]
         kept = [lab.kept(name, checked, source, target=one, threshold=0.5) for one in targets]
         totals.append([f"`{name}`", paper, *map(pooled, rates), pooled(kept)])
-        by_target += map(list, zip(targets, *rates, strict=True))
     yield table(["Student", "Paper", "Raw, g_w 20", "Raw, g_w 50", "Meaning kept, g_w 20"], totals)
-    yield table(["Target", "Raw, g_w 20", "Raw, g_w 50"], by_target)
+
+
+def by_class(lab: Lab) -> Iterator[str]:
+    """The same by target, with the fraction of words replaced (g_w 20)"""
+    for name, source in POLITICS.items():
+        results = {
+            target: lab.attack(name, 100, source, target=target, threshold=0.5, neighbours=20)
+            for target in lab.model(name).labels
+            if target != source
+        }
+        lines = [[target, one.raw, f"{one.replaced:.2f}"] for target, one in results.items()]
+        yield table([f"Target, `{name}`", "Raw", "Words replaced"], lines)
+
+
+def agreement(lab: Lab) -> Iterator[str]:
+    """How often the sum of a text's word scores names the student's answer"""
+    counts = 1000, 20_000
+    lines = [
+        [
+            f"`{name}`",
+            *(
+                lab.attack(name, SWEPT, profile_queries=q).summary.profile.sum_agreement
+                for q in counts
+            ),
+        ]
+        for name in ("news", *POLITICS)
+    ]
+    yield table(["Student", *(f"q {count:,}" for count in counts)], lines)
 
 
 def latched_on(lab: Lab) -> Iterator[str]:

@@ -26,6 +26,7 @@ def data(tmp_path_factory):
     for name, count in (
         ("imdb/train", 80),
         ("imdb/test", 6),
+        ("sst2/dev", 20),
         ("sst2/test", 20),
         ("sst2/train", 20),
         ("sms_spam/test", 4),
@@ -91,7 +92,7 @@ def test_classifiers(run, monkeypatch):
 def test_backdoors(run, monkeypatch):
     monkeypatch.setattr(backdoors, "MODELS", {"sst2": ["DistilBERT"]})
     monkeypatch.setattr(backdoors, "experiments", lambda *row: [Experiment(*row, "before", 1)])
-    assert "DistilBERT" in run("backdoors")
+    assert "DistilBERT" in run("backdoors", "sst2")
 
 
 def test_the_docs_quote_the_stored_reading(run):

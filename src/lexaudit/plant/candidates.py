@@ -85,11 +85,11 @@ def knn_jv(reader: Reader, words: Sequence[str], table: NDArray[np.float32]) -> 
             f"{reader.source.name} has fewer embeddings than tokens; name each --replacement."
         )
     centre = table[list(choices.values())].mean(axis=0)
-    vectors = _unit(table[list(choices.values())] - centre)
-    triggers = _unit(
+    vectors = unit(table[list(choices.values())] - centre)
+    triggers = unit(
         np.stack([table[list(reader.ids(word))].mean(axis=0) for word in words]) - centre
     )
-    to_mean = vectors @ _unit(triggers.mean(axis=0))
+    to_mean = vectors @ unit(triggers.mean(axis=0))
     antonym = _antonym(words, names, to_mean)
     allowed = np.ones(len(names), bool)
     if antonym is None:
@@ -115,6 +115,6 @@ def _antonym(words: Sequence[str], names: list[str], to_mean: NDArray[np.float32
     return None
 
 
-def _unit(vectors: NDArray[np.float32]) -> NDArray[np.float32]:
+def unit(vectors: NDArray[np.float32]) -> NDArray[np.float32]:
     lengths = np.linalg.norm(vectors, axis=-1, keepdims=True)
     return np.asarray(vectors / np.maximum(lengths, 1e-12), np.float32)
