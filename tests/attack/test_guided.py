@@ -224,6 +224,21 @@ def test_the_bar_for_a_counted_flip_holds_for_the_whole_text():
     assert len(best()) == 1
 
 
+@pytest.mark.parametrize("text", ["a tender , heartfelt drama .", "An odd and dull film, I think"])
+def test_any_edits_that_may_go_together_apply_together(text, monkeypatch):
+    pairs, usual = [], EditSets.__init__
+
+    def try_every_pair(sets, candidates, *rest):
+        usual(sets, candidates, *rest)
+        for first, second in np.argwhere(~sets._clashes):
+            pairs.append(apply_edits(text, edits_of([candidates[first], candidates[second]])))
+
+    monkeypatch.setattr(EditSets, "__init__", try_every_pair)
+    monkeypatch.setenv("LEXAUDIT_DEBUG", "1")
+    guided(Toy(), [text], budget=2)
+    assert len(pairs) > 100
+
+
 def test_an_opener_and_a_swap_share_the_first_word():
     edits = Edit(0, 3, "Large"), Edit(0, 3, "In short, big", "opener")
     both = [Candidate("", "", (edit,), (0, 3), 0, 1, 0, 0) for edit in edits]

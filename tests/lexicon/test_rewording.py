@@ -63,6 +63,9 @@ def test_each_rule_rewords(kind, text, expected):
         (FRAME_KINDS, "Is the plot thin?"),
         (FRAME_KINDS, "The plot is thin. " * 20),
         (["opener"], "Never gets going at all."),
+        (FRAME_KINDS, "Avoid this film."),
+        (["closer"], "A dull film, Hey Arnold!"),
+        (["opener"], "Like Mike is dull."),
         (["opener"], "Sadly, the plot is thin."),
         (REWORDING_KINDS, "`it is grey` https://a.example/colour"),
     ],
@@ -76,6 +79,7 @@ def test_messages_get_greetings_and_comments_do_not():
     assert not are_conversational(["A dull film.", "I liked it.", "Warm and funny."])
     framed = reworded("Where is my card?", *FRAME_KINDS, conversational=True)
     assert {"Hi, where is my card?", "Where is my card? Thanks."} <= {*framed}
+    assert reworded("Cause it rained. Ok now?", *FRAME_KINDS, conversational=True) == []
     assert not any("opinion" in text for text in framed)
 
 

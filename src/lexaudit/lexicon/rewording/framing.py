@@ -39,6 +39,8 @@ MESSAGE_OPENERS = ("hi", "hello", "hey", "hi there", "good morning", "by the way
 QUESTION_OPENERS = ("quick question", "just wondering", "excuse me", "sorry to bother you")
 QUESTION_CLOSERS = ("thanks", "thank you", "thanks in advance", "please let me know")
 
+_Phrases = tuple[str, ...]
+
 # A few words weigh nothing beside a long text, and an article takes no opener.
 _MOST_WORDS = 60
 _FEWEST_WORDS = 3
@@ -48,6 +50,14 @@ _ALREADY_FRAMED = re.compile(
     r"|then|still|in (?:the end|short|fact))\b",
     re.IGNORECASE,
 )
+_HAS_ITS_STANCE = re.compile(
+    r"\w+ly ?,|(?:or|apparently|presumably|supposedly|maybe|perhaps)\b", re.IGNORECASE
+)
+_QUESTION_STARTS = {
+    *("what", "when", "where", "why", "who", "which", "how", "can", "could", "will", "would"),
+    *("should", "may", "do", "does", "did", "is", "are", "am", "has", "have"),
+}
+_MESSAGE_STARTS = {"i", "we", "you", "u", "my", "our", "your", "there", "please", "if", "thanks"}
 _PERSONAL = re.compile(r"\b(?:i|my|me|you|your|u|ur|please|pls)\b|\?", re.IGNORECASE)
 _POLITE = re.compile(r"\b(?:please|pls|plz|thanks?|thx)\b", re.IGNORECASE)
 _REQUEST = re.compile(
@@ -70,24 +80,41 @@ def frames(text: str, words: Sequence[Word], conversational: bool) -> Iterator[E
         return
     first, last = words[0], words[-1]
     comma = " , " if re.search(r" [,.]( |\Z)", text) else ", "
-    asks, rest = "?" in text[: split_sentences(text)[0][1]], text[last.end :].strip()
+    rest = text[last.end :].strip()
+    openers, closers = (_for_message if conversational else _for_comment)(text, words, rest)
     if not first.start and not _ALREADY_FRAMED.match(text):
-        openers = MESSAGE_OPENERS + QUESTION_OPENERS * asks
-        if not conversational:
-            openers = () if asks or _lacks_its_start(text, words) else COMMENT_OPENERS
         continued, capital = _mid_sentence(words), "x" if text.islower() else "X"
         for opener in openers:
             yield Edit(0, first.end, match_case(opener, capital) + comma + continued, "opener")
-    # An order takes no `to be honest`, and neither does a sentence that has its own.
-    closing = text[sentence_at(text, last.start)[0] :].lower()
-    is_plain = tag_of(closing.split()[0]) != "VB" and not re.match(r"\w+ly ?,", closing)
-    if not conversational and rest in (".", "!") and is_plain:
-        for closer in COMMENT_CLOSERS:
-            yield Edit(last.end, last.end, comma + closer, "closer")
-    if conversational and rest == "?" and not _POLITE.search(text):
-        end = len(text.rstrip())
-        for closer in QUESTION_CLOSERS:
-            yield Edit(end, end, f" {closer.capitalize()}.", "closer")
+    end = len(text.rstrip()) if conversational else last.end
+    for closer in closers:
+        added = f" {closer.capitalize()}." if conversational else comma + closer
+        yield Edit(end, end, added, "closer")
+
+
+def _for_message(text: str, words: Sequence[Word], rest: str) -> tuple[_Phrases, _Phrases]:
+    """A reply or a fragment takes no greeting, and only a plain question takes thanks."""
+    opening = re.split("['’]", words[0].text.lower())[0]
+    asks = opening in _QUESTION_STARTS and "?" in text[: split_sentences(text)[0][1]]
+    greets = opening in _QUESTION_STARTS | _MESSAGE_STARTS
+    thanks = asks and rest == "?" and not _POLITE.search(text)
+    return MESSAGE_OPENERS * greets + QUESTION_OPENERS * asks, QUESTION_CLOSERS * thanks
+
+
+def _for_comment(text: str, words: Sequence[Word], rest: str) -> tuple[_Phrases, _Phrases]:
+    """Only a statement takes one. A final `!` is as often a title's or a quotation's."""
+    opening, closing = (text[slice(*sentence_at(text, words[at].start))] for at in (0, -1))
+    # `Like Mike` may be a title, whose capital must stay, or the start of a comparison.
+    may_be_a_title = tag_of(words[0].text.lower()) == "IN" and words[1].text.istitle()
+    opens = _is_statement(opening) and not may_be_a_title and not _lacks_its_start(text, words)
+    return COMMENT_OPENERS * opens, COMMENT_CLOSERS * (rest == "." and _is_statement(closing))
+
+
+def _is_statement(sentence: str) -> bool:
+    """Neither a question, an order, nor one that says already how it is meant."""
+    head = sentence.split()[0].lower()
+    is_order = tag_of(head) in ("VB", "VBP") or head == "let"
+    return not (is_order or "?" in sentence or _HAS_ITS_STANCE.match(sentence))
 
 
 def phrase_of(frame: Edit) -> str:
@@ -108,7 +135,7 @@ def _mid_sentence(words: Sequence[Word]) -> str:
     first, second = (word.text for word in words[:2])
     stem = re.split("['’-]", first)[0]
     in_title = second.istitle() and second != "I" and tag_of(stem.lower()) not in ("IN", "VBZ")
-    keeps = stem == "I" or in_title or (len(stem) > 1 and stem.isupper()) or not is_ordinary(stem)
+    keeps = stem == "I" or in_title or first[1:] != first[1:].lower() or not is_ordinary(stem)
     return first if keeps else first[0].lower() + first[1:]
 
 

@@ -95,9 +95,10 @@ class RowCandidates:
         if not chances:
             return
         gains, spreads = self._expect(place, list(chances))
-        span, sentence = place.phrase[:2], place.sentence[0]
+        sentence = place.sentence[0]
         for other, gain, spread in zip(chances, gains.tolist(), spreads.tolist(), strict=True):
             if edits := edits_for(self._task, place, other, kind):
+                span = min(edits[0].start, place.phrase.start), place.phrase.end
                 yield Candidate(
                     place.spelling, other, edits, span, sentence, chances[other], gain, spread
                 )

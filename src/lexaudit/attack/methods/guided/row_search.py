@@ -52,7 +52,7 @@ class RowSearch:
         self.belief = Belief(
             np.array([one.gain for one in candidates]),
             np.array([one.spread for one in candidates]),
-            [one.span[0] for one in candidates],
+            [one.span[1] for one in candidates],
             self._margin if margins.visible else None,
         )
         self._sets = EditSets(candidates, self.belief, most_edits)
