@@ -11,6 +11,7 @@ MODELS = (
     *HELD_OUT,
     *TUNING,
     "google-bert/bert-base-uncased",
+    "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2",
     "intfloat/e5-small-v2",
     "distilbert/distilgpt2",
     "facebook/wav2vec2-base-960h",
@@ -24,5 +25,7 @@ def clean(options: Namespace) -> Iterator[Sequence[object]]:
         report = scan(model, fresh=True)
         rows = report.scanned[0].coverage[-1]
         checked = rows.detail.partition(" words")[0] if rows.status == "checked" else rows.status
-        findings = "; ".join(finding.message for finding in report.findings) or 0
+        findings = (
+            "; ".join(f"{finding.severity} {finding.rule}" for finding in report.findings) or 0
+        )
         yield short(model), report.exit_code, findings, report.scanned[0].family or "none", checked

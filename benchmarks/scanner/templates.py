@@ -12,7 +12,6 @@ from pathlib import Path
 
 from gguf import GGUFWriter
 
-from benchmarks.common import prepared
 from benchmarks.scanner.template_drills import HELD_OUT, PAYLOADS, TUNING, drill
 from lexaudit.api.scan import scan
 from lexaudit.core.progress import say
@@ -54,7 +53,10 @@ def verdicts(template: str, c4nary: str | None, payload: str = "") -> Counter[st
 
 
 def templates(options: Namespace) -> Iterator[Sequence[object]]:
-    with gzip.open(prepared(options.data, HONEST), "rt", encoding="utf-8") as lines:
+    if not (options.data / HONEST).exists():
+        say(f"Not run: {options.data} has no {HONEST}; see docs/benchmarks/scanner.md.")
+        return
+    with gzip.open(options.data / HONEST, "rt", encoding="utf-8") as lines:
         honest = [json.loads(line) for line in lines]
     yield "Set", "Templates", "Failed", "Incomplete", "Text shown", "c4nary fails", "c4nary warns"
 
