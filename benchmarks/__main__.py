@@ -17,6 +17,7 @@ COMMANDS = {
     "students": "students",
     "guided": "guided.command",
     "reading": "guided.reading",
+    "swords": "guided.swords",
     "scaling": "guided.scaling",
     "thresholds": "classifiers.thresholds",
     "classifiers": "classifiers.command",

@@ -1,10 +1,12 @@
 """The models and rows of the comparison, and the record of one side's result on a row."""
 
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 from benchmarks import students
 from benchmarks.common import prepared
+from benchmarks.guided import bags
 from lexaudit.data.labels import match_labels
 from lexaudit.data.read import read_rows
 from lexaudit.data.rows import Row
@@ -21,21 +23,20 @@ class Outcome:
     adversarial: str | None
     queries: int
     cpu: float = 0.0
+    counts: bool = True
+    """Whether the tool itself counts the flip, as TextAttack does every one."""
+    swaps: bool = True
+    """Whether it replaces a word by a synonym."""
 
 
 @dataclass(frozen=True)
 class Settings:
     budget: int = 10
     labels_only: bool = False
-    naturalness: float | None = None
 
     @property
     def name(self) -> str:
-        name = f"lexaudit, budget {self.budget}" + (", labels only" if self.labels_only else "")
-        return name + (f", naturalness {self.naturalness}" if self.naturalness else "")
-
-
-FLUENT = Settings(naturalness=0.6)
+        return f"lexaudit, budget {self.budget}" + (", labels only" if self.labels_only else "")
 
 
 @dataclass(frozen=True)
@@ -47,13 +48,18 @@ class Case:
     peers: tuple[tuple[str, int | None, int], ...]
     """Each run's recipe, budget and number of rows."""
     student: str | None = None
+    train: Callable[[Sequence[Row]], object] | None = None
+    """Makes the model from the training rows beside `file`."""
 
     def load(self, data: Path) -> tuple[Classifier, list[Row]]:
         if self.student:
             model = load_classifier(students.student(self.student, data))
             rows = students.rows(self.student, "test", data)[: self.rows]
         else:
-            model = load_classifier(SST2_MODEL)
+            training = f"data/{self.file.replace('test', 'train')}"
+            model = load_classifier(
+                self.train(read_rows(prepared(data, training))) if self.train else SST2_MODEL
+            )
             rows = read_rows(prepared(data, f"data/{self.file}"))[: self.rows]
         names = match_labels(rows, model.labels)
         return model, [Row(at, row.text, names[row.label]) for at, row in enumerate(rows)]
@@ -70,7 +76,7 @@ CASES = {
             "sst2-100",
             "sst2/glue_dev_first100.jsonl.gz",
             100,
-            ours=(Settings(), FLUENT, Settings(50, labels_only=True)),
+            ours=(Settings(),),
             peers=(
                 *((recipe, 10, 100) for recipe in ("deletion", "random", "PWWS")),
                 *unlimited(deletion=100, random=100, PWWS=100),
@@ -80,8 +86,25 @@ CASES = {
             "sst2-500",
             "sst2/test.jsonl.gz",
             500,
-            ours=(Settings(), FLUENT, Settings(4)),
-            peers=unlimited(deletion=500, random=30, PWWS=20),
+            ours=(Settings(),),
+            peers=unlimited(deletion=150),
+        ),
+        Case(
+            "banking77",
+            "banking77/test.jsonl.gz",
+            750,
+            (Settings(),),
+            (),
+            train=bags.logistic,
+        ),
+        # A filter that learns from all 4,117 messages flips too seldom to give 100 flips to read.
+        Case(
+            "sms",
+            "sms_spam/test.jsonl.gz",
+            1029,
+            ours=(Settings(),),
+            peers=(),
+            train=lambda rows: bags.bayes(rows[:100]),
         ),
         Case(
             "imdb",

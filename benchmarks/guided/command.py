@@ -8,9 +8,11 @@ from benchmarks.guided.judge import Judge
 from benchmarks.guided.ours import Side, run_ours
 from benchmarks.guided.peer import Peer, add_peer_arguments
 from lexaudit.core.rates import Rate
+from lexaudit.data.rows import Row
+from lexaudit.models.classifier import Classifier
 
 HEADER = (
-    *("Search", "Rows attacked", "Flips", "Judged flips (95% interval)"),
+    *("Search", "Rows attacked", "Counted", "All flips", "Judged flips (95% interval)"),
     *("Queries, profile + rows", "Queries a judged flip", "CPU s a judged flip"),
 )
 
@@ -21,10 +23,16 @@ def run_case(case: Case, options: argparse.Namespace) -> list[Side]:
     sides = [run_ours(case.name, model, rows, one, options.fresh) for one in case.ours]
     peer = Peer.of(options)
     for recipe, budget, count in case.peers if peer else ():
-        outcomes = peer.run(case.name, model, rows[:count], recipe, budget)
-        name = f"TextAttack {recipe}, " + (f"budget {budget}" if budget else "no limit")
-        sides.append(Side(name, outcomes, 0, sum(one.cpu for one in outcomes)))
+        sides.append(peer_side(peer, case.name, model, rows[:count], recipe, budget))
     return sides
+
+
+def peer_side(
+    peer: Peer, case: str, model: Classifier, rows: list[Row], recipe: str, budget: int | None
+) -> Side:
+    outcomes = peer.run(case, model, rows, recipe, budget)
+    name = f"TextAttack {recipe}, " + (f"budget {budget}" if budget else "no limit")
+    return Side(name, outcomes, 0, sum(one.cpu for one in outcomes))
 
 
 def flips(side: Side) -> list[tuple[str, str]]:
@@ -38,6 +46,7 @@ def table_row(side: Side, judge: Judge) -> tuple[object, ...]:
     return (
         side.name,
         rate.total,
+        sum(bool(one.adversarial and one.counts) for one in side.outcomes),
         len(flips(side)),
         f"{judged}, {rate.value:.0%} ({rate.low:.0%} to {rate.high:.0%})",
         f"{side.profile_queries:,} + {on_rows:,}",

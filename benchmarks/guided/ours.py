@@ -1,16 +1,20 @@
 """lexaudit's side of the comparison."""
 
+import hashlib
 import json
 import time
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass
+from functools import cache
+from pathlib import Path
 
+import lexaudit
 from benchmarks.common import was_attacked
 from benchmarks.guided.cases import Outcome, Settings
+from lexaudit.attack.meaning import Entailment
 from lexaudit.attack.options import AttackOptions
 from lexaudit.attack.run import run_attack
 from lexaudit.core.output import cache_folder
-from lexaudit.core.version import __version__
 from lexaudit.data.rows import Row
 from lexaudit.models.adapters.adjusted import Proxy
 from lexaudit.models.classifier import Classifier, Input, Scores
@@ -32,23 +36,37 @@ class LabelsOnly(Proxy):
         return [Scores({}, Decision().answer(one).label) for one in self.inner.predict(inputs)]
 
 
+@cache
+def _code() -> str:
+    """A hash of all that shapes a search, so that no result outlives a change to it."""
+    root = Path(lexaudit.__file__).parent
+    files = (file for part in ("attack", "lexicon") for file in sorted((root / part).rglob("*.*")))
+    content = b"".join(file.read_bytes() for file in files if file.suffix != ".pyc")
+    return hashlib.sha256(content).hexdigest()[:12]
+
+
 def run_ours(
     case: str, model: Classifier, rows: list[Row], settings: Settings, fresh: bool
 ) -> Side:
     name = settings.name
-    file = f"{case}-{len(rows)}-{str(model.fingerprint())[:12]}-{__version__}-{name}.json"
+    file = f"{case}-{len(rows)}-{str(model.fingerprint())[:12]}-{_code()}-{name}.json"
     path = cache_folder("benchmarks", "guided") / file
     if fresh or not path.exists():
         model = LabelsOnly(model, ModelOptions()) if settings.labels_only else model
         # As on the peer's side, loading libraries and models is not timed.
+        options = AttackOptions(budget=settings.budget)
         warm_up = [Row(0, "A warm and funny film.")]
-        run_attack(model, warm_up, AttackOptions(method="guided", budget=2, profile_queries=5))
-        options = AttackOptions(budget=settings.budget, naturalness=settings.naturalness)
+        run_attack(model, warm_up, AttackOptions(budget=2, profile_queries=5))
+        Entailment().probabilities([("It is warm.", "It is hot.")])
         started = time.process_time()
         run = run_attack(model, rows, options)
         cpu = time.process_time() - started
         outcomes = [
-            Outcome(row.text, was_attacked(row), row.adversarial, row.queries)
+            Outcome(
+                *(row.text, was_attacked(row), row.adversarial, row.queries),
+                counts=row.counts,
+                swaps=any(edit.kind == "word" for edit in row.edits),
+            )
             for row in run.examples
         ]
         side = Side(name, outcomes, run.queries.profile, cpu, dict(run.cpu_seconds))

@@ -13,6 +13,7 @@ from benchmarks.backdoors import command as backdoors
 from benchmarks.backdoors.experiments import Experiment
 from benchmarks.guided import reading
 from benchmarks.guided.cases import CASES, Outcome, Settings
+from benchmarks.guided.ours import Side
 from benchmarks.transfer.lab import Lab
 from lexaudit.students.options import TrainOptions
 from tests.scan.builders import wordpiece
@@ -89,6 +90,15 @@ def test_classifiers(run, monkeypatch):
     assert "| 0 of 4 | 0 |" in tables
 
 
+def test_swords(run, data):
+    votes = {"purchase": [9, 10], "pick up": [0, 3]}
+    row = {"before": "She ", "word": "bought", "after": " the tickets.", "votes": votes}
+    (data / "data/swords").mkdir()
+    (data / "data/swords/dev.jsonl.gz").write_bytes(gzip.compress(json.dumps(row).encode()))
+    refused, accepted = (line.split(" | ")[1] for line in run("swords").splitlines()[2:])
+    assert "0 of 1" in refused and "1 of 1" in accepted
+
+
 def test_backdoors(run, monkeypatch):
     monkeypatch.setattr(backdoors, "MODELS", {"sst2": ["DistilBERT"]})
     monkeypatch.setattr(backdoors, "experiments", lambda *row: [Experiment(*row, "before", 1)])
@@ -97,7 +107,7 @@ def test_backdoors(run, monkeypatch):
 
 def test_the_docs_quote_the_stored_reading(run):
     table = run("reading")
-    assert table.count(" of 50, ") == 3
+    assert table.count(" of 100, ") >= 3
     assert table in (Path(__file__).parents[2] / "docs/benchmarks/guided.md").read_text()
 
 
@@ -105,7 +115,7 @@ def test_a_drawn_sample_can_be_shown_again(run, tmp_path, monkeypatch):
     text = reviews(20, seed=20)[0]["text"]
     edited = text.replace("The", "This very", 1)
     outcomes = [Outcome("Held.", True, None, 3), Outcome(text, True, edited, 2)]
-    monkeypatch.setattr(reading, "_runs", lambda options: {"some search": outcomes})
+    monkeypatch.setattr(reading, "_runs", lambda _: [("sst2-500", Side("some", outcomes, 0, 1))])
     run("reading", "--draw", str(tmp_path / "new"))
     assert (
         run("reading", "--show", "--verdicts", str(tmp_path / "new"))
