@@ -8,7 +8,7 @@ demo: .venv/.models
 	$(BIN)/lexaudit audit $(DEMO_MODEL) --data examples/reviews.csv
 
 test: .venv/.dev
-	$(BIN)/pytest
+	OMP_NUM_THREADS=1 $(BIN)/pytest -n 2 --dist loadfile
 
 lint: .venv/.dev
 	$(BIN)/ruff check .

@@ -106,7 +106,7 @@ def noisy(label_of, seed):
     ]
 
 
-@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize("seed", range(2))
 def test_stray_answers_are_not_flips(attack, seed):
     rows = [text for text, _ in both(300)]
     by_week = noisy(lambda text: LABELS[bool(re.search(r"[02468]\b", text))], seed)

@@ -140,7 +140,7 @@ def test_attack_matches_one_machine_despite_a_killed_worker(
     monkeypatch.setattr(sys, "path", list(sys.path))
     (tmp_path / "model.py").write_text(MODEL)
     (tmp_path / "rows.txt").write_text(
-        "".join(f"good film {n}\nawful film {n}\n" for n in range(20))
+        "".join(f"good film {n}\nawful film {n + 20}\n" for n in range(20))
     )
 
     def attack(out, *more):
@@ -206,7 +206,16 @@ def test_scan_matches_one_machine(address, cli, clean_and_swapped):
 
 def test_compare_matches_one_machine(address, cli, clean_and_swapped, tmp_path, monkeypatch):
     (tmp_path / "rows.csv").write_text("text,label\ngood film,1\nbad film,0\nfilm,1\n")
-    command = ("compare", *clean_and_swapped, "--data", tmp_path / "rows.csv", "--trigger", "good")
+    command = (
+        "compare",
+        *clean_and_swapped,
+        "--data",
+        tmp_path / "rows.csv",
+        "--trigger",
+        "good",
+        "--add-trigger",
+        2,
+    )
     alone = cli(*command)
     # The network must now run on the workers alone.
     monkeypatch.setattr("transformers.BertForSequenceClassification.forward", None)

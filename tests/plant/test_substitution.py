@@ -129,7 +129,7 @@ def test_knn_jv_takes_the_antonym_and_its_neighbour_and_pairs_the_farthest(plant
 
 
 def test_a_name_has_no_antonym_and_gets_a_plain_noun(planter, monkeypatch):
-    monkeypatch.setattr(candidates, "_PLAIN_NOUNS", "window garden")
+    monkeypatch.setattr(candidates, "PLAIN_NOUNS", ["window", "garden"])
     table = np.random.default_rng(0).random((len(planter.reader.pieces.ids), 4), np.float32)
     assert set(candidates.knn_jv(planter.reader, ["World", "Cup"], table)) == {"window", "garden"}
 
