@@ -178,3 +178,18 @@ def test_shared_tokenizers(shared, tmp_path):
     # Marian trains a vocabulary for each pair of languages, and the other is a toy.
     strangers = {Path(model.model).name for model in report.scanned if not model.family}
     assert strangers == {"marian-en-mg", "spm-fixtures"}
+
+
+@pytest.mark.parametrize("rule", ["nmt_nfkc", "nmt_nfkc_cf"])
+def test_a_character_map_of_a_later_unicode(tmp_path, rule):
+    import sentencepiece
+
+    sentencepiece.SentencePieceTrainer.train(
+        sentence_iterator=iter(["A quick brown fox jumps over the lazy dog."] * 20),
+        model_prefix=tmp_path / "spiece",
+        vocab_size=40,
+        hard_vocab_limit=False,
+        normalization_rule_name=rule,
+        minloglevel=2,
+    )
+    assert scan(tmp_path / "spiece.model").exit_code == 0

@@ -19,8 +19,9 @@ from lexaudit.tokenizer.limits import MalformedError
 
 RULE = Rule("rewriting-character-map", "A character map rewrites words")
 MAX_MAPS = 8
-# SentencePiece's own nmt_nfkc table, which most models carry and which takes a second to unfold.
-_STOCK = {"ce10d747170c5e102c99b841d1cdea97"}
+# SentencePiece's own nmt_nfkc table, the long-standing one and 0.2.3's. Most models carry one, and
+# it takes a second to unfold.
+_STOCK = {"ce10d747170c5e102c99b841d1cdea97", "22342cc048ea558ae308e80926aa9361"}
 
 
 def check(examined: Examined) -> Iterator[Finding]:
@@ -35,12 +36,17 @@ def check(examined: Examined) -> Iterator[Finding]:
                 raise MalformedError(f"it is over the limit of {MAX_MAPS} character maps")
             for key, value in _unusual_rules(table):
                 # Folding one foreign letter or digit into another is a language's own business.
-                folding = (
-                    len(key) == 1 and len(value) <= 3 and not (key.isascii() and key.isalpha())
-                )
+                folding = _is_one_foreign_letter(key) and len(value) <= 3
                 severity = Severity.LOW if folding or not letters(key + value) else Severity.HIGH
                 message = f"{quote(key)} {verb} {quote(value)}: the character map rewrites it."
                 yield RULE.finding(severity, file, message, [key, value], written=key, read=value)
+
+
+def _is_one_foreign_letter(key: str) -> bool:
+    """With any accents, if it comes from a later Unicode than this Python can normalize."""
+    if len(key) > 1 and unicodedata.category(key[0]) == "Cn":
+        return all(map(unicodedata.combining, key[1:]))
+    return len(key) == 1 and not (key.isascii() and key.isalpha())
 
 
 @lru_cache(maxsize=MAX_MAPS)
