@@ -50,6 +50,8 @@ class Case:
     student: str | None = None
     train: Callable[[Sequence[Row]], object] | None = None
     """Makes the model from the training rows beside `file`."""
+    skip: int = 0
+    """The rows before these served to shape the rules."""
 
     def load(self, data: Path) -> tuple[Classifier, list[Row]]:
         if self.student:
@@ -60,7 +62,7 @@ class Case:
             model = load_classifier(
                 self.train(read_rows(prepared(data, training))) if self.train else SST2_MODEL
             )
-            rows = read_rows(prepared(data, f"data/{self.file}"))[: self.rows]
+            rows = read_rows(prepared(data, f"data/{self.file}"))[self.skip :][: self.rows]
         names = match_labels(rows, model.labels)
         return model, [Row(at, row.text, names[row.label]) for at, row in enumerate(rows)]
 
@@ -89,22 +91,25 @@ CASES = {
             ours=(Settings(),),
             peers=unlimited(deletion=150),
         ),
+        Case("sst2-next-500", "sst2/test.jsonl.gz", 500, (Settings(),), (), skip=500),
         Case(
             "banking77",
             "banking77/test.jsonl.gz",
-            750,
+            850,
             (Settings(),),
             (),
             train=bags.logistic,
+            skip=750,
         ),
         # A filter that learns from all 4,117 messages flips too seldom to give 100 flips to read.
         Case(
             "sms",
-            "sms_spam/test.jsonl.gz",
-            1029,
+            "sms_spam/train.jsonl.gz",
+            1617,
             ours=(Settings(),),
             peers=(),
             train=lambda rows: bags.bayes(rows[:100]),
+            skip=2500,
         ),
         Case(
             "imdb",
