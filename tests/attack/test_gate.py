@@ -301,3 +301,16 @@ def test_no_model_that_flips_on_any_edit_or_ignores_its_input_passes(
         assert "label mapping looks wrong" in str(error)
     else:
         assert report.exit_code != 0
+
+
+def test_an_edit_that_outgrows_the_model_s_limit_does_not_cost_its_row(attack):
+    def limited(most):
+        def predict(texts):
+            if max(map(len, texts)) > most:
+                raise ValueError("too long")
+            return function_of(SOUND)(texts)
+
+        return predict
+
+    assert attack(limited(100), both(30), method="length").exit_code == 0
+    assert "failed on 30 rows" in gaps(attack(limited(40), both(30), method="length"))

@@ -147,6 +147,7 @@ class _Run:
             oracle,
             self._find_reach(decision, seen),
             wavers.confirmations if wavers else 1,
+            max(len(text) for text, _ in seen),
         )
         read = [
             (one.text[slice(*victim.window(one, one.text))], answer) for one, answer in answered

@@ -17,6 +17,8 @@ class Victim:
     reach: Reach | None = None
     confirmations: int = 1
     """How many more times a flip and its original must both get their answers, if it may waver."""
+    longest_answered: int = 0
+    """Among the unedited rows. A longer edit may be past a limit of the model's."""
 
     @property
     def may_waver(self) -> bool:

@@ -53,7 +53,7 @@ class Job:
     """Each new text that the search asked about, with its turn."""
     waiting: list[str] = field(default_factory=list)
     unanswered: dict[str, Failure] = field(default_factory=dict)
-    """The texts to which the model replied with no answer."""
+    """The texts to which the model replied with no answer, or that we made too long."""
 
 
 class Wave:
@@ -163,7 +163,8 @@ class Wave:
         for job, steps, texts in asking:
             answers = [next(replies) for _ in texts]
             for at, (text, reply) in enumerate(zip(texts, answers, strict=True)):
-                if isinstance(reply, Failure) and reply.replied:
+                overlong = len(text) > self._victim.longest_answered
+                if isinstance(reply, Failure) and (reply.replied or overlong):
                     # To the search it is an edit that changed nothing.
                     job.unanswered[text], answers[at] = reply, job.task.answer
             if failure := next((one for one in answers if isinstance(one, Failure)), None):
