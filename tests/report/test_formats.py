@@ -7,7 +7,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
-from lexaudit.core.attack_records import Example
+from lexaudit.attack.summary import rates
+from lexaudit.core.attack_records import Example, MethodSummary
 from lexaudit.core.errors import InputError
 from lexaudit.core.findings import Severity
 from lexaudit.report.flips import Flip
@@ -200,3 +201,11 @@ def test_no_text_becomes_markdown_or_mentions_anyone(text):
 def test_markdown_fits_a_pull_request_comment():
     findings = tuple(finding("@ " * 5000, file="x" * 5000) for _ in range(500))
     assert len(render_markdown(make_report(findings=findings))) < 65_536
+
+
+@every_format
+def test_a_fallback_that_no_row_needed_is_not_shown(render):
+    report = make_report()
+    idle = MethodSummary(method="characters", fallback=True, **rates(()))
+    attack = report.attack.model_copy(update={"methods": (*report.attack.methods, idle)})
+    assert render(report.model_copy(update={"attack": attack})) == render(report)

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Mapping
 
 from lexaudit.attack.flag_rates import EVASIONS, FALSE_ALARMS, FlagChange
-from lexaudit.core.attack_records import AttackSummary, FlagSummary, Queries
+from lexaudit.core.attack_records import AttackSummary, FlagSummary, MethodSummary, Queries
 from lexaudit.core.rates import Rate
 from lexaudit.core.report import Report
 from lexaudit.core.wording import count, percent
@@ -31,8 +31,8 @@ def figures(attack: AttackSummary, queries: Queries) -> list[tuple[str, str]]:
         rows.append(("False alarms (a flag raised)", str(attack.flags.false_alarms)))
     if attack.reads:
         rows.append(("The model reads", attack.reads))
-    for one in attack.methods:
-        if len(attack.methods) > 1:
+    for one in (methods := shown_methods(attack)):
+        if len(methods) > 1:
             rows.append((method_title(one.method), f"flipped {one.flip_rate}"))
         if one.typo_flip_rate:
             rows.append(("Flipped only by a typo", str(one.typo_flip_rate)))
@@ -52,6 +52,11 @@ def figures(attack: AttackSummary, queries: Queries) -> list[tuple[str, str]]:
     if queries.input_tokens or queries.output_tokens:
         rows.append(("Tokens", f"{queries.input_tokens:,} in, {queries.output_tokens:,} out"))
     return rows
+
+
+def shown_methods(attack: AttackSummary) -> list[MethodSummary]:
+    """All but a fallback that no row needed."""
+    return [one for one in attack.methods if one.flip_rate.total or not one.fallback]
 
 
 def repeats_headline(attack: AttackSummary) -> bool:

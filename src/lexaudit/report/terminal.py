@@ -11,6 +11,7 @@ from lexaudit.report.figures import (
     class_title,
     figures,
     model_title,
+    shown_methods,
     skipped_lines,
     top_word_lines,
 )
@@ -41,7 +42,7 @@ def render_summary(report: Report) -> str:
         _section(f"Tokenizer: {tokenizer_state(report).title.lower()}", _tokenizer(report)),
     ]
     if attack := report.attack:
-        method = ", ".join(method_title(one.method).lower() for one in attack.methods)
+        method = ", ".join(method_title(one.method).lower() for one in shown_methods(attack))
         sections.append(
             _section(f"Decisions ({method})", _columns(figures(attack, report.queries)))
         )
