@@ -1,7 +1,9 @@
 """The manual's Python runs as written, and its links lead somewhere."""
 
+import os
 import re
 import shutil
+import sysconfig
 from pathlib import Path
 
 import pytest
@@ -23,6 +25,8 @@ def named(page):
 @pytest.mark.parametrize("page", [page for page in PAGES if blocks(page, "python")], ids=named)
 def test_python_snippets_run(page, tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
+    # As in an activated environment.
+    monkeypatch.setenv("PATH", sysconfig.get_path("scripts"), prepend=os.pathsep)
     shutil.copytree(ROOT / "examples", "examples")
     if page.name == "comparing.md":
         model = "distilbert/distilbert-base-uncased-finetuned-sst-2-english"
