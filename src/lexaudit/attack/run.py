@@ -123,12 +123,15 @@ class _Run:
         self._oracle = Oracle(model, options.batch_size, context.log)
         # A pair model needs a second text beside a probe; the shortest sways it least.
         self._host = min(self._usable, key=lambda subject: len(subject.context or "")).input
+        self._resume_checks = _RESUME_CHECKS_IF_PROMPTED if model.prompted else _RESUME_CHECKS
         self._word_answers: list[reaction.Seen] = []
 
     def run(self) -> AttackRun:
         options, oracle, context = self._options, self._oracle, self._context
         profiler, count = self._profiler()
         self._announce(count)
+        if oracle.paid:
+            self._check_resumed()
         try_model(oracle, self._usable, self._labelling)
         self._load_helpers()
         baseline = measure_baseline(oracle, self._usable, self._labelling)
@@ -216,20 +219,20 @@ class _Run:
             checks += CHECKED_WORDS * bool(self._saved)
             checks += rows * (each + rounds * (1 + len(self._kinds)))
         checks += rows * any(kind.edits_characters for kind in self._kinds.values())
-        resumed = _RESUME_CHECKS_IF_PROMPTED if model.prompted else _RESUME_CHECKS
-        requests = profile + rows * each + checks + resumed * bool(self._oracle.paid)
+        requests = profile + rows * each + checks + self._resume_checks * bool(self._oracle.paid)
         say(
             f"At most {profile + rows * each:,} queries: {profile:,} for the profile and "
             f"{each} for each of {rows:,} rows. At most {checks:,} more check the model's answers."
             + f" Each is one request: at most {requests:,} in all, retries apart."
             * model.prompted
         )
-        if not self._oracle.paid:
-            return
+
+    def _check_resumed(self) -> None:
+        """Refuse to mix the logged answers with those of a model that has changed since."""
         say(f"Resuming with {self._oracle.paid.total():,} answers from the run log.")
         inputs = [subject.input(subject.text) for subject in self._usable]
         if not self._model.hash_covers_weights and not self._oracle.still_answers_alike(
-            inputs, resumed
+            inputs, self._resume_checks
         ):
             raise InputError(
                 f"{self._model.name} no longer answers as it did when this run began; "
@@ -282,15 +285,14 @@ class _Run:
         examples: Sequence[Example],
     ) -> Reaction:
         wrong = {row.index for row in examples if row.outcome == "misclassified"}
-        rows = sorted(answered, key=lambda one: one[0].index in wrong)
-        seen = [(row.input(row.text), answer) for row, answer in rows]
+        seen = {row.index: (row.input(row.text), answer) for row, answer in answered}
+        mistaken = [seen.pop(index) for index in list(seen) if index in wrong]
         flips = [
             (self._subjects[row.index].input(row.adversarial), Answer(label, {}))
             for row in examples
             if row.adversarial and (label := row.adversarial_prediction)
         ]
-        right = len(seen) - len(wrong)
-        trusted_first = [*seen[:right], *flips, *self._word_answers, *seen[right:]]
+        trusted_first = [*seen.values(), *flips, *self._word_answers, *mistaken]
         return reaction.check_reaction(victim, trusted_first, self._host)
 
     def _count_queries(self) -> Queries:

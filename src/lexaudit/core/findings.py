@@ -61,6 +61,12 @@ class Coverage(Record):
     status: Literal["checked", "not-applicable", "left-out", "failed"]
     detail: str
 
+    @property
+    def is_gap(self) -> bool:
+        """Whether a summary must name it as not checked. Weights that were not judged are."""
+        unjudged = (self.layer, self.status) == ("model", "not-applicable")
+        return unjudged or self.status in ("failed", "left-out")
+
 
 class ScannedModel(Record):
     model: str

@@ -55,6 +55,5 @@ def _model(model: ScannedModel, findings: list[Finding]) -> Iterator[str]:
     if len(findings) > _FINDINGS_SHOWN:
         yield f"- and {count(len(findings) - _FINDINGS_SHOWN, 'more finding')}"
     for layer in model.coverage:
-        unjudged = (layer.layer, layer.status) == ("model", "not-applicable")
-        if layer.status in ("failed", "left-out") or unjudged:
+        if layer.is_gap:
             yield f"- Not checked: {layer.layer}: {prose(layer.detail)}"

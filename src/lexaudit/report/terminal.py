@@ -71,8 +71,7 @@ def _tokenizer(report: Report) -> Iterator[str]:
         if model.reference:
             yield _wrap(model.reference, "  Compared with: ")
         for layer in model.coverage:
-            unjudged = (layer.layer, layer.status) == ("model", "not-applicable")
-            if layer.status in ("failed", "left-out") or unjudged or not checked:
+            if layer.is_gap or not checked:
                 yield _wrap(f"{layer.layer}: {layer.detail}", "  Not checked: ")
 
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from lexaudit.core.findings import Severity
+from lexaudit.core.wording import count
 from lexaudit.scan.locks.contents import Contents
 from lexaudit.scan.locks.weight_values import WeightValues
 from lexaudit.scan.model.tensor_changes import TensorChanges, tensor_changes
@@ -96,4 +97,4 @@ class ModelContrast:
         tensors = sum(len(pair.changes.pairs) for pair in self.pairs if pair.changes)
         others = sum(pair.changes is None for pair in self.pairs)
         others += len(self.ours.settings) + len(self.ours.files)
-        return f"{tensors:,} tensors by value, and {others:,} other file{'s' * (others != 1)}."
+        return f"{tensors:,} tensors by value, and {count(others, 'other file')}."
