@@ -10,7 +10,7 @@ from markdown_it import MarkdownIt
 from lexaudit.attack.summary import rates
 from lexaudit.core.attack_records import Example, MethodSummary
 from lexaudit.core.errors import InputError
-from lexaudit.core.findings import Severity
+from lexaudit.core.findings import Coverage, Severity
 from lexaudit.report.flips import Flip
 from lexaudit.report.folder import read_report, write_report
 from lexaudit.report.html import render_html
@@ -209,3 +209,11 @@ def test_a_fallback_that_no_row_needed_is_not_shown(render):
     idle = MethodSummary(method="characters", fallback=True, **rates(()))
     attack = report.attack.model_copy(update={"methods": (*report.attack.methods, idle)})
     assert render(report.model_copy(update={"attack": attack})) == render(report)
+
+
+@every_format
+def test_weights_that_were_not_judged_are_named(render):
+    (model,) = scanned()
+    gap = Coverage(layer="model", status="not-applicable", detail="Most tensors differ")
+    model = model.model_copy(update={"coverage": (*model.coverage, gap)})
+    assert "Most tensors differ" in words(render(make_report(scanned=(model,))))

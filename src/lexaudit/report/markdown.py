@@ -70,6 +70,6 @@ def _tokenizer(report: Report) -> Iterator[str]:
         f"- Not checked: {prose(layer.layer)}: {prose(layer.detail)}"
         for model in report.scanned
         for layer in model.coverage
-        if layer.status in ("failed", "left-out")
+        if layer.is_gap
     ]
     yield "\n".join([*items, *gaps[:_FINDINGS_SHOWN]]) or tokenizer_state(report).detail
