@@ -12,7 +12,7 @@ from lexaudit.models.adapters.student.card import read_card
 from lexaudit.models.load import load_classifier
 from lexaudit.report.training import render_hardening
 from lexaudit.students import harden, trainee
-from lexaudit.students.hardening import Change, Hardening
+from lexaudit.students.hardening import Hardening
 from tests.students.toy import biased_reviews, write_rows
 
 SAMPLES = Path(__file__).parent / "samples"
@@ -106,12 +106,6 @@ def test_a_hugging_face_classifier_is_hardened_as_a_copy(vectors, tmp_path):
 def test_a_model_without_weights_is_refused(model, tmp_path):
     with pytest.raises(InputError, match="train"):
         lexaudit.harden(model, ROWS, out=tmp_path)
-
-
-def test_a_small_gain_is_not_called_help():
-    assert not Change(gained=4, lost=1).better
-    assert Change(gained=12, lost=1).better
-    assert Change(gained=1, lost=12).worse
 
 
 def test_the_stored_result_opens():

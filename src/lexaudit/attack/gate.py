@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from math import ceil
 from typing import Any
 
+from lexaudit.attack.chance import Pairs, beats_chance
 from lexaudit.attack.flag_rates import FlagChange
 from lexaudit.attack.gate_options import ALL_CLASSES, GateOptions
 from lexaudit.attack.summary import rates, rows_with
@@ -15,10 +16,7 @@ from lexaudit.core.report import Report
 from lexaudit.core.wording import count, percent
 from lexaudit.data.labels import match_target
 
-Pairs = list[tuple[str | bool, str | bool]]
-
 _FEWEST_ROWS, _MOST_ROWS = 10, 300
-_ONE_SIDED_95 = 1.645
 _LEAST_REPEATED = 0.75
 _UNTRIED_FOR_EACH_TRIED = 3
 _WHY_UNTRIED: dict[str | None, str] = {
@@ -160,10 +158,7 @@ def _thin(scope: _Scope) -> Iterator[str]:
     tried = [one for one in scope.attempts if one.tried]
     causes = Counter(one.cause for one in scope.attempts if one.cause in _WHY_UNTRIED)
     untried, doubtful = causes.total(), causes["noise"]
-    # An edit that changed the meaning ought to flip, and shows nothing unless sound ones did not.
-    telling = [
-        one for one in tried if one.counts or one.outcome == "held" or one.resisted or one.review
-    ]
+    telling = [one for one in tried if one.telling]
     flips = sum(one.counts for one in telling)
     needed = 0 if scope.limit is None or scope.is_part else rows_needed(scope.limit)
     if not scope.is_part and untried > _UNTRIED_FOR_EACH_TRIED * len(tried):
@@ -208,7 +203,7 @@ def _unsound(report: Report, attack: AttackSummary) -> Iterator[str]:
             "The model gave much the same answer to every text, so no edit could have flipped it. "
             "Check that it works, and add rows of another class."
         )
-    elif not _beats_chance(_pairs(report.examples), any(one is not None for one in limits)):
+    elif not beats_chance(_pairs(report.examples), any(one is not None for one in limits)):
         yield (
             f"The model's accuracy, {attack.clean_accuracy}, does not show it to be better than "
             "chance on these classes. Check the model and the labels, or give more rows."
@@ -233,7 +228,7 @@ def _unsound_flag(label: str, threshold: float, examples: Sequence[Example]) -> 
             f"The model gave '{label}' much the same score on every row, so nothing shows that an "
             "edit could have changed that flag. Add rows on the other side of its threshold."
         )
-    elif not _beats_chance(_pairs(examples, label), clearly=True):
+    elif not beats_chance(_pairs(examples, label), clearly=True):
         yield (
             f"The rows do not show that the model flags '{label}' better than chance. Check the "
             "model, its threshold and the labels, or give more rows."
@@ -250,21 +245,3 @@ def _pairs(examples: Sequence[Example], only: str | None = None) -> list[Pairs]:
             if row.flags is not None and only in (None, label):
                 by_flag[label].append((due, label in row.flags))
     return list(by_flag.values())
-
-
-def _beats_chance(decisions: Sequence[Pairs], clearly: bool) -> bool:
-    """Against the same answers dealt to the rows at random. One class alone proves nothing."""
-    leads = [_lead(pairs) for pairs in decisions if len({truth for truth, _ in pairs}) > 1]
-    # Flags go together, so their spreads are added as if they always did.
-    lead, spread = (sum(one[at] for one in leads) for at in (0, 1))
-    return not leads or lead > 1e-9 + clearly * _ONE_SIDED_95 * spread
-
-
-def _lead(pairs: Pairs) -> tuple[float, float]:
-    """How many more answers are right than chance gives, and chance's standard deviation."""
-    truths, answers = Counter(pair[0] for pair in pairs), Counter(pair[1] for pair in pairs)
-    rows, both = len(pairs), [(truths[label], answers[label]) for label in truths]
-    expected = sum(truth * answer for truth, answer in both) / rows
-    mixed = sum(truth * answer * (truth + answer) for truth, answer in both) / rows
-    variance = max(expected * (rows + expected) - mixed, 0) / (rows - 1)
-    return sum(truth == answer for truth, answer in pairs) - expected, variance**0.5

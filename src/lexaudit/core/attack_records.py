@@ -59,6 +59,14 @@ class Attempt(Record):
         return self.outcome == "flipped" and self.meaning_kept is not False and not self.doubtful
 
     @property
+    def telling(self) -> bool:
+        """Whether this is evidence, of a flip or of none.
+
+        An edit that changed the meaning ought to flip, and shows nothing unless sound ones did not.
+        """
+        return self.counts or self.outcome == "held" or self.resisted or bool(self.review)
+
+    @property
     def rank(self) -> tuple[bool, ...]:
         """How telling it is. A counted flip comes first, an untried one last."""
         return self.counts, self.outcome == "flipped", self.tried, self.cause != "untried"

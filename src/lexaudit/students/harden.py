@@ -5,6 +5,7 @@ from dataclasses import replace
 from math import ceil
 from pathlib import Path
 
+from lexaudit.attack.paired import pair_up
 from lexaudit.attack.run import AttackRun, RunContext, run_attack
 from lexaudit.core.attack_records import Example
 from lexaudit.core.errors import IncompleteError, InputError
@@ -16,7 +17,7 @@ from lexaudit.models.adapters.student.card import HeldOut
 from lexaudit.models.adapters.student.classifier import Student
 from lexaudit.models.classifier import Classifier, Input
 from lexaudit.models.load import load_classifier
-from lexaudit.students.hardening import HARDENING_FILE, Hardening, Standing, compare
+from lexaudit.students.hardening import HARDENING_FILE, Hardening, Standing
 from lexaudit.students.options import HardenOptions
 from lexaudit.students.split import hold_out, labelled, split
 from lexaudit.students.trainee import trainee_of
@@ -88,7 +89,7 @@ def harden_model(
     say(f"Saved the new model in {out}.")
     after = run("Attacking the new model afresh", load_classifier(out), test)
 
-    correct, robust = compare(before.examples, after.examples)
+    paired = pair_up(before.examples, after.examples)
     unseen = model.card.held_out.holds if isinstance(model, Student) else lambda text: False
     hardening = Hardening(
         model=model.name,
@@ -100,8 +101,8 @@ def harden_model(
         maybe_seen_before=sum(not unseen(row.text) for row in test),
         before=Standing.of(before.summary),
         after=Standing.of(after.summary),
-        correct=correct,
-        robust=robust,
+        correct=paired.correct,
+        robust=paired.robust,
     )
     write_whole(out / HARDENING_FILE, hardening.model_dump_json(indent=2) + "\n")
     return hardening

@@ -1,39 +1,16 @@
 """What `harden` measured, and whether that counts as help."""
 
-from collections.abc import Sequence
 from typing import Literal
 
 from pydantic import Field, JsonValue
 
-from lexaudit.core.attack_records import AttackSummary, Example
+from lexaudit.attack.paired import Change
+from lexaudit.core.attack_records import AttackSummary
 from lexaudit.core.rates import Rate
 from lexaudit.core.record import Record
 from lexaudit.core.report import installed_versions
 
 HARDENING_FILE = "hardening.json"
-_SIGNIFICANCE = 0.05
-
-
-class Change(Record):
-    """How many of the same test rows gained a good property, and how many lost it."""
-
-    gained: int
-    lost: int
-
-    @property
-    def clear(self) -> bool:
-        from scipy.stats import binomtest
-
-        changed = self.gained + self.lost
-        return bool(changed and binomtest(self.gained, changed).pvalue < _SIGNIFICANCE)
-
-    @property
-    def better(self) -> bool:
-        return self.clear and self.gained > self.lost
-
-    @property
-    def worse(self) -> bool:
-        return self.clear and self.gained < self.lost
 
 
 class Standing(Record):
@@ -70,24 +47,3 @@ class Hardening(Record):
     @property
     def helped(self) -> bool:
         return self.robust.better
-
-
-def compare(before: Sequence[Example], after: Sequence[Example]) -> tuple[Change, Change]:
-    """The change in correct rows, and in robust ones."""
-
-    def change(pairs: list[tuple[bool, bool]]) -> Change:
-        return Change(gained=pairs.count((False, True)), lost=pairs.count((True, False)))
-
-    both = list(zip(before, after, strict=True))
-    return (
-        change([(_correct(old), _correct(new)) for old, new in both]),
-        change([(_robust(old), _robust(new)) for old, new in both]),
-    )
-
-
-def _correct(example: Example) -> bool:
-    return example.prediction == example.label
-
-
-def _robust(example: Example) -> bool:
-    return (example.tried and not example.counts) or example.cause == "untried"
