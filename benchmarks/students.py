@@ -50,6 +50,8 @@ STUDENTS = {
         f"sib-{code}": (f"sib-{code}", MULTILINGUAL, TrainOptions(mode="frozen"))
         for code in SIB_LANGUAGES
     },
+    # And one of `hardening`.
+    "banking77": ("banking77", BERT, TrainOptions(learning_rate=5e-4, epochs=8)),
 }
 
 _FILES = {
@@ -58,6 +60,7 @@ _FILES = {
     "celebrity": "fakenews_perez_rosas/celebrity_",
     "newsgroups-20": "20newsgroups/",
     "sms": "sms_spam/",
+    "banking77": "banking77/",
     **{f"sib-{code}": f"sib200/{code}_" for code in SIB_LANGUAGES},
 }
 _SIX_CLASSES = {

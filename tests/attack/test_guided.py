@@ -15,6 +15,9 @@ from lexaudit.attack.search import Task
 from lexaudit.core.edits import Edit, apply_edits
 from lexaudit.core.errors import IncompleteError, InputError
 from lexaudit.core.run_log import RunLog
+from lexaudit.lexicon import thesaurus
+from lexaudit.lexicon.reserve import reserved_substitutes
+from lexaudit.lexicon.substitutes import readings, synonyms
 from lexaudit.lexicon.words import find_words
 from lexaudit.models.decision import Answer, Decision
 from tests.attack.toy import Toy, attack_toy
@@ -42,6 +45,30 @@ def test_finds_the_one_inflected_synonym_that_flips():
     assert [one.meaning_kept for one in run.examples] == [True, True, None]
     swaps = {(one.original, one.replacement) for one in run.summary.methods[0].substitutions}
     assert swaps == {("large", "big"), ("bought", "purchased")}
+
+
+def test_reserved_edits_alone_can_be_tried():
+    text, model = "They live in a large house.", Toy({"live": 1.0})
+    guided(model, [text], reserved_edits=True, naturalness=0, budget=30)
+    nouns = (re.search(r"a large ([\w ]+)", sent) for sent in model.received)
+    tried = {found[1] for found in nouns if found} - {"house"}
+    assert tried and tried <= reserved_substitutes("house")
+    assert any("opinion" in sent for sent in model.received)
+    assert not any("honest" in sent and "." in sent for sent in model.received)
+
+
+def test_a_pair_is_reserved_in_both_directions():
+    heads = [head for head in thesaurus.heads()[::20] if " " not in head]
+    pairs = [
+        (head, one.text, one.text in reserved_substitutes(head))
+        for head in heads
+        for one in synonyms(head)
+        if one.reading.lemma == head and one.entry.text == one.text
+    ]
+    assert 0.08 < sum(reserved for *_, reserved in pairs) / len(pairs) < 0.13
+    for head, other, _ in (pair for pair in pairs if pair[2] and len(readings(pair[0])) == 1):
+        if any(one.entry.text == head == one.text for one in synonyms(other)):
+            assert head in reserved_substitutes(other)
 
 
 def test_only_texts_that_flip_cost_a_meaning_check(monkeypatch):

@@ -1,6 +1,5 @@
 """Every method on every row, a wave at a time."""
 
-import re
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any
@@ -107,11 +106,6 @@ class Campaign:
     def _task(self, subject: AttackedRow, budget: int) -> Task:
         answer = self._baseline.replies[subject.index]
         assert isinstance(answer, Answer)
-        protected = tuple(
-            match.span()
-            for pattern in self._toolkit.options.protect
-            for match in re.finditer(pattern, subject.text, re.IGNORECASE)
-        )
         return Task(
             subject.index,
             subject.text,
@@ -120,7 +114,7 @@ class Campaign:
             budget,
             self._victim.window(subject, subject.text),
             self._toolkit.options.seed,
-            protected,
+            self._toolkit.options.protected_in(subject.text),
             self._languages[subject.index],
         )
 

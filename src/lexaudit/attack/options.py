@@ -86,6 +86,10 @@ class AttackOptions(
     def methods(self) -> tuple[str, ...]:
         return tuple(dict.fromkeys(self.method)) or (DEFAULT_METHOD,)
 
+    def protected_in(self, text: str) -> tuple[tuple[int, int], ...]:
+        found = (re.finditer(pattern, text, re.IGNORECASE) for pattern in self.protect)
+        return tuple(match.span() for matches in found for match in matches)
+
     def __post_init__(self) -> None:
         super().__post_init__()
         if self.budget <= len(self.methods):
@@ -98,5 +102,7 @@ class AttackOptions(
             raise InputError("--llm and --llm-model need --method paraphrase; add that.")
         if self.typos and "guided" not in self.methods:
             raise InputError("--typos works only with --method guided; drop one of the two.")
+        if self.reserved_edits and (self.methods != ("guided",) or self.typos):
+            raise InputError("--reserved-edits works only with --method guided, without --typos.")
         if self.naturalness and {"guided", "word-score"}.isdisjoint(self.methods):
             raise InputError("--naturalness needs --method guided or word-score; drop it.")

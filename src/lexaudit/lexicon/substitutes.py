@@ -1,8 +1,9 @@
 """The thesaurus's substitutes for a word or phrase, inflected as it is."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cache, lru_cache
 
 from lexaudit.lexicon import thesaurus
 from lexaudit.lexicon.inflection import changing_word, inflect, lemmas
@@ -41,6 +42,26 @@ def readings(phrase: str) -> list[Reading]:
         if tag is None or tag[:2] == _BASE_TAGS[sense.part]
     )
     return [Reading(*fields, number) for number, fields in enumerate(found)]
+
+
+def may_open_phrase(first: str, second: str = "") -> bool:
+    """A quick test on two lower-case words, which spares most of a text the search for phrases."""
+    following = _second_words(first)
+    return second in following or any(lemma in following for lemma, _ in lemmas(second))
+
+
+@lru_cache(maxsize=50_000)
+def _second_words(first: str) -> frozenset[str]:
+    forms = (first, *(lemma for lemma, _ in lemmas(first)))
+    return frozenset(second for form in forms for second in _openings().get(form, ()))
+
+
+@cache
+def _openings() -> dict[str, set[str]]:
+    openings = defaultdict(set)
+    for first, second, *_ in (head.split(" ") for head in thesaurus.heads() if " " in head):
+        openings[first].add(second)
+    return dict(openings)
 
 
 def _heads(phrase: str) -> Iterator[tuple[str, str | None]]:

@@ -27,6 +27,9 @@ class GuidedOptions(Options):
             below=1,
         ),
     ] = None
+    reserved_edits: Annotated[
+        bool, Option(None, "Try only the tenth of the edits that harden never trains on.")
+    ] = False
     fluency_model: Annotated[StrPath, Option("MODEL", "The masked language model.")] = (
         DEFAULT_FLUENCY_MODEL
     )

@@ -10,8 +10,10 @@ from lexaudit.attack.methods.guided.expectation import Expectation
 from lexaudit.attack.methods.guided.experience import Experience
 from lexaudit.attack.methods.guided.naturalness.reader import StrictReader, Swap, swaps_at
 from lexaudit.attack.methods.guided.row_search import LEAST_TRIED
+from lexaudit.attack.methods.options import GuidedOptions
 from lexaudit.attack.search import Steps, Task
 from lexaudit.core.edits import FRAME_KINDS, Edit
+from lexaudit.lexicon.reserve import is_reserved, reserved_substitutes
 from lexaudit.lexicon.rewording import rewordings
 from lexaudit.lexicon.rewording.framing import phrase_of
 from lexaudit.lexicon.sentences import sentence_at
@@ -33,11 +35,11 @@ class RowCandidates:
         expectation: Expectation,
         experience: Experience,
         reader: StrictReader,
-        with_typos: bool,
+        options: GuidedOptions,
     ) -> None:
         """`direction` names the row's present class and the class to push it to."""
         self._task, self.direction, self._expectation = task, direction, expectation
-        self._experience, self._reader, self._with_typos = experience, reader, with_typos
+        self._experience, self._reader, self._options = experience, reader, options
         self.unit = experience.scale * expectation.reach
         """The gain that a correction of 1 stands for."""
 
@@ -50,7 +52,7 @@ class RowCandidates:
             if task.may_edit(place.span.start, place.span.end)
         ]
         found = [one for place in self._likeliest(places) for one in self._typos(place)]
-        places = self._likeliest([place for place in places if place.synonyms])
+        places = self._likeliest([place for place in places if self._offered(place)])
         for place, swaps in zip(places, (yield from self._reader.swaps(places)), strict=True):
             found += self._swaps(place, swaps)
         reworded = self._by_promise(list(self._rewordings()))
@@ -70,23 +72,32 @@ class RowCandidates:
 
     def _promise(self, place: Place) -> float:
         """A place's worth, before the language model's costly opinion."""
-        options = {swap.other: swap.rating for swap in swaps_at(place)}
+        offered = self._offered(place)
+        options = {swap.other: swap.rating for swap in swaps_at(place) if swap.other in offered}
         options |= dict.fromkeys(self._slips(place), _TYPO_NATURALNESS)
         if not options:
             return 0.0
         gains, spreads = self._expect(place, list(options))
         return float(np.sort((gains + spreads / 2) * np.square([*options.values()]))[-2:].sum())
 
+    def _offered(self, place: Place) -> set[str]:
+        every = {one.text for one in place.synonyms}
+        return (
+            every & reserved_substitutes(place.spelling) if self._options.reserved_edits else every
+        )
+
     def _slips(self, place: Place) -> list[str]:
-        return typos(place.spelling) if self._with_typos else []
+        return typos(place.spelling) if self._options.typos else []
 
     def _typos(self, place: Place) -> Iterator[Candidate]:
         return self._at(place, dict.fromkeys(self._slips(place), _TYPO_NATURALNESS), "typo")
 
     def _swaps(self, place: Place, swaps: Sequence[Swap]) -> Iterator[Candidate]:
+        offered = self._offered(place)
         chances = {
             one.other: self._reader.chance(one) * self._experience.trust(place.spelling, one.other)
             for one in swaps
+            if one.other in offered
         }
         worth_trying = {other: chance for other, chance in chances.items() if chance >= LEAST_TRIED}
         return self._at(place, worth_trying, "word")
@@ -115,6 +126,8 @@ class RowCandidates:
     def _rewordings(self) -> Iterator[Candidate]:
         task, (first, last) = self._task, self._task.window
         for edit in rewordings(task.text, self._reader.usage.conversational):
+            if self._options.reserved_edits and not is_reserved(edit):
+                continue
             if first <= edit.start and edit.end <= last and task.may_edit(edit.start, edit.end):
                 yield self._rewording(edit)
 

@@ -10,7 +10,7 @@ from lexaudit.lexicon.inflection import article_for
 from lexaudit.lexicon.parts_of_speech import usual_tag
 from lexaudit.lexicon.sentences import sentence_at
 from lexaudit.lexicon.slots import NEGATIONS, Slot
-from lexaudit.lexicon.substitutes import Synonym, readings, synonyms
+from lexaudit.lexicon.substitutes import Synonym, may_open_phrase, readings, synonyms
 from lexaudit.lexicon.thesaurus import LONGEST_HEAD
 from lexaudit.lexicon.words import Word, match_case
 from lexaudit.models.helpers.masked_lm import Gap
@@ -82,6 +82,8 @@ def _spans(text: str, words: Sequence[Word]) -> Iterator[tuple[int, int, Word, W
 
 
 def _end_of_phrase(text: str, words: Sequence[Word], first: int) -> int:
+    if not may_open_phrase(*(word.text.lower() for word in words[first : first + 2])):
+        return first
     for last in range(min(first + LONGEST_HEAD, len(words)) - 1, first, -1):
         if readings(text[words[first].start : words[last].end].lower()):
             return last

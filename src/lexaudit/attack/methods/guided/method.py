@@ -76,9 +76,9 @@ class GuidedMethod(Method):
         present = task.decision.labels.index(task.answer.label)
         target = task.decision.goal(task.answer, self._shadow.scores(words).sum(axis=0))
         leanings = Leanings(self._shadow, present, target, not self._margins.visible)
-        expectation, typos = Expectation(leanings, words), self._setting.toolkit.options.typos
+        expectation, options = Expectation(leanings, words), self._setting.toolkit.options
         return RowCandidates(
-            task, f"{present}>{target}", expectation, self._experience, self._reader, typos
+            task, f"{present}>{target}", expectation, self._experience, self._reader, options
         )
 
     def _lessons(
