@@ -13,11 +13,13 @@ from lexaudit.api.harden import harden
 from lexaudit.api.lock import lock
 from lexaudit.api.plant import plant
 from lexaudit.api.repair import repair
+from lexaudit.api.replay import replay
 from lexaudit.api.review import review
 from lexaudit.api.scan import scan
 from lexaudit.api.train import train
 from lexaudit.attack.gate_options import GateOptions
 from lexaudit.attack.options import AttackOptions
+from lexaudit.attack.replay.options import ReplayOptions
 from lexaudit.comparison.options import CompareOptions
 from lexaudit.core.errors import IncompleteError, InputError, LexauditError
 from lexaudit.core.severity import Severity
@@ -33,14 +35,17 @@ __all__ = [
     "AttackOptions", "CompareOptions", "Comparison", "DataOptions", "Drill", "DrillOptions",
     "Example", "Finding", "GateOptions", "HardenOptions", "Hardening", "IncompleteError",
     "InputError", "LexauditError", "Lock", "ModelOptions", "Plant", "PlantOptions", "Rate",
-    "Repair", "Report", "ScanOptions", "Severity", "StudentCard", "TrainOptions", "__version__",
-    "attack", "audit", "clean_text", "compare", "drill", "harden", "lock", "plant", "read_report",
-    "repair", "review", "scan", "train",
+    "Repair", "Replay", "ReplayOptions", "Report", "ReportComparison", "ScanOptions", "Severity",
+    "StudentCard", "TrainOptions", "__version__", "attack", "audit", "clean_text", "compare",
+    "drill", "harden", "lock", "plant", "read_report", "repair", "replay", "review", "scan",
+    "train",
 ]  # fmt: skip
 
 # The records need pydantic, and `clean_text` Unicode's tables, so they load on first use.
 if TYPE_CHECKING:
+    from lexaudit.attack.replay.record import Replay
     from lexaudit.comparison.record import Comparison
+    from lexaudit.comparison.reports.record import ReportComparison
     from lexaudit.core.attack_records import Example
     from lexaudit.core.findings import Finding
     from lexaudit.core.rates import Rate
@@ -56,6 +61,8 @@ if TYPE_CHECKING:
 else:
     _HOMES = {
         "Comparison": "comparison.record",
+        "Replay": "attack.replay.record",
+        "ReportComparison": "comparison.reports.record",
         "Example": "core.attack_records",
         "Finding": "core.findings",
         "Rate": "core.rates",

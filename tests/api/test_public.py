@@ -25,6 +25,10 @@ lexaudit.attack("m", "d", budgit=10)  # call-arg
 lexaudit.attack("m", "d", budget="ten")  # arg-type
 lexaudit.plant("insert", "m", out="o")  # call-arg
 lexaudit.compare("a", "b", "d", beams=2).sucess  # attr-defined
+lexaudit.compare("a", "b", data="d").success.count + lexaudit.compare(report, "b").paired.fixed
+lexaudit.compare("a", "b").success  # attr-defined
+lexaudit.compare("a", "b", "d", beams="two")  # call-overload
+lexaudit.replay("m", [report, "d"], tolerance=0.1).flops  # attr-defined
 lexaudit.Reprot  # attr-defined
 """
 

@@ -129,3 +129,19 @@ def hostile_report():
         findings=(finding(HOSTILE, file=HOSTILE, remedy=HOSTILE),),
         settings={HOSTILE: [HOSTILE]},
     )
+
+
+def report_of(kinds, **fields):
+    """A row a letter: flipped, held, wrong, untried, or lost to an error."""
+    rows = []
+    for at, kind in enumerate(kinds):
+        label, other = ("neg", "pos") if at % 2 else ("pos", "neg")
+        row = flipped(at, f"fine {at}", "fine", "decent", label, other)
+        changes = {
+            "h": {"outcome": "held"},
+            "w": {"outcome": "misclassified", "prediction": other, "method": None},
+            "u": {"outcome": "skipped", "cause": "untried"},
+            "e": {"outcome": "skipped", "cause": "model error"},
+        }
+        rows.append(row.model_copy(update=changes.get(kind)))
+    return make_report(rows, **fields)

@@ -25,15 +25,20 @@ class AttackedRow:
         return cls(row.index, row.text, row.pair, 0, Budget(budget))
 
     def input(self, text: str) -> Input:
-        if self.context is None:
-            return text
-        return (self.context, text) if self.field else (text, self.context)
+        return pair_input(text, self.context, bool(self.field))
 
     def query(self, text: str, purpose: str) -> Query:
         return Query(self.input(text), self.budget, self.payer(purpose))
 
     def payer(self, purpose: str) -> str:
         return f"{self.index}/{purpose}"
+
+
+def pair_input(text: str, context: str | None, second: bool) -> Input:
+    """What a model is sent for an edited field, which may be the `second` of a pair."""
+    if context is None:
+        return text
+    return (context, text) if second else (text, context)
 
 
 def without_copies(rows: Sequence[Row]) -> list[Row]:

@@ -104,7 +104,7 @@ def try_model(oracle: Oracle, subjects: Sequence[AttackedRow], labelling: Labell
     answers = _answers(replies)
     if model.flag_at:
         labelling.flags(answers)
-    elif not model.labels and _names_every_class(answers[0]):
+    elif not model.labels and names_every_class(answers[0]):
         labelling.classes(list(answers[0].probabilities))
 
 
@@ -143,11 +143,11 @@ def _answers(replies: Sequence[Reply]) -> list[Answer]:
 
 def _chosen(labelling: Labelling, answers: Sequence[Answer]) -> tuple[Decision, dict[int, str]]:
     declared = labelling.model.labels
-    labels = declared or _observed_labels(answers)
+    labels = declared or observed_labels(answers)
     try:
         found = labelling.classes(labels)
     except InputError as error:
-        if declared or _names_every_class(answers[0]):
+        if declared or names_every_class(answers[0]):
             raise
         raise InputError(
             f"{error} If the model has classes that it gave for no row, list all with --labels."
@@ -173,11 +173,11 @@ def _flagged(
     return Baseline(decision, replies, truth, true_flags)
 
 
-def _names_every_class(answer: Answer) -> bool:
+def names_every_class(answer: Answer) -> bool:
     return len(answer.probabilities) > 1 and sum(answer.probabilities.values()) > 1 - 1e-6
 
 
-def _observed_labels(answers: Sequence[Answer]) -> tuple[str, ...]:
+def observed_labels(answers: Sequence[Answer]) -> tuple[str, ...]:
     """The model's own order if it keeps to one; answers ranked by score show none."""
     orders = {tuple(answer.probabilities) or (answer.label,) for answer in answers}
     if len(orders) == 1:

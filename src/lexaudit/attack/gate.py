@@ -86,7 +86,7 @@ def judged(report: Report) -> Report:
     if attack is None:
         return report
     scopes = list(_scopes(report, attack))
-    gaps = [*_unsound(report, attack), *(gap for scope in scopes for gap in _thin(scope))]
+    gaps = [*unsound(report, attack), *(gap for scope in scopes for gap in _thin(scope))]
     failures = [failure for scope in scopes for failure in _exceeded(scope)]
     accuracy, least = attack.clean_accuracy or Rate.of(0, 0), report.min_accuracy
     if least is not None and accuracy.value is not None and accuracy.value < least:
@@ -188,7 +188,7 @@ def _thin(scope: _Scope) -> Iterator[str]:
         )
 
 
-def _unsound(report: Report, attack: AttackSummary) -> Iterator[str]:
+def unsound(report: Report, attack: AttackSummary) -> Iterator[str]:
     """Signs that the model, or the run, did not work."""
     reaction = attack.reaction
     limits = report.max_flip_rate, report.min_accuracy, *report.max_class_flip_rates.values()

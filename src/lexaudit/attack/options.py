@@ -19,6 +19,7 @@ from lexaudit.core.options import Option, SeedOptions, StrPath
 EditedField = Literal["text", "pair"]
 
 DEFAULT_MEANING_MODEL = "cross-encoder/nli-MiniLM2-L6-H768"
+BATCH_SIZE = Option("N", "The most texts in one call.", least=1, shapes_results=False)
 
 
 def _patterns(given: Sequence[str]) -> Sequence[str]:
@@ -78,9 +79,7 @@ class AttackOptions(
             parse=lambda name: None if name == "none" else name,
         ),
     ] = DEFAULT_MEANING_MODEL
-    batch_size: Annotated[
-        int, Option("N", "The most texts in one call.", least=1, shapes_results=False)
-    ] = 32
+    batch_size: Annotated[int, BATCH_SIZE] = 32
 
     @property
     def methods(self) -> tuple[str, ...]:

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from math import floor, log2
+from math import exp, floor, lgamma, log, log2
 from typing import Literal
 
 from lexaudit.attack.chance import Pairs, beats_chance
@@ -26,10 +26,11 @@ class Change(Record):
     @property
     def p_value(self) -> float:
         """McNemar's exact test, two-sided."""
-        from scipy.special import bdtr
-
-        changed = self.gained + self.lost
-        return min(1.0, 2 * float(bdtr(min(self.gained, self.lost), changed, 0.5)))
+        # Without SciPy, so that the base install compares reports.
+        rows = self.gained + self.lost
+        every = lgamma(rows + 1) - rows * log(2)
+        tail = range(min(self.gained, self.lost) + 1)
+        return min(1.0, 2 * sum(exp(every - lgamma(k + 1) - lgamma(rows - k + 1)) for k in tail))
 
     @property
     def clear(self) -> bool:

@@ -9,6 +9,7 @@ from lexaudit.core.attack_records import CLEAR_SWING, Reaction
 from lexaudit.core.rates import Rate
 from lexaudit.models.classifier import Input
 from lexaudit.models.decision import Answer
+from lexaudit.models.oracle import Oracle
 
 _WITNESSES_A_SIDE = 4
 _TURNS = ("end", "end again")
@@ -20,10 +21,7 @@ Seen = tuple[Input, Answer]
 def check_reaction(victim: Victim, seen: Sequence[Seen], host: Callable[[str], Input]) -> Reaction:
     """`seen` has the most trusted answers first. `host` makes an input of a bare text."""
     oracle = victim.oracle
-    if not _differ(*_sides(seen)):
-        probes = list(map(host, PROBES))
-        probed = zip(probes, oracle.check(probes, "probe"), strict=True)
-        seen = [*seen, *((item, reply) for item, reply in probed if isinstance(reply, Answer))]
+    seen = _with_probes(oracle, seen, host)
     if not victim.may_waver:
         return Reaction(repeated=Rate.of(0, 0), varied=_differ(*_sides(seen)))
     steady: list[list[Seen]] = []
@@ -42,6 +40,22 @@ def check_reaction(victim: Victim, seen: Sequence[Seen], host: Callable[[str], I
                 steady[-1].append((item, alike[-1]))
     # Scores that only jitter do not keep the surest texts apart from the least sure.
     return Reaction(repeated=Rate.of(repeated, asked), varied=_differ(*steady))
+
+
+def reacts(oracle: Oracle, seen: Sequence[Seen], host: Callable[[str], Input]) -> bool:
+    """Whether the model tells texts apart, with no text asked twice."""
+    return _differ(*_sides(_with_probes(oracle, seen, host)))
+
+
+def _with_probes(
+    oracle: Oracle, seen: Sequence[Seen], host: Callable[[str], Input]
+) -> Sequence[Seen]:
+    """Probes are sent only if the answers so far are all much the same."""
+    if _differ(*_sides(seen)):
+        return seen
+    probes = list(map(host, PROBES))
+    probed = zip(probes, oracle.check(probes, "probe"), strict=True)
+    return [*seen, *((item, reply) for item, reply in probed if isinstance(reply, Answer))]
 
 
 def _sides(seen: Sequence[Seen]) -> list[Sequence[Seen]]:

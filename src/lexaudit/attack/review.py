@@ -32,7 +32,11 @@ class Marks(Record):
 
 
 def flip_id(row: Example, attempt: Attempt) -> str:
-    texts = json.dumps([row.text, row.context, attempt.adversarial])
+    return texts_id(row.text, row.context, attempt.adversarial)
+
+
+def texts_id(text: str, context: str | None, adversarial: str | None) -> str:
+    texts = json.dumps([text, context, adversarial])
     # The letter keeps a spreadsheet from reading it as a number.
     return "f" + hashlib.sha256(texts.encode()).hexdigest()[:16]
 

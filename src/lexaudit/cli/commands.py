@@ -1,11 +1,11 @@
 """Each command: call the verb, print its result, and exit as it says."""
 
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import redirect_stdout
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, TypeVar
 
 import typer
 
@@ -13,10 +13,20 @@ import lexaudit
 from lexaudit.api.evaluation_options import DEFAULT_FOLDER
 from lexaudit.api.plant import insertable
 from lexaudit.cli.derive import command
-from lexaudit.core.errors import LexauditError
+from lexaudit.core.errors import InputError, LexauditError
 from lexaudit.core.options import Option, Options
 from lexaudit.plant.options import InsertionOptions, SubstitutionOptions
-from lexaudit.report.formats import FORMATS, render
+from lexaudit.report.formats import (
+    DIGEST_FORMATS,
+    DRILL_FORMATS,
+    FORMATS,
+    render,
+    render_drill_as,
+    render_replay,
+    render_report_comparison,
+)
+
+Result = TypeVar("Result")
 
 app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False)
 _plant = typer.Typer(no_args_is_help=True, help=str(lexaudit.plant.__doc__).partition("\n")[0])
@@ -29,8 +39,8 @@ class FormatOptions(Options):
 
 
 @dataclass(frozen=True)
-class JsonOptions(Options):
-    format: Annotated[str, Option(None, "What to print.", choices=("text", "json"))] = "text"
+class DrillFormatOptions(Options):
+    format: Annotated[str, Option(None, "What to print.", choices=DRILL_FORMATS)] = "text"
 
 
 @dataclass(frozen=True)
@@ -39,19 +49,36 @@ class HookOptions(Options):
 
 
 @dataclass(frozen=True)
-class ExampleOptions(Options):
+class DigestOptions(Options):
+    format: Annotated[str, Option(None, "What to print.", choices=DIGEST_FORMATS)] = "text"
     examples: Annotated[int, Option("N", "Rows to show.", least=0)] = 6
 
 
-def _report(verb: Callable[..., "lexaudit.Report"], shown: FormatOptions, **given: Any) -> None:
+@dataclass(frozen=True)
+class MoreFlips(Options):
+    more: Annotated[
+        Sequence[str], Option("[MORE]...", "More for --flips.", argument=True, repeats=True)
+    ] = ()
+
+
+def _run(verb: Callable[..., Result], format: str, **given: Any) -> Result:
+    """The verb's result. If it stops, print what the format can say of that."""
     # A user's function may print, and standard output is for the result alone.
     try:
         with redirect_stdout(sys.stderr):
-            report = verb(**given)
+            return verb(**given)
     except LexauditError as error:
         if error.report:
-            print(render(error.report, shown.format))
+            print(render(error.report, format))
+        elif format == "junit":
+            from lexaudit.report.junit import render_error_junit
+
+            print(render_error_junit(verb.__name__, error))
         raise
+
+
+def _report(verb: Callable[..., "lexaudit.Report"], shown: FormatOptions, **given: Any) -> None:
+    report = _run(verb, shown.format, **given)
     print(render(report, shown.format))
     raise typer.Exit(report.exit_code)
 
@@ -112,21 +139,30 @@ def _check(**given: Any) -> None:
     print("\n".join(map(render_room, insertable(**given))))
 
 
-@command(app, lexaudit.compare, ExampleOptions)
-def _compare(shown: ExampleOptions, **given: Any) -> None:
+@command(app, lexaudit.compare, DigestOptions)
+def _compare(shown: DigestOptions, **given: Any) -> None:
     from lexaudit.report.comparison_text import render_comparison
+    from lexaudit.report.folder import render_json
 
-    comparison = lexaudit.compare(**given)
-    print(render_comparison(comparison, shown.examples))
-    raise typer.Exit(comparison.exit_code)
+    of_models = "data" in given
+    if of_models and shown.format not in ("text", "json"):
+        raise InputError(f"--format {shown.format} is for two reports; with --data, drop it.")
+    found: Any = _run(lexaudit.compare, shown.format, **given)
+    if not of_models:
+        print(render_report_comparison(found, shown.format, shown.examples))
+    else:
+        print(
+            render_json(found)
+            if shown.format == "json"
+            else render_comparison(found, shown.examples)
+        )
+    raise typer.Exit(found.exit_code)
 
 
-@command(app, lexaudit.drill, JsonOptions)
-def _drill(shown: JsonOptions, **given: Any) -> None:
-    from lexaudit.report.drill_text import render_drill
-
-    drill = lexaudit.drill(**given)
-    print(drill.model_dump_json(indent=2) if shown.format == "json" else render_drill(drill))
+@command(app, lexaudit.drill, DrillFormatOptions)
+def _drill(shown: DrillFormatOptions, **given: Any) -> None:
+    drill = _run(lexaudit.drill, shown.format, **given)
+    print(render_drill_as(drill, shown.format))
     raise typer.Exit(drill.exit_code)
 
 
@@ -138,6 +174,13 @@ def _attack(shown: FormatOptions, out: str = DEFAULT_FOLDER, **given: Any) -> No
 @command(app, lexaudit.review, FormatOptions)
 def _review(shown: FormatOptions, **given: Any) -> None:
     _report(lexaudit.review, shown, **given)
+
+
+@command(app, lexaudit.replay, DigestOptions, MoreFlips)
+def _replay(shown: DigestOptions, rest: MoreFlips, flips: list[str], **given: Any) -> None:
+    replay = _run(lexaudit.replay, shown.format, flips=[*flips, *rest.more], **given)
+    print(render_replay(replay, shown.format, shown.examples))
+    raise typer.Exit(replay.exit_code)
 
 
 @command(app, lexaudit.train)

@@ -46,7 +46,13 @@ def command(
                 raise InputError("There are more arguments than this command takes; see --help.")
             given = {key: value for key, value in values.items() if value is not None}
             groups = [
-                group(**{one.name: given.pop(one.name) for one in declared(group)})
+                group(
+                    **{
+                        one.name: given.pop(one.name)
+                        for one in declared(group)
+                        if one.name in given
+                    }
+                )
                 for group in more
             ]
             handler(*groups, **given)

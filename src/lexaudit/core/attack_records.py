@@ -208,6 +208,10 @@ class Judgement(Record):
     gaps: tuple[str, ...] = ()
     """The evidence that a pass would need, and the run lacks."""
 
+    @property
+    def exit_code(self) -> int:
+        return 1 if self.failures else 3 if self.gaps else 0
+
 
 class AttackSummary(Record):
     """The figures of all methods together."""

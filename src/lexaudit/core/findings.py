@@ -50,6 +50,9 @@ class Finding(Record):
         ]
         return sha256(json.dumps(sorted(facts)).encode()).hexdigest()[:16]
 
+    def fails_at(self, least: Severity) -> bool:
+        return self.severity.reaches(least) and self.ignored_because is None
+
     def accepted(self, reason: str) -> "Finding":
         return self.model_copy(update={"ignored_because": reason})
 

@@ -47,11 +47,7 @@ class Report(Record):
 
     @property
     def failing_findings(self) -> list[Finding]:
-        return [
-            finding
-            for finding in self.findings
-            if finding.severity.reaches(self.fail_on) and finding.ignored_because is None
-        ]
+        return [finding for finding in self.findings if finding.fails_at(self.fail_on)]
 
     @property
     def complete(self) -> bool:

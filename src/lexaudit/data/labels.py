@@ -31,6 +31,11 @@ def is_usual_label(value: str) -> bool:
     return key in usual or bool(re.fullmatch(r"(label )?-?\d{1,2}", key))
 
 
+def is_numbered(label: str) -> bool:
+    """Whether this class has a place, as in `1` or `LABEL_1`, and no name."""
+    return bool(re.fullmatch(r"(label )?\d+", label_key(label)))
+
+
 def means_unflagged(label: str) -> bool:
     """Whether this is a usual name for the class of texts that a filter lets through."""
     return bool(_UNFLAGGED.fullmatch(label_key(label)))
@@ -66,7 +71,7 @@ def match_labels(
         if match is None:
             raise InputError(
                 f"The label '{spelling[:60]}' in the data is none of the model's labels "
-                f"({_listed(model_labels)}); say which it stands for with "
+                f"({listed(model_labels)}); say which it stands for with "
                 f"--label-map '{spelling[:60]}=LABEL', or choose another --label-column."
             )
         matches[spelling] = match
@@ -81,7 +86,7 @@ def match_target(
         return match_labels([Row(0, "", target)], labels, mapping)[target]
     except (InputError, KeyError):
         raise InputError(
-            f"{option} '{target}' is none of the model's labels; choose from {_listed(labels)}."
+            f"{option} '{target}' is none of the model's labels; choose from {listed(labels)}."
         ) from None
 
 
@@ -90,7 +95,7 @@ def _mapped(target: str, labels: Sequence[str]) -> str:
     if match is None:
         raise InputError(
             f"--label-map names '{target}', which is none of the model's labels; "
-            f"choose from {_listed(labels)}."
+            f"choose from {listed(labels)}."
         )
     return match
 
@@ -121,5 +126,5 @@ def _by_index(spelling: str, labels: Sequence[str]) -> str | None:
     return labels[index] if index < len(labels) else None
 
 
-def _listed(labels: Sequence[str]) -> str:
+def listed(labels: Sequence[str]) -> str:
     return ", ".join(labels[:20]) + (f" and {len(labels) - 20} more" if len(labels) > 20 else "")

@@ -34,6 +34,11 @@ def _label_map(entries: Mapping[Any, Any] | Sequence[str]) -> dict[str, str]:
     return mapping
 
 
+LABEL_MAP = Option(
+    "DATA=MODEL", "The model's name for a data label.", repeats=True, parse=_label_map
+)
+
+
 @dataclass(frozen=True, kw_only=True)
 class FileOptions(Options):
     """How a table was saved."""
@@ -68,8 +73,5 @@ class DataOptions(TableOptions):
     text_column: Annotated[str | None, Option("NAME", "The column of texts.")] = None
     label_column: Annotated[str | None, Option("NAME", "The column of labels.")] = None
     pair_column: Annotated[str | None, Option("NAME", "The second text of a pair.")] = None
-    label_map: Annotated[
-        Mapping[str, str],
-        Option("DATA=MODEL", "The model's name for a data label.", repeats=True, parse=_label_map),
-    ] = field(default_factory=dict)
+    label_map: Annotated[Mapping[str, str], LABEL_MAP] = field(default_factory=dict)
     """A label named here is never a placeholder."""

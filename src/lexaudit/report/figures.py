@@ -163,7 +163,11 @@ def gate_lines(report: Report) -> list[tuple[str, str]]:
 def model_title(report: Report) -> str:
     """The model's name, with the hub commit that was checked."""
     commit = report.revision or next((one.revision for one in report.scanned), None)
-    return report.model + (f" (commit {commit})" if commit and commit not in report.model else "")
+    return with_commit(report.model, commit)
+
+
+def with_commit(model: str, commit: str | None) -> str:
+    return model + (f" (commit {commit})" if commit and commit not in model else "")
 
 
 def skipped_lines(attack: AttackSummary) -> list[str]:

@@ -10,6 +10,7 @@ from lexaudit.attack.review import Marks
 from lexaudit.core.attack_records import Example
 from lexaudit.core.errors import InputError, first_line
 from lexaudit.core.output import write_whole
+from lexaudit.core.record import Record
 from lexaudit.core.report import Report
 from lexaudit.report.html import render_html
 from lexaudit.report.markdown import render_markdown
@@ -28,7 +29,7 @@ def example_line(example: Example) -> str:
     return json.dumps({name: fields[name] for name in first} | fields) + "\n"
 
 
-def render_json(report: Report) -> str:
+def render_json(report: Record) -> str:
     return json.dumps(report.model_dump(mode="json"), indent=2)
 
 
@@ -55,6 +56,19 @@ def read_marks(folder: Path) -> Marks:
         ) from None
 
 
+def first_fault(error: ValidationError) -> str:
+    fault = error.errors()[0]
+    return f"{'.'.join(map(str, fault['loc']))}: {fault['msg']}"
+
+
+def report_folder(given: str | os.PathLike[str]) -> Path | None:
+    """The folder that is named, itself or by one of its report's files."""
+    path = Path(given).expanduser()
+    if path.name in REPORT_FILES and os.path.isfile(path.with_name("report.json")):
+        return path.parent
+    return path if os.path.isdir(path) else None
+
+
 def read_report(folder: str | os.PathLike[str]) -> Report:
     try:
         fields = json.loads(Path(folder, "report.json").read_bytes())
@@ -73,8 +87,7 @@ def read_report(folder: str | os.PathLike[str]) -> Report:
         fields["examples"] = examples
         return from_version_1(fields) if version == 1 else Report.model_validate(fields)
     except ValidationError as error:
-        fault = error.errors()[0]
-        cause = f"{'.'.join(map(str, fault['loc']))}: {fault['msg']}"
+        cause = first_fault(error)
     except (OSError, ValueError, LookupError, TypeError, RecursionError) as error:
         cause = first_line(error)
     raise InputError(

@@ -1,10 +1,17 @@
 """Every format that a report can be printed in. Importing this is cheap."""
 
+from collections.abc import Iterable
 from pkgutil import resolve_name
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
+    from lexaudit.attack.replay.record import Replay
+    from lexaudit.comparison.reports.record import ReportComparison
+    from lexaudit.core.record import Record
     from lexaudit.core.report import Report
+    from lexaudit.plant.drill.record import Drill
+    from lexaudit.report.checks import GateCheck
+    from lexaudit.report.digest import Digest
 
 FORMATS = {
     "text": "terminal:render_text",
@@ -12,8 +19,51 @@ FORMATS = {
     "markdown": "markdown:render_markdown",
     "sarif": "sarif:render_sarif",
     "html": "html:render_html",
+    "junit": "junit:render_report_junit",
 }
+DIGEST_FORMATS = ("text", "json", "markdown", "junit")
+"""Those of `replay`, and of `compare` on two reports."""
+DRILL_FORMATS = ("text", "json", "junit")
 
 
 def render(report: "Report", name: str) -> str:
     return str(resolve_name(f"{__package__}.{FORMATS[name]}")(report))
+
+
+def render_replay(replay: "Replay", name: str, examples: int) -> str:
+    from lexaudit.report.checks import replay_checks
+    from lexaudit.report.regression import replay_digest
+
+    return _render_digest(replay, replay_digest(replay, examples), replay_checks(replay), name)
+
+
+def render_report_comparison(comparison: "ReportComparison", name: str, examples: int) -> str:
+    from lexaudit.report.checks import comparison_checks
+    from lexaudit.report.regression import comparison_digest
+
+    digest = comparison_digest(comparison, examples)
+    return _render_digest(comparison, digest, comparison_checks(comparison), name)
+
+
+def render_drill_as(drill: "Drill", name: str) -> str:
+    from lexaudit.report.checks import drill_checks
+    from lexaudit.report.drill_text import render_drill
+    from lexaudit.report.junit import render_junit
+
+    if name == "json":
+        return drill.model_dump_json(indent=2)
+    text = render_drill(drill)
+    return render_junit("drill", drill_checks(drill), text) if name == "junit" else text
+
+
+def _render_digest(
+    result: "Record", digest: "Digest", checks: Iterable["GateCheck"], name: str
+) -> str:
+    from lexaudit.report.folder import render_json
+    from lexaudit.report.junit import render_junit
+
+    if name == "junit":
+        return render_junit(digest.command, checks, digest.as_text())
+    if name == "json":
+        return render_json(result)
+    return digest.as_markdown() if name == "markdown" else digest.as_text()

@@ -20,7 +20,7 @@ from lexaudit.report.verdict import next_steps, ranked_findings, tokenizer_state
 _FINDINGS_SHOWN = 15
 _FLIPS_SHOWN = 5
 _LONGEST_VERDICT = 3000
-_SIGNS = {"bad": "❌", "warn": "⚠️", "good": "✅", "unknown": "❔"}
+SIGNS = {"bad": "❌", "warn": "⚠️", "good": "✅", "unknown": "❔"}
 
 
 def render_markdown(report: Report) -> str:
@@ -28,7 +28,7 @@ def render_markdown(report: Report) -> str:
         return render_scan_markdown(report)
     overall = verdict(report)
     blocks = [
-        f"## {_SIGNS[overall.tone]} lexaudit {report.command}: {overall.title}",
+        f"## {SIGNS[overall.tone]} lexaudit {report.command}: {overall.title}",
         f"Model: {code(model_title(report))}",
         prose(overall.detail, _LONGEST_VERDICT),
     ]

@@ -37,63 +37,61 @@ def render_text(report: Report) -> str:
 def render_summary(report: Report) -> str:
     overall = verdict(report)
     sections = [
-        _wrap(f"lexaudit {report.command} of {model_title(report)}", ""),
-        _wrap(f"{overall.title.upper()}. {overall.detail}", ""),
-        _section(f"Tokenizer: {tokenizer_state(report).title.lower()}", _tokenizer(report)),
+        wrap(f"lexaudit {report.command} of {model_title(report)}", ""),
+        wrap(f"{overall.title.upper()}. {overall.detail}", ""),
+        section(f"Tokenizer: {tokenizer_state(report).title.lower()}", _tokenizer(report)),
     ]
     if attack := report.attack:
         method = ", ".join(method_title(one.method).lower() for one in shown_methods(attack))
-        sections.append(
-            _section(f"Decisions ({method})", _columns(figures(attack, report.queries)))
-        )
+        sections.append(section(f"Decisions ({method})", columns(figures(attack, report.queries))))
         parts = {
-            class_title(attack): _columns(class_lines(report)),
+            class_title(attack): columns(class_lines(report)),
             "Example flips, with each edit as [before -> after]": list(_flips(report)),
-            "Words that pull hardest towards each class": _columns(top_word_lines(attack)),
-            "Observations": [_wrap(note) for method in attack.methods for note in method.notes],
-            "Untried or skipped": [_wrap(line) for line in skipped_lines(attack)],
+            "Words that pull hardest towards each class": columns(top_word_lines(attack)),
+            "Observations": [wrap(note) for method in attack.methods for note in method.notes],
+            "Untried or skipped": [wrap(line) for line in skipped_lines(attack)],
         }
-        sections += [_section(title, lines) for title, lines in parts.items() if lines]
-    steps = (_wrap(step, f"  {number}. ") for number, step in enumerate(next_steps(report), 1))
-    return "\n\n".join([*sections, _section("What to do next", steps)])
+        sections += [section(title, lines) for title, lines in parts.items() if lines]
+    steps = (wrap(step, f"  {number}. ") for number, step in enumerate(next_steps(report), 1))
+    return "\n\n".join([*sections, section("What to do next", steps)])
 
 
 def _tokenizer(report: Report) -> Iterator[str]:
     findings = ranked_findings(report)
     for finding in findings[:_FINDINGS_SHOWN]:
         level = "ignored" if finding.ignored_because is not None else finding.severity
-        yield _wrap(f"{finding.message} ({finding.file})", f"  {level:<8}")
+        yield wrap(f"{finding.message} ({finding.file})", f"  {level:<8}")
     if len(findings) > _FINDINGS_SHOWN:
-        yield _wrap(f"and {count(len(findings) - _FINDINGS_SHOWN, 'more finding')} in report.json")
+        yield wrap(f"and {count(len(findings) - _FINDINGS_SHOWN, 'more finding')} in report.json")
     for model in report.scanned:
         if checked := [layer.layer for layer in model.coverage if layer.status == "checked"]:
-            yield _wrap(", ".join(checked), "  Checked: ")
+            yield wrap(", ".join(checked), "  Checked: ")
         if model.reference:
-            yield _wrap(model.reference, "  Compared with: ")
+            yield wrap(model.reference, "  Compared with: ")
         for layer in model.coverage:
             if layer.is_gap or not checked:
-                yield _wrap(f"{layer.layer}: {layer.detail}", "  Not checked: ")
+                yield wrap(f"{layer.layer}: {layer.detail}", "  Not checked: ")
 
 
 def _flips(report: Report) -> Iterator[str]:
     for flip in telling_flips(report, _FLIPS_SHOWN):
-        yield _wrap(f"Row {flip.row.index}: {flip.change}")
-        yield _wrap(flip.inline(), "    ")
+        yield wrap(f"Row {flip.row.index}: {flip.change}")
+        yield wrap(flip.inline(), "    ")
 
 
-def _columns(rows: Sequence[tuple[str, str]]) -> list[str]:
+def columns(rows: Sequence[tuple[str, str]]) -> list[str]:
     names = [printable(name)[:30] for name, _ in rows]
     width = max(map(len, names), default=0)
     return [
-        _wrap(value, f"  {name:<{width}}  ") for name, (_, value) in zip(names, rows, strict=True)
+        wrap(value, f"  {name:<{width}}  ") for name, (_, value) in zip(names, rows, strict=True)
     ]
 
 
-def _section(title: str, lines: Iterable[str]) -> str:
+def section(title: str, lines: Iterable[str]) -> str:
     return "\n".join([printable(title), *lines])
 
 
-def _wrap(text: str, lead: str = "  ") -> str:
+def wrap(text: str, lead: str = "  ") -> str:
     return textwrap.fill(
         printable(text[:2000]),
         _WIDTH,

@@ -1,0 +1,1 @@
+"""Two attacks' reports side by side: is the new model easier to flip?"""
