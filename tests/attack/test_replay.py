@@ -168,6 +168,8 @@ def test_the_report_s_threshold_holds_unless_another_is_given(attack, tmp_path):
     saved = tmp_path / "fixed.jsonl"
     assert lexaudit.replay(model, folder, flag_at=0.7, save_fixed=saved).exit_code == 0
     assert lexaudit.replay(model, saved).thresholds == {"positive": 0.7}
+    renamed = lexaudit.replay(scoring(MENDED, ("down", "up")), saved, label_map={"positive": "up"})
+    assert (renamed.thresholds, renamed.exit_code) == ({"up": 0.7}, 0)
     with pytest.raises(InputError, match=r"different --flag-at for 'positive' \(0.8 and 0.7\)"):
         lexaudit.replay(model, [folder, table_with_another_text(saved)])
     with pytest.raises(InputError, match=r"a threshold .* does not hold"):
@@ -254,7 +256,7 @@ def test_a_saved_file_grows_and_never_loses_a_flip(found, tmp_path):
     ("lines", "header", "message"),
     [
         (["a,positive"], "text,label", "no column 'adversarial'"),
-        (["a,b,positive", "c,,positive"], "text,adversarial,label", "Row 2 .*adversarial"),
+        (["a,b,positive", "c,,positive"], "text,adversarial,label", "Row 2 .* has no adversarial"),
         (["a,b,positive", "a,c,negative"], "text,adversarial,label", "no model could pass"),
         (["a,b,positive,2"], "text,adversarial,label,schema_version", "this version"),
         (["a,b,positive,flipped,false"], "text,adversarial,label,outcome,meaning_kept", "original"),

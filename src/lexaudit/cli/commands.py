@@ -57,7 +57,7 @@ class DigestOptions(Options):
 @dataclass(frozen=True)
 class MoreFlips(Options):
     more: Annotated[
-        Sequence[str], Option("[MORE]...", "More for --flips.", argument=True, repeats=True)
+        Sequence[str], Option("MORE", "More for --flips.", argument=True, repeats=True)
     ] = ()
 
 

@@ -93,7 +93,8 @@ def replay_checks(replay: "Replay") -> Iterator[GateCheck]:
             continue
         reason, edit = replayed_lines(one)
         if status == "skipped":
-            reason += " (within the tolerance)" if one.outcome != "fixed" else " (by no evidence)"
+            constant = one.outcome == "fixed"
+            reason += ", but the model answers every text alike" if constant else " (tolerated)"
         yield GateCheck(name, status, (reason, edit))
 
 

@@ -55,25 +55,26 @@ def _read_file(path: Path, options: ReplayOptions) -> FlipSource:
         )
     source = FlipSource(str(path))
     for number, line in enumerate(table.lines, 1):
+        row = f"Row {number} of {path}"
         try:
             if line.problem:
-                raise InputError(f"Row {number} of {path} cannot be read, as {line.problem}.")
+                raise InputError(f"{row} cannot be read, as {line.problem}; mend it.")
             if isinstance(line.cells.get("edits"), list):
                 source.add_row(Example.model_validate(line.cells), options.edit)
             elif "outcome" in line.cells and "meaning_kept" in line.cells:
                 raise InputError(f"{path} is a converted {EXAMPLES_FILE}; give the original.")
             else:
                 cells = {name: line.cells.get(at) for name, at in columns.items()}
-                source.flips.append((_flip_of(cells, options), "counted"))
+                source.flips.append((_flip_of(row, cells, options), "counted"))
         except ValidationError as error:
             raise InputError(
-                f"Row {number} of {path} is no flip that this version of lexaudit can read "
+                f"{row} is no flip that this version of lexaudit can read "
                 f"({first_fault(error)}); mend it."
             ) from None
     return source
 
 
-def _flip_of(cells: Mapping[str, Any], options: ReplayOptions) -> KnownFlip:
+def _flip_of(row: str, cells: Mapping[str, Any], options: ReplayOptions) -> KnownFlip:
     """A number in a cell is a text or a class's name, and an empty cell is none."""
     fields = {}
     for name, value in cells.items():
@@ -82,6 +83,8 @@ def _flip_of(cells: Mapping[str, Any], options: ReplayOptions) -> KnownFlip:
             fields[name] = value
         elif text.strip():
             fields[name] = text.strip() if name in _NAMES else text
+    if lacking := [name for name in _REQUIRED if name not in fields]:
+        raise InputError(f"{row} has no {lacking[0]}; fill it in, or remove the row.")
     if "context" in fields:
         fields.setdefault("edit", options.edit)
     return KnownFlip.model_validate(fields)

@@ -22,7 +22,9 @@ def inherited_options(flips: Sequence[KnownFlip], given: ReplayOptions) -> dict[
     """The attacks' options that bear on a decision, where the user gives none in their place."""
     found: dict[str, Any] = {}
     if not given.flag_at:
-        found["flag_at"] = _thresholds(flips) or None
+        found["flag_at"] = {
+            _renamed(label, given.label_map): at for label, at in _thresholds(flips).items()
+        } or None
     if not (given.labels or given.label_map):
         found["labels"] = _agreed("--labels", (one.labels for one in flips))
     if given.multi_label is None:
@@ -128,7 +130,8 @@ class Referee:
 
     def _matched(self, names: Sequence[str], own: Sequence[str]) -> dict[str, str]:
         rows = [Row(0, "", name) for name in dict.fromkeys(names)]
-        mapped = {old: new for old, new in self._label_map.items() if label_key(old) in _keys(rows)}
+        keys = set(map(label_key, names))
+        mapped = {old: new for old, new in self._label_map.items() if label_key(old) in keys}
         try:
             return match_labels(rows, own, mapped)
         except InputError:
@@ -136,8 +139,7 @@ class Referee:
 
     def _matched_to_some(self, names: Sequence[str]) -> dict[str, str]:
         """A model that gives bare labels may have classes that it gave for none of these texts."""
-        mapping = {label_key(old): new for old, new in self._label_map.items()}
-        wanted = {name: mapping.get(label_key(name), name) for name in names}
+        wanted = {name: _renamed(name, self._label_map) for name in names}
         keys = class_keys([*wanted.values(), *self.decision.labels])
         own = {keys[label]: label for label in self.decision.labels}
         if own.keys().isdisjoint(keys[one] for one in wanted.values()):
@@ -153,8 +155,10 @@ class Referee:
         )
 
 
-def _keys(rows: Sequence[Row]) -> set[str]:
-    return {label_key(row.label or "") for row in rows}
+def _renamed(label: str, label_map: Mapping[str, str]) -> str:
+    return next(
+        (new for old, new in label_map.items() if label_key(old) == label_key(label)), label
+    )
 
 
 def _flags_named(label: str) -> list[str]:
