@@ -118,6 +118,18 @@ def banking(table: Path) -> Rows:
             yield {"text": row["text"], "label": row["category"]}
 
 
+def clinc(file: Path) -> Rows:
+    for text, intent in json.loads(file.read_bytes())["train"]:
+        yield {"text": text, "label": intent}
+
+
+def goemotions(table: Path) -> Rows:
+    """Each comment, with the numbers of its emotions."""
+    with table.open(encoding="utf-8", newline="") as file:
+        for text, emotions, _ in csv.reader(file, delimiter="\t"):
+            yield {"text": text.strip(), "label": emotions}
+
+
 def sms(archive: Path) -> Rows:
     """Each message, with its telephone numbers zeroed."""
     for line in _lines(archive, "SMSSpamCollection"):

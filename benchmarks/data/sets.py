@@ -106,6 +106,8 @@ def _votes(rows: bytes) -> bytes:
 
 
 _BANKING = "57ec275d8078af65b7731c2a98be812d844a6d6b"
+_CLINC = "828f8093932c8fe6ca7936c3d2e52903b1c523de"
+_EMOTIONS = "2adf640a14f11025ae5a9d0ec493b78530d276d3"
 _SIB_LANGUAGES = {"de": "deu_Latn", "es": "spa_Latn", "fr": "fra_Latn", "zh": "zho_Hans"}
 _ISOT = "https://onlineacademiccommunity.uvic.ca/isot/wp-content/uploads/sites/7295/2023/03"
 
@@ -149,6 +151,23 @@ SETS: dict[str, Sequence[RowsFile | WholeFile]] = {
             readers.banking,
         )
         for part in ("train", "test")
+    ],
+    "clinc150": [
+        RowsFile(
+            "data/clinc150/train.jsonl.gz",
+            replace(_github("clinc/oos-eval", _CLINC, "data/data_full.json"), name="clinc150.json"),
+            readers.clinc,
+        )
+    ],
+    "goemotions": [
+        RowsFile(
+            "data/goemotions/train.jsonl.gz",
+            replace(
+                _github("google-research/google-research", _EMOTIONS, "goemotions/data/train.tsv"),
+                name="goemotions-train.tsv",
+            ),
+            readers.goemotions,
+        )
     ],
     "sms": _split_here(
         "sms_spam/",
