@@ -25,13 +25,14 @@ from benchmarks.common import prepared, text_key
 from lexaudit.attack.methods.guided import naturalness
 from lexaudit.attack.methods.guided.editable import Place, editable_places
 from lexaudit.attack.methods.guided.naturalness.features import FROM_LANGUAGE_MODEL, features
+from lexaudit.attack.methods.guided.naturalness.offsets import offset_keys
+from lexaudit.attack.methods.guided.naturalness.stored import NETWORK_FILE
 from lexaudit.attack.methods.options import DEFAULT_FLUENCY_MODEL
 from lexaudit.lexicon.words import find_words
 from lexaudit.models.helpers.masked_lm import load_masked_lm
 
 LABELS = Path(__file__).with_name("naturalness_labels.jsonl.xz")
-HIDDEN, STEPS = 32, 300
-OFFSET_SPREADS = (1.0, 0.8, 0.5, 0.5)
+HIDDEN, STEPS = 32, 200
 HELD_OUT = 10
 
 
@@ -40,7 +41,7 @@ class Table:
     """A row for each reading of each labelled replacement."""
 
     features: torch.Tensor
-    keys: list[tuple[str, ...]]
+    keys: list[dict[str, float]]
     replacement: torch.Tensor
     accepted: torch.Tensor
     """By replacement, as is `held_out`."""
@@ -84,7 +85,7 @@ def tabulate(data: Path) -> Table:
                 accepted.append(float(verdict[one.text]))
                 held_out.append(zlib.crc32(place.text.lower().encode()) % HELD_OUT == 0)
             rows.append(row)
-            keys.append(naturalness.offset_keys(place, one))
+            keys.append(offset_keys(place, one))
             replacement.append(numbers[one.text])
     columns = (replacement, accepted, held_out)
     return Table(torch.tensor(np.array(rows)).float(), keys, *map(torch.tensor, columns))
@@ -93,9 +94,7 @@ def tabulate(data: Path) -> Table:
 def fit(table: Table, used: torch.Tensor) -> tuple[dict[str, Any], torch.Tensor]:
     """The weights, and each replacement's log-odds under them."""
     torch.manual_seed(0)
-    spreads = {
-        key: size for keys in table.keys for key, size in zip(keys, OFFSET_SPREADS, strict=True)
-    }
+    spreads = {key: spread for keys in table.keys for key, spread in keys.items()}
     numbers = {key: at for at, key in enumerate(spreads)}
     indices = torch.tensor([[numbers[key] for key in keys] for keys in table.keys])
     hidden, output = torch.nn.Linear(table.features.shape[1], HIDDEN), torch.nn.Linear(HIDDEN, 1)
@@ -104,8 +103,11 @@ def fit(table: Table, used: torch.Tensor) -> tuple[dict[str, Any], torch.Tensor]
     unread = table.features.clone()
     unread[:, -FROM_LANGUAGE_MODEL:] = 0
 
+    def total_offsets() -> torch.Tensor:
+        return offsets.index_select(0, indices.flatten()).view_as(indices).sum(dim=1)
+
     def log_odds(rows: torch.Tensor, shifts: torch.Tensor) -> torch.Tensor:
-        each = output(hidden(rows).relu())[:, 0] + shifts[indices].sum(dim=1)
+        each = output(hidden(rows).relu())[:, 0] + shifts
         best = torch.zeros(len(table.accepted))
         return best.scatter_reduce(0, table.replacement, each, "amax", include_self=False)
 
@@ -116,8 +118,9 @@ def fit(table: Table, used: torch.Tensor) -> tuple[dict[str, Any], torch.Tensor]
     optimiser = torch.optim.Adam([*hidden.parameters(), *output.parameters(), offsets], 0.02)
     for _ in range(STEPS):
         optimiser.zero_grad()
-        loss = 0.8 * misfit(log_odds(table.features, offsets))
-        loss += 0.2 * misfit(log_odds(unread, offsets))
+        shifts = total_offsets()
+        loss = 0.8 * misfit(log_odds(table.features, shifts))
+        loss += 0.2 * misfit(log_odds(unread, shifts))
         loss += (offsets / scales).square().sum() / 2
         loss += 4 * (hidden.weight.square().sum() + output.weight.square().sum())
         loss.backward()
@@ -129,9 +132,14 @@ def fit(table: Table, used: torch.Tensor) -> tuple[dict[str, Any], torch.Tensor]
         "output_bias": output.bias[0],
     }
     weights = {name: part.double().round(decimals=3).tolist() for name, part in layers.items()}
-    shifts = zip(numbers, offsets.tolist(), strict=True)
-    weights["offsets"] = {key: round(shift, 1) for key, shift in sorted(shifts) if abs(shift) > 0.1}
-    return weights, log_odds(table.features, offsets).detach()
+    fitted = sorted(zip(numbers, offsets.tolist(), strict=True))
+    weights["offsets"] = {key: round(shift, 1) for key, shift in fitted if abs(shift) > 0.1}
+    return weights, log_odds(table.features, total_offsets()).detach()
+
+
+def store(weights: dict[str, Any], name: str) -> None:
+    path = Path(naturalness.__file__).with_name(name)
+    path.write_bytes(lzma.compress(json.dumps(weights, separators=(",", ":")).encode()))
 
 
 def main(data: Path) -> None:
@@ -143,9 +151,7 @@ def main(data: Path) -> None:
     for least in (0.5, 0.7, 0.9):
         kept = chances >= least
         print(f"  from {least}: {kept.float().mean():.0%} kept, {accepted[kept].mean():.0%} right")
-    weights, _ = fit(table, torch.ones_like(table.held_out))
-    path = Path(naturalness.__file__).with_name(naturalness.WEIGHTS_FILE)
-    path.write_bytes(lzma.compress(json.dumps(weights, separators=(",", ":")).encode()))
+    store(fit(table, torch.ones_like(table.held_out))[0], NETWORK_FILE)
 
 
 if __name__ == "__main__":

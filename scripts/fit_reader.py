@@ -6,10 +6,10 @@ Run it after fit_naturalness, whose network has seen none of these sentences.
 """
 
 import argparse
-import json
 import zlib
 from collections.abc import Iterator, Sequence
 from pathlib import Path
+from typing import Any, NamedTuple
 
 import numpy as np
 from scipy.special import expit
@@ -19,16 +19,25 @@ from sklearn.metrics import roc_auc_score
 
 from benchmarks.common import print_table
 from lexaudit.attack.methods.guided.naturalness import reader
+from lexaudit.attack.methods.guided.naturalness.offsets import offset_keys
+from lexaudit.attack.methods.guided.naturalness.stored import READER_FILE
+from lexaudit.attack.methods.options import DEFAULT_NATURALNESS
 from lexaudit.attack.options import AttackOptions
 from lexaudit.attack.setting import Toolkit
-from scripts.fit_naturalness import labelled_places, read_labels
+from scripts.fit_naturalness import labelled_places, read_labels, store
 
 LABELS = Path(__file__).with_name("reader_labels.jsonl.xz")
-# The spread that the fit expects of a pair's offset, and of a head's.
-OFFSET_SPREADS = (0.9, 0.55)
+# The network's offsets already hold part of what these would learn.
+NARROWER = 0.8
+LEAST_OFFSET = 0.04
 FOLDS = 6
 
-Labelled = tuple[reader.Swap, dict[str, float], bool]
+
+class Labelled(NamedTuple):
+    source: str
+    swap: reader.Swap
+    features: dict[str, float]
+    accepted: bool
 
 
 def labelled_swaps(data: Path) -> Iterator[Labelled]:
@@ -41,51 +50,64 @@ def labelled_swaps(data: Path) -> Iterator[Labelled]:
         for (place, verdicts), filling in zip(found, fillings, strict=True):
             for swap in reader.swaps_at(place, filling):
                 if swap.other in verdicts:
-                    yield swap, rater.features(swap), verdicts[swap.other]
+                    yield Labelled(name, swap, rater.features(swap), verdicts[swap.other])
 
 
-def fit(labelled: Sequence[Labelled]) -> dict[str, float]:
-    """Features first: offsets would take their credit, and help only with the labelled words."""
-    swaps, features, accepted = zip(*labelled, strict=True)
-    general = _regress(features, accepted)
+def fit(labelled: Sequence[Labelled]) -> dict[str, Any]:
+    """An offset's column holds its spread, so that one penalty suits them all."""
+    keys = [offset_keys(one.swap.place, one.swap.synonym) for one in labelled]
     rows = [
-        {"odds": reader.log_odds(general, swap, one)}
-        | dict(zip(reader.offset_names(swap), OFFSET_SPREADS, strict=True))
-        for swap, one in zip(swaps, features, strict=True)
+        one.features | {key: NARROWER * spread for key, spread in own.items()}
+        for one, own in zip(labelled, keys, strict=True)
     ]
-    offsets = _regress(rows, accepted)
-    scale, spreads = offsets.pop("odds"), {k: v for row in rows for k, v in row.items()}
-    shifts = {name: round(weight * spreads[name], 2) for name, weight in offsets.items()}
-    weights = {name: round(weight * scale, 2) for name, weight in general.items()}
-    return weights | {name: shift for name, shift in shifts.items() if abs(shift) > 0.1}
+    columns, regression = DictVectorizer(), LogisticRegression(fit_intercept=False, max_iter=500)
+    regression.fit(columns.fit_transform(rows), [one.accepted for one in labelled])
+    fitted = dict(zip(columns.feature_names_, regression.coef_[0].tolist(), strict=True))
+    offsets = {key: fitted[key] * NARROWER * size for own in keys for key, size in own.items()}
+    return {
+        "features": {name: round(fitted[name], 2) for name in labelled[0].features},
+        "offsets": {
+            key: round(shift, 2)
+            for key, shift in sorted(offsets.items())
+            if abs(shift) > LEAST_OFFSET
+        },
+    }
 
 
-def _regress(rows: Sequence[dict[str, float]], accepted: Sequence[bool]) -> dict[str, float]:
-    columns = DictVectorizer()
-    fitted = LogisticRegression(fit_intercept=False).fit(columns.fit_transform(rows), accepted)
-    return dict(zip(columns.feature_names_, fitted.coef_[0].tolist(), strict=True))
-
-
-def main(data: Path) -> None:
-    labelled = list(labelled_swaps(data))
-    swaps, accepted = [one[0] for one in labelled], np.array([one[2] for one in labelled])
-    folds = [zlib.crc32(one.place.text.encode()) % FOLDS for one in swaps]
+def held_out_chances(labelled: Sequence[Labelled]) -> np.ndarray:
+    """Each from a fit that saw no label of its sentence."""
+    folds = [zlib.crc32(one.swap.place.text.encode()) % FOLDS for one in labelled]
     partial_fits = [
         fit([one for one, own in zip(labelled, folds, strict=True) if own != fold])
         for fold in range(FOLDS)
     ]
     held_out = zip(labelled, folds, strict=True)
-    chances = expit([reader.log_odds(partial_fits[fold], *one[:2]) for one, fold in held_out])
-    print(f"{len(swaps):,} labels, {accepted.mean():.0%} accepted.")
-    first = roc_auc_score(accepted, [one.rating for one in swaps])
+    odds = [reader.log_odds(partial_fits[fold], one.swap, one.features) for one, fold in held_out]
+    return expit(odds).round(2)
+
+
+def main(data: Path) -> None:
+    labelled = list(labelled_swaps(data))
+    chances, accepted = held_out_chances(labelled), np.array([one.accepted for one in labelled])
+    print(f"{len(labelled):,} labels, {accepted.mean():.0%} accepted.")
+    first = roc_auc_score(accepted, [one.swap.rating for one in labelled])
     print(
         f"AUC on held-out texts: {roc_auc_score(accepted, chances):.3f}; network alone {first:.3f}"
     )
-    kept = {least: chances >= least for least in (0.5, 0.7, 0.8, 0.9)}
-    lines = [(at, f"{one.mean():.0%}", f"{accepted[one].mean():.0%}") for at, one in kept.items()]
+
+    def shares(among: np.ndarray, least: float) -> tuple[str, str]:
+        kept = chances[among] >= least
+        return f"{kept.mean():.0%}", f"{accepted[among][kept].mean():.0%}"
+
+    lines = [(least, *shares(np.ones_like(accepted), least)) for least in (0.5, 0.7, 0.8, 0.9)]
     print_table([("Rated at least", "Share of swaps", "Of those, accepted"), *lines])
-    weights = json.dumps(fit(labelled))
-    Path(reader.__file__).with_name(reader.READER_FILE).write_text(weights + "\n")
+    sources = np.array([one.source for one in labelled])
+    by_set = [
+        (name, f"{(sources == name).sum():,}", *shares(sources == name, DEFAULT_NATURALNESS))
+        for name in np.unique(sources)
+    ]
+    print_table([("Set", "Labels", "Would count", "Of those, accepted"), *by_set])
+    store(fit(labelled), READER_FILE)
 
 
 if __name__ == "__main__":

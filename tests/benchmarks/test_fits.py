@@ -9,10 +9,12 @@ import torch
 from benchmarks.common import text_key
 from lexaudit.attack.methods.guided.editable import editable_places
 from lexaudit.attack.methods.guided.expectation import Expectation, Leanings
+from lexaudit.attack.methods.guided.naturalness.reader import StrictReader, log_odds, swaps_at
+from lexaudit.attack.methods.guided.naturalness.stored import READER_FILE, stored_weights
 from lexaudit.attack.shadow import Shadow
 from lexaudit.lexicon.vectors import load_vectors
 from lexaudit.lexicon.words import find_words
-from scripts import fit_expectation, fit_naturalness
+from scripts import fit_expectation, fit_naturalness, fit_reader
 from tests.students.toy import write_vectors
 
 TEXTS = ("the film was not good , but the cast was great .", "a poor plot and a long story")
@@ -71,3 +73,21 @@ def test_a_naturalness_label_finds_its_text_in_any_order(tmp_path, monkeypatch):
     assert examples(texts) == examples(texts[::-1]) == [("good", {"fine": True, "kind": False})]
     with pytest.raises(SystemExit, match="lacks a labelled text"):
         examples(texts[1:])
+
+
+def test_the_reader_learns_which_neighbour_a_substitute_suits():
+    def labelled(text, accepted):
+        (place,) = (p for p in editable_places(text, find_words(text)) if p.spelling == "short")
+        (swap,) = (one for one in swaps_at(place) if one.other == "brief")
+        return fit_reader.Labelled("some", swap, {"bias": 1.0}, accepted)
+
+    visit, rope = labelled("It was a short visit.", True), labelled("It was a short rope.", False)
+    weights = fit_reader.fit([visit, rope] * 20)
+    good, bad = (log_odds(weights, one.swap, one.features) for one in (visit, rope))
+    assert good > 1 > -1 > bad
+
+
+def test_the_shipped_reader_weighs_exactly_the_features_that_it_is_given():
+    (swap, *_) = swaps_at(editable_places("A film.", find_words("A film."))[-1])
+    given = StrictReader(None, ["A film."]).features(swap)
+    assert stored_weights(READER_FILE)["features"].keys() == given.keys()

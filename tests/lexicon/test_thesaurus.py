@@ -21,6 +21,12 @@ def test_every_line_follows_the_format():
                 assert entry.text != head
 
 
+def test_marks_are_read_and_are_no_part_of_the_substitute():
+    entries = {one.text: one for sense in thesaurus.senses("rescue") for one in sense.entries}
+    assert (entries["save"].drop_in, entries["save"].safe) == (True, True)
+    assert (entries["bail out"].drop_in, entries["bail out"].safe) == (False, False)
+
+
 def test_no_substitute_adds_or_drops_a_negation():
     for head in thesaurus.heads():
         for sense in thesaurus.senses(head):

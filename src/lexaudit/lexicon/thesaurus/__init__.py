@@ -14,6 +14,8 @@ class Entry(NamedTuple):
     """Works in nine of ten sentences with the sense; the others work in about seven."""
     after_verb_only: bool
     """`short on wit` can follow `is`, but cannot stand before a noun."""
+    drop_in: bool
+    """The plain word that a reader would name, which fits whenever the sense is meant."""
 
 
 class Sense(NamedTuple):
@@ -53,4 +55,5 @@ def senses(head: str) -> tuple[Sense, ...]:
 
 
 def _entry(marked: str) -> Entry:
-    return Entry(marked.strip(">?"), not marked.endswith("?"), marked.startswith(">"))
+    first, last = marked[0], marked[-1]
+    return Entry(marked.strip(">?!"), last != "?", first == ">", last == "!")

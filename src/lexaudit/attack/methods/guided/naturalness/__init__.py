@@ -1,57 +1,68 @@
 """The chance that a careful reader accepts a substitute in its place.
 
-A small network, plus an offset for each word and pair that was labelled.
-scripts/fit_naturalness.py makes the weights.
+A small network, plus offsets for what was labelled. scripts/fit_naturalness.py makes the weights.
 """
 
-import json
-import lzma
+from collections import defaultdict
+from dataclasses import dataclass
 from functools import cache
-from importlib.resources import files
-from typing import Any
 
 import numpy as np
 from scipy.special import expit
 
 from lexaudit.attack.methods.guided.editable import Place
 from lexaudit.attack.methods.guided.naturalness.features import features
-from lexaudit.lexicon.slots import tag_of
+from lexaudit.attack.methods.guided.naturalness.offsets import total_offset
+from lexaudit.attack.methods.guided.naturalness.stored import NETWORK_FILE, stored_weights
 from lexaudit.lexicon.substitutes import Synonym
+from lexaudit.models.decision import Floats
 from lexaudit.models.helpers.masked_lm import Filling
 
-WEIGHTS_FILE = "weights.json.xz"
+
+@dataclass(frozen=True)
+class Swap:
+    """A substitute in its place, in the sense that rates best there."""
+
+    place: Place
+    synonym: Synonym
+    rating: float
+    offset: float
+    """The part of the rating's log-odds that is remembered from labels."""
+    sense_odds: float
+    """The mean log-odds of all substitutes of that sense."""
+
+    @property
+    def other(self) -> str:
+        return self.synonym.text
 
 
 def naturalness(place: Place, filling: Filling | None = None) -> dict[str, float]:
-    """By replacement. Without a `filling` it is a rougher guess, at no cost in model time."""
+    """The ratings alone, by replacement."""
+    return {swap.other: swap.rating for swap in swaps_at(place, filling)}
+
+
+def swaps_at(place: Place, filling: Filling | None = None) -> list[Swap]:
+    """Without a `filling` the ratings are a rougher guess, at no cost in model time."""
     if not place.synonyms:
-        return {}
-    weights = _weights()
-    hidden = np.maximum(features(place, filling) @ weights["hidden"] + weights["hidden_bias"], 0)
-    offsets = [
-        sum(weights["offsets"].get(key, 0.0) for key in offset_keys(place, one))
-        for one in place.synonyms
-    ]
+        return []
+    layers, known = _layers(), stored_weights(NETWORK_FILE)["offsets"]
+    hidden = np.maximum(features(place, filling) @ layers["hidden"] + layers["hidden_bias"], 0)
+    offsets = [total_offset(known, place, one) for one in place.synonyms]
+    odds = hidden @ layers["output"] + layers["output_bias"] + offsets
+    by_sense: defaultdict[int, list[float]] = defaultdict(list)
+    for one, own in zip(place.synonyms, odds.tolist(), strict=True):
+        by_sense[one.reading.number].append(own)
     # Rounded, since the language model's last bits vary with the rest of its batch.
-    chances = expit(hidden @ weights["output"] + weights["output_bias"] + offsets).round(2)
-    best: dict[str, float] = {}
-    for one, chance in zip(place.synonyms, chances.tolist(), strict=True):
-        best[one.text] = max(chance, best.get(one.text, 0.0))
-    return best
-
-
-def offset_keys(place: Place, synonym: Synonym) -> tuple[str, ...]:
-    part, head, other = synonym.reading.sense.part, synonym.reading.lemma, synonym.entry.text
-    sense = f"{part}|{head}|{synonym.reading.sense.entries[0].text}"
-    return (
-        f"{part}|{head}>{other}",
-        f"{part}>{other}",
-        sense,
-        f"{sense}|{tag_of(place.slot.after[0])[:2]}",
-    )
+    means = {sense: round(sum(some) / len(some), 1) for sense, some in by_sense.items()}
+    ratings = expit(odds).round(2).tolist()
+    best: dict[str, Swap] = {}
+    for one, rating, offset in zip(place.synonyms, ratings, offsets, strict=True):
+        if one.text not in best or rating > best[one.text].rating:
+            best[one.text] = Swap(place, one, rating, offset, means[one.reading.number])
+    return list(best.values())
 
 
 @cache
-def _weights() -> dict[str, Any]:
-    stored = json.loads(lzma.decompress((files(__name__) / WEIGHTS_FILE).read_bytes()))
-    return {name: part if name == "offsets" else np.array(part) for name, part in stored.items()}
+def _layers() -> dict[str, Floats]:
+    stored = stored_weights(NETWORK_FILE)
+    return {name: np.array(part) for name, part in stored.items() if name != "offsets"}

@@ -2,13 +2,14 @@
 
 import math
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Sequence, Set
 from functools import lru_cache
 
 import numpy as np
 
 from lexaudit.attack.methods.guided.editable import Place
 from lexaudit.lexicon import thesaurus
+from lexaudit.lexicon.inflection import lemmas
 from lexaudit.lexicon.slots import BE, HAVE, has_degree, tag_of
 from lexaudit.lexicon.substitutes import Reading, Synonym, readings, synonyms
 from lexaudit.lexicon.words import zipf
@@ -19,8 +20,8 @@ _PARTS = ("adj", "adv", "n", "vt", "vi", "vc", "x")
 _ENDINGS = ("S", "Z", "G", "D", "N", "R")
 _CLASSES = ("JJ", "RB", "NN", "VB", "IN", "DT", "CC", "TO", "PR", "MD", "RP", ".")
 _SAME_FORM = {"VBN": "VBD", "VBP": "VB", "IN": "XX", "CC": "XX", "DT": "XX", "TO": "XX"}
-_RUNNERS_UP = 10
-FROM_LANGUAGE_MODEL = 14
+_RUNNERS_UP, _VOTERS = 10, 15
+FROM_LANGUAGE_MODEL = 19
 """The last columns, which are zero until the language model has read the sentence."""
 
 
@@ -61,10 +62,7 @@ def _of_synonyms(phrase: str) -> Floats:
         reading, entry = one.reading, one.entry
         own_senses = thesaurus.senses(entry.text)
         returns = [
-            back.safe
-            for sense in own_senses
-            for back in sense.entries
-            if back.text == reading.lemma
+            back for sense in own_senses for back in sense.entries if back.text == reading.lemma
         ]
         rows.append(
             [
@@ -76,7 +74,9 @@ def _of_synonyms(phrase: str) -> Floats:
                 *(len({sense.tag[:2] for sense in senses}) > 1, usual == _form(reading.tag)),
                 *(usual[:2] == _form(reading.tag)[:2], " " in phrase, zipf(phrase) / 2 - 2),
                 *(zipf(one.text) / 2 - 2, one.text.count(" ") / 2, " " in one.text),
-                *("-" in one.text, has_degree(one.text), bool(returns), any(returns)),
+                *("-" in one.text, has_degree(one.text), bool(returns)),
+                *(any(back.safe for back in returns), any(back.drop_in for back in returns)),
+                *(entry.drop_in, any(other.drop_in for other in reading.sense.entries)),
                 *(bool(own_senses), max((sense.share for sense in own_senses), default=0.0)),
             ]
         )
@@ -95,6 +95,14 @@ class _Fit:
         for word in others:
             votes[_form(tag_of(word))] += math.exp(logs[word] / 2)
         self._forms = Counter({form: vote / sum(votes.values()) for form, vote in votes.items()})
+        self._ranks = {word: rank for rank, word in enumerate(others)}
+        self._top = self._lift(others[0]) if others else 0.0
+        # A runner-up votes for its dictionary forms, and the nearer the top the more.
+        self._heads = {
+            head: 1 / (rank + 2)
+            for rank, word in reversed(list(enumerate(others[:_VOTERS])))
+            for head in (word, *(lemma for lemma, _ in lemmas(word)))
+        }
 
     def of(self, found: Sequence[Synonym]) -> list[list[float]]:
         # A phrase has no probability of its own, but the other words of its sense do.
@@ -106,6 +114,10 @@ class _Fit:
         means = {sense: sum(lifts) / len(lifts) for sense, lifts in best.items()}
         leader = max(means.values(), default=0.0)
         rows = []
+        backing = {
+            reading.number: self._votes(reading, {entry.text for entry in reading.sense.entries})
+            for reading in {one.reading.number: one.reading for one in found}.values()
+        }
         for one in found:
             sense, first = one.reading.number, one.text.split(" ")[0]
             rows.append(
@@ -117,6 +129,9 @@ class _Fit:
                     *(first in self._logs, self._lift(first)),
                     *(sense in best, best.get(sense, [0.0])[-1], means.get(sense, 0.0)),
                     means.get(sense, leader) - leader,
+                    *(1 / (self._ranks.get(one.text, math.inf) + 1), self._top),
+                    *(backing[sense], max(backing.values()) - backing[sense]),
+                    self._votes(one.reading, _neighbours(one.entry.text)),
                 ]
             )
         return rows
@@ -124,8 +139,20 @@ class _Fit:
     def _lift(self, word: str) -> float:
         return (self._logs.get(word, self._base) - self._base) / 4
 
+    def _votes(self, reading: Reading, heads: Set[str]) -> float:
+        """The word's own other forms are no evidence."""
+        return math.fsum(
+            self._heads[head] for head in (self._heads.keys() & heads) - {reading.lemma}
+        )
+
     def _part_share(self, reading: Reading) -> float:
         return sum(share for form, share in self._forms.items() if form[:2] == reading.tag[:2])
+
+
+@lru_cache(maxsize=20_000)
+def _neighbours(head: str) -> frozenset[str]:
+    """If the runners-up are a substitute's own synonyms, it has the sense that is meant."""
+    return frozenset(entry.text for sense in thesaurus.senses(head) for entry in sense.entries)
 
 
 def _form(tag: str) -> str:

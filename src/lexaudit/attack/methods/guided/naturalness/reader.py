@@ -4,46 +4,30 @@ It starts from the network's rating, and adds what the user's own rows say of th
 scripts/fit_reader.py makes the weights.
 """
 
-import json
 import math
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
-from functools import cache
-from importlib.resources import files
+from typing import Any
 
 from scipy.special import expit, logit
 
 from lexaudit.attack.methods.guided.editable import Place, editable_places
-from lexaudit.attack.methods.guided.naturalness import naturalness
+from lexaudit.attack.methods.guided.naturalness import Swap, swaps_at
+from lexaudit.attack.methods.guided.naturalness.offsets import total_offset
+from lexaudit.attack.methods.guided.naturalness.stored import READER_FILE, stored_weights
 from lexaudit.attack.methods.guided.naturalness.usage import Usage
 from lexaudit.attack.search import Steps, consult
 from lexaudit.core.edits import Edit
-from lexaudit.lexicon.substitutes import Synonym
 from lexaudit.lexicon.words import find_words, zipf
 from lexaudit.models.helpers.handle import HelperHandle
 from lexaudit.models.helpers.masked_lm import Filling, Gap
 
-READER_FILE = "reader.json"
+__all__ = ["CONCESSIONS", "StrictReader", "Swap", "log_odds", "swaps_at"]
+
 # Of swaps that the thesaurus does not list, about one in eight reads naturally.
 _UNLISTED = 0.12
 # `Slow, but moving` praises and `slow, though moving` blames, yet each entails the other.
 CONCESSIONS = {(word, other) for word in ("but", "yet") for other in ("though", "although")}
 _MAY_CHANGE_THE_LABEL = 0.3
-
-
-@dataclass(frozen=True)
-class Swap:
-    """A substitute in its place, with the naturalness model's first rating."""
-
-    place: Place
-    other: str
-    rating: float
-
-    @property
-    def synonym(self) -> Synonym:
-        """In the commonest of the senses that offer it."""
-        offered = (one for one in self.place.synonyms if one.text == self.other)
-        return max(offered, key=lambda one: one.reading.sense.share)
 
 
 class StrictReader:
@@ -59,7 +43,7 @@ class StrictReader:
         return [swaps_at(*pair) for pair in zip(places, fillings, strict=True)]
 
     def chance(self, swap: Swap) -> float:
-        odds = log_odds(_weights(), swap, self.features(swap))
+        odds = log_odds(stored_weights(READER_FILE), swap, self.features(swap))
         concedes = (swap.place.spelling, swap.other) in CONCESSIONS
         ceiling = _MAY_CHANGE_THE_LABEL if concedes else 0.98
         return min(round(float(expit(odds)), 2), ceiling)
@@ -82,7 +66,10 @@ class StrictReader:
         return {
             "bias": 1.0,
             "first rating": float(logit(min(max(swap.rating, 0.005), 0.995))),
+            "remembered": swap.offset,
+            "its sense's rating": swap.sense_odds,
             "marked safe": synonym.entry.safe,
+            "marked drop-in": synonym.entry.drop_in,
             "adjective": synonym.reading.sense.part == "adj",
             "listed first": synonym.rank == 0,
             "common": zipf(swap.other) - 4,
@@ -95,21 +82,6 @@ class StrictReader:
         return self._language_model.run("fill", gaps)
 
 
-def swaps_at(place: Place, filling: Filling | None = None) -> list[Swap]:
-    return [Swap(place, *rated) for rated in naturalness(place, filling).items()]
-
-
-def offset_names(swap: Swap) -> tuple[str, str]:
-    """Labelled pairs and heads have offsets of their own."""
-    synonym = swap.synonym
-    return f"{synonym.reading.lemma}>{synonym.entry.text}", f"{synonym.reading.lemma}>"
-
-
-def log_odds(weights: Mapping[str, float], swap: Swap, features: Mapping[str, float]) -> float:
-    odds = sum(weights[name] * value for name, value in features.items())
-    return odds + sum(weights.get(name, 0.0) for name in offset_names(swap))
-
-
-@cache
-def _weights() -> dict[str, float]:
-    return dict(json.loads((files(__package__) / READER_FILE).read_bytes()))
+def log_odds(weights: Mapping[str, Any], swap: Swap, features: Mapping[str, float]) -> float:
+    odds: float = sum(weights["features"][name] * value for name, value in features.items())
+    return odds + total_offset(weights["offsets"], swap.place, swap.synonym)
