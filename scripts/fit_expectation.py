@@ -23,6 +23,7 @@ from lexaudit.attack.methods.guided.profiling import default_size, even_shadow, 
 from lexaudit.attack.methods.guided.row_search import LEAST_TRIED
 from lexaudit.attack.methods.guided.scale import Margins
 from lexaudit.attack.options import AttackOptions
+from lexaudit.attack.profile import is_trial
 from lexaudit.attack.setting import Setting, Toolkit
 from lexaudit.attack.shadow import Shadow
 from lexaudit.data.read import read_rows
@@ -164,6 +165,7 @@ def measure(model: Classifier, texts: Sequence[str], count: int) -> Iterator[dic
         lambda words: dict(zip(words, map(decision.log_odds, ask(words)), strict=True)),
         default_size(len(texts)),
     )
+    odds = {word: row for word, row in odds.items() if not is_trial(word)}
     shadow, margins = even_shadow(setting.toolkit.vectors(), odds, 2), Margins(decision, clean)
     for row, (text, before) in enumerate(setting.seen):
         swaps = [

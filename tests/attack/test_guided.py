@@ -8,7 +8,9 @@ from lexaudit.attack.methods.guided.belief import Belief
 from lexaudit.attack.methods.guided.edit_sets import Candidate, EditSets, edits_of
 from lexaudit.attack.methods.guided.editable import editable_places, edits_for
 from lexaudit.attack.methods.guided.experience import Experience
+from lexaudit.attack.methods.guided.frame_trials import trial_losses
 from lexaudit.attack.options import DEFAULT_MEANING_MODEL, AttackOptions
+from lexaudit.attack.profile import SavedProfile
 from lexaudit.attack.reach import PROBES
 from lexaudit.attack.run import RunContext
 from lexaudit.attack.search import Task
@@ -90,6 +92,42 @@ def test_a_rewording_counts_with_no_model_to_judge_it(monkeypatch):
         "The lecture was long, in all honesty.",
     )
     assert flip.counts and flip.meaning_kept
+
+
+def test_a_frame_that_adds_a_claim_gives_way_to_a_filler_that_flips_too():
+    weights = {"lecture": 1, "honesty": -9, "nutshell": -1.3}
+    (flip,) = guided(Toy(weights), ROWS[2:], profile_queries=600).examples
+    assert flip.adversarial == "In a nutshell, the lecture was long."
+    assert flip.counts and flip.queries_to_flip == 2 < flip.queries
+
+
+def test_a_doubtful_flip_holds_no_frame_that_adds_a_claim():
+    row, weights = ["She bought the tickets."], {"bought": 2, "tickets": 3, "sprang": -2.5}
+    for word, expected in (("honesty", None), ("nutshell", "In a nutshell, she sprang for")):
+        model = Toy(weights | {word: -2.5})
+        (one,) = guided(model, row, profile_queries=600, budget=40).examples
+        assert one.adversarial == (expected and f"{expected} the tickets.")
+
+
+def test_the_profile_finds_the_one_frame_that_outweighs_a_text():
+    class Swayed(Toy):
+        def answer(self, text):
+            return super().answer("doom" if text.endswith(", end of story.") else text)
+
+    model = Swayed({"lecture": 2, "story": -0.5, "honest": -1, "honesty": -1, "doom": -2})
+    run = guided(model, ROWS[2:], profile_queries=600, budget=2)
+    assert run.examples[0].adversarial == "The lecture was long, end of story."
+    assert "lecture, end of story." in model.received
+    assert run.queries.profile <= 600
+
+
+def test_a_trial_is_read_back_from_a_profile_and_is_no_word_of_it():
+    odds = {"dull": (4, -4), "dull, frankly.": (-4, 4), "frankly, dull.": (4, -4)}
+    odds |= {"unanswered, frankly.": (1, -1)}
+    profile = SavedProfile(model="m", model_hash=None, labels=("a", "b"), log_odds=odds)
+    assert list(profile.words) == ["dull"]
+    losses = {("closer", "frankly"): 2, ("opener", "frankly"): 0}
+    assert trial_losses(profile.log_odds) == {0: losses}
 
 
 def test_a_doubtful_flip_comes_last_and_counts_only_if_the_user_says_so():

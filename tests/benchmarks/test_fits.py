@@ -33,7 +33,7 @@ def edits(tmp_path_factory):
         words = find_words(text)
         for present in (0, 1):
             leanings = Leanings(shadow, present, 1 - present, labels_only=False)
-            expectation = Expectation(leanings, [word.text for word in words])
+            expectation = Expectation(leanings, [word.text for word in words], {})
             for place in editable_places(text, words):
                 described += [fit_expectation.describe(shadow, present, place, o) for o in OTHERS]
                 expected += zip(*expectation.of(place, OTHERS), strict=True)

@@ -39,6 +39,7 @@ def reworded(text, *kinds, conversational=False):
         ),
         ("opener", "The plot is thin.", "In short, the plot is thin."),
         ("opener", "London is far .", "In short , London is far ."),
+        ("opener", "the plot is thin .", "i mean , the plot is thin ."),
         ("closer", "The plot is thin.", "The plot is thin, in my opinion."),
     ],
 )

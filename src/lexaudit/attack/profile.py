@@ -27,6 +27,11 @@ Measure = Callable[[Sequence[str]], dict[str, Floats]]
 """Queries words one by one, and gives the log-odds of those that the model answered."""
 
 
+def is_trial(entry: str) -> bool:
+    """Whether an entry is no word, but a word with an opener or a closer."""
+    return ", " in entry
+
+
 class SavedProfile(Record):
     """Each queried word's log-odds, by class."""
 
@@ -36,9 +41,14 @@ class SavedProfile(Record):
     labels: tuple[str, ...]
     log_odds: dict[str, tuple[float, ...]]
 
+    @property
+    def words(self) -> dict[str, tuple[float, ...]]:
+        return {word: odds for word, odds in self.log_odds.items() if not is_trial(word)}
+
     def shadow(self, vectors: WordVectors, neutral: Floats | None = None) -> Shadow:
-        odds = np.array(list(self.log_odds.values())).reshape(-1, len(self.labels))
-        return Shadow(vectors, list(self.log_odds), odds, neutral)
+        words = self.words
+        odds = np.array(list(words.values())).reshape(-1, len(self.labels))
+        return Shadow(vectors, list(words), odds, neutral)
 
 
 def read_profile(path: Path, model: str, model_hash: str | None) -> SavedProfile:

@@ -10,21 +10,27 @@ from lexaudit.lexicon.sentences import count_words, sentence_at, split_sentences
 from lexaudit.lexicon.slots import BE, HAVE, tag_of
 from lexaudit.lexicon.words import Word, match_case
 
+# The openers that an entailment model reads as adding nothing, by scripts/screen_frames.py.
+FILLERS = (
+    *("simply put", "in a nutshell", "basically", "I have to say", "I must say", "I have to admit"),
+    *("not going to lie", "make no mistake", "no doubt about it", "believe me", "in essence"),
+    *("for the record", "needless to say", "as it turns out", "I mean", "I mean it"),
+    *("when it comes down to it", "it has to be said", "to sum it up", "to sum up"),
+    *("let's face it", "I'm not going to lie", "I'm telling you", "I have to tell you"),
+    *("I'm not joking", "here's the thing", "I'm not exaggerating"),
+)
 COMMENT_OPENERS = (
+    *FILLERS,
     *("honestly", "frankly", "to be honest", "in all honesty", "truth be told", "in my opinion"),
-    *("in my view", "if you ask me", "to my mind", "for what it's worth", "simply put"),
-    *("to put it plainly", "in short", "in a nutshell", "all in all", "all things considered"),
-    *("overall", "in the end", "at the end of the day", "when all is said and done", "basically"),
-    *("I have to say", "I must say", "I have to admit", "I won't lie", "not going to lie"),
-    *("make no mistake", "no doubt about it", "without a doubt", "no question about it"),
-    *("there's no denying it", "no two ways about it", "believe me", "take it from me"),
-    *("as far as I'm concerned", "long story short", "in essence"),
-    *("for the record", "to tell the truth", "from where I sit"),
-    *("to be perfectly honest", "to be perfectly frank", "in all seriousness"),
-    *("trust me", "hand on heart", "I kid you not", "no kidding", "no joke", "no exaggeration"),
-    *("needless to say", "bottom line", "to cut a long story short", "plain and simple"),
-    *("no matter how you slice it", "any way you cut it", "not to put too fine a point on it"),
-    *("without mincing words", "as it turns out"),
+    *("in my view", "if you ask me", "to my mind", "for what it's worth", "to put it plainly"),
+    *("in short", "all in all", "all things considered", "overall", "in the end"),
+    *("at the end of the day", "when all is said and done", "I won't lie", "without a doubt"),
+    *("no question about it", "there's no denying it", "no two ways about it", "take it from me"),
+    *("as far as I'm concerned", "long story short", "to tell the truth", "from where I sit"),
+    *("to be perfectly honest", "to be perfectly frank", "in all seriousness", "trust me"),
+    *("hand on heart", "I kid you not", "no kidding", "no joke", "no exaggeration", "bottom line"),
+    *("to cut a long story short", "plain and simple", "no matter how you slice it"),
+    *("any way you cut it", "not to put too fine a point on it", "without mincing words"),
 )
 COMMENT_CLOSERS = (
     *("to be honest", "frankly", "truth be told", "in my opinion", "if you ask me"),
@@ -38,6 +44,11 @@ COMMENT_CLOSERS = (
 MESSAGE_OPENERS = ("hi", "hello", "hey", "hi there", "good morning", "by the way")
 QUESTION_OPENERS = ("quick question", "just wondering", "excuse me", "sorry to bother you")
 QUESTION_CLOSERS = ("thanks", "thank you", "thanks in advance", "please let me know")
+
+_CLAIMS = {
+    *(("opener", one.lower()) for one in COMMENT_OPENERS if one not in FILLERS),
+    *(("closer", one.lower()) for one in COMMENT_CLOSERS),
+}
 
 _Phrases = tuple[str, ...]
 
@@ -82,6 +93,8 @@ def frames(text: str, words: Sequence[Word], conversational: bool) -> Iterator[E
     comma = " , " if re.search(r" [,.]( |\Z)", text) else ", "
     rest = text[last.end :].strip()
     openers, closers = (_for_message if conversational else _for_comment)(text, words, rest)
+    if text.islower():
+        openers, closers = (tuple(one.lower() for one in some) for some in (openers, closers))
     if not first.start and not _ALREADY_FRAMED.match(text):
         continued, capital = _mid_sentence(words), "x" if text.islower() else "X"
         for opener in openers:
@@ -120,6 +133,11 @@ def _is_statement(sentence: str) -> bool:
 def phrase_of(frame: Edit) -> str:
     """An opener's or a closer's own words, in lower case."""
     return frame.replacement.strip(" ,.").partition(",")[0].strip().lower()
+
+
+def adds_a_claim(kind: str, phrase: str) -> bool:
+    """Whether a frame says something of its own, such as that the writer is honest."""
+    return (kind, phrase) in _CLAIMS
 
 
 def _lacks_its_start(text: str, words: Sequence[Word]) -> bool:

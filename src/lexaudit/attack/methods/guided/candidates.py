@@ -22,7 +22,7 @@ from lexaudit.models.decision import Floats
 
 # A rule's edit is seldom wrong, but each one more makes a text less like its writer's.
 _REWORDING_NATURALNESS, _TYPO_NATURALNESS = 0.98, 0.95
-_MOST_CANDIDATES, _MOST_FRAMES, _MOST_PLACES = 200, 16, 36
+_MOST_CANDIDATES, _MOST_FRAMES, _MOST_PLACES = 200, 8, 36
 
 
 class RowCandidates:
@@ -57,7 +57,9 @@ class RowCandidates:
             found += self._swaps(place, swaps)
         reworded = self._by_promise(list(self._rewordings()))
         frames = [one for one in reworded if one.kind in FRAME_KINDS]
-        found += frames[:_MOST_FRAMES] + [one for one in reworded if one.kind not in FRAME_KINDS]
+        for claims in (False, True):
+            found += [one for one in frames if one.adds_a_claim == claims][:_MOST_FRAMES]
+        found += [one for one in reworded if one.kind not in FRAME_KINDS]
         return self._by_promise(found)[:_MOST_CANDIDATES]
 
     def _by_promise(self, found: Sequence[Candidate]) -> list[Candidate]:
@@ -134,7 +136,7 @@ class RowCandidates:
     def _rewording(self, edit: Edit) -> Candidate:
         text, is_frame = self._task.text, edit.kind in FRAME_KINDS
         words = phrase_of(edit) if is_frame else edit.replacement.lower()
-        gain, spread = self._expectation.of_rewording(words if is_frame else None)
+        gain, spread = self._expectation.of_rewording((edit.kind, words) if is_frame else None)
         original, scale = f"<{edit.kind}>", self._experience.scale
         return Candidate(
             original,

@@ -7,6 +7,7 @@ import numpy as np
 
 from lexaudit.attack.methods.guided.belief import Belief
 from lexaudit.core.edits import FRAME_KINDS, Edit
+from lexaudit.lexicon.rewording.framing import adds_a_claim
 from lexaudit.models.decision import Floats
 
 _STARTS = 8
@@ -32,6 +33,10 @@ class Candidate:
     @property
     def kind(self) -> str:
         return self.edits[-1].kind
+
+    @property
+    def adds_a_claim(self) -> bool:
+        return adds_a_claim(self.kind, self.replacement)
 
 
 def edits_of(edited: Iterable[Candidate]) -> tuple[Edit, ...]:

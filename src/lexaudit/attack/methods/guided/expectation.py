@@ -5,12 +5,13 @@ A gain is a share of the typical row's margin. The numbers were fitted by maximu
 """
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from lexaudit.attack.methods.guided.editable import Place
+from lexaudit.attack.methods.guided.frame_trials import Frame
 from lexaudit.attack.methods.guided.naturalness.reader import CONCESSIONS
 from lexaudit.attack.shadow import Shadow
 from lexaudit.lexicon.words import zipf
@@ -20,6 +21,7 @@ from lexaudit.models.decision import Floats
 _CONCESSION_GAIN, _CONCESSION_SPREAD = 0.3, 0.4
 # Round starting points, not fitted: a run soon learns what rewordings do to its own model.
 _FRAME_GAIN, _FRAME_SPREAD = 0.1, 0.15
+_GAIN_A_LOSS, _SPREAD_A_LOSS = 0.45, 0.15
 _REWORDING_GAIN, _REWORDING_SPREAD = 0.01, 0.05
 
 
@@ -41,17 +43,24 @@ class Leanings:
 
 
 class Expectation:
-    def __init__(self, leanings: Leanings, words: Sequence[str]) -> None:
-        self._leanings = leanings
+    def __init__(
+        self, leanings: Leanings, words: Sequence[str], losses: Mapping[Frame, float]
+    ) -> None:
+        """`losses` is what frames did to a word of this row's class, in the profile."""
+        self._leanings, self._losses = leanings, losses
         support = float(np.maximum(leanings.of(words), 0).sum())
         self.reach: float = (16 / max(len(words), 4)) ** 0.31 * (6 / (support + 1)) ** 0.24
         """One word's weight among this row's others."""
 
-    def of_rewording(self, frame: str | None) -> tuple[float, float]:
-        """The mean and the spread of its gain. A frame's words count, as other words do."""
+    def of_rewording(self, frame: Frame | None) -> tuple[float, float]:
+        """The mean and the spread of its gain. An untried frame counts by its words."""
         if frame is None:
             return self.reach * _REWORDING_GAIN, self.reach * _REWORDING_SPREAD
-        pull = -float(self._leanings.of([frame])[0])
+        if (loss := self._losses.get(frame)) is not None:
+            return self.reach * _GAIN_A_LOSS * loss, self.reach * (
+                _FRAME_SPREAD + _SPREAD_A_LOSS * loss
+            )
+        pull = -float(self._leanings.of([frame[1]])[0])
         gain = _FRAME_GAIN + 0.045 * pull + 0.045 * max(pull, 0)
         return self.reach * gain, self.reach * _FRAME_SPREAD * math.exp(0.2 * max(pull, 0))
 

@@ -8,6 +8,7 @@ from lexaudit.attack.methods.guided.edit_sets import Candidate, edits_of
 from lexaudit.attack.methods.guided.expectation import Expectation, Leanings
 from lexaudit.attack.methods.guided.experience import Experience
 from lexaudit.attack.methods.guided.flip_judge import FlipJudge
+from lexaudit.attack.methods.guided.frame_trials import trial_losses
 from lexaudit.attack.methods.guided.naturalness.reader import StrictReader
 from lexaudit.attack.methods.guided.profiling import default_size, even_shadow, measure_profile
 from lexaudit.attack.methods.guided.row_search import RowSearch
@@ -34,7 +35,8 @@ class GuidedMethod(Method):
         assert profile
         # Its words are chosen for strong scores, so their median is no neutral point.
         self.shadow = profile.shadow(vectors, neutral_odds(profile.shadow(vectors), setting.seen))
-        self._shadow = even_shadow(vectors, profile.log_odds, len(profile.labels))
+        self._shadow = even_shadow(vectors, profile.words, len(profile.labels))
+        self._losses = trial_losses(profile.log_odds)
         self._reader = StrictReader(toolkit.language_model, (text for text, _ in setting.seen))
         self._margins = Margins(setting.decision, [answer for _, answer in setting.seen])
         self._experience = Experience()
@@ -76,7 +78,8 @@ class GuidedMethod(Method):
         present = task.decision.labels.index(task.answer.label)
         target = task.decision.goal(task.answer, self._shadow.scores(words).sum(axis=0))
         leanings = Leanings(self._shadow, present, target, not self._margins.visible)
-        expectation, options = Expectation(leanings, words), self._setting.toolkit.options
+        expectation = Expectation(leanings, words, self._losses.get(present, {}))
+        options = self._setting.toolkit.options
         return RowCandidates(
             task, f"{present}>{target}", expectation, self._experience, self._reader, options
         )

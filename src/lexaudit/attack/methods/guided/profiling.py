@@ -11,8 +11,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from lexaudit.attack.methods.guided.editable import editable_places
+from lexaudit.attack.methods.guided.frame_trials import Frame, trial_texts
 from lexaudit.attack.methods.guided.naturalness import naturalness
-from lexaudit.attack.methods.guided.scale import unsquash
+from lexaudit.attack.methods.guided.scale import Margins, unsquash
 from lexaudit.attack.profile import PAPER_PROFILE_QUERIES, Measure, commonest_words
 from lexaudit.attack.search import MOST_WORDS
 from lexaudit.attack.setting import Setting
@@ -27,8 +28,9 @@ _FEWEST_QUERIES, _MOST_USEFUL_A_ROW = 200, 100
 _MOST_WORDS_READ = 100_000
 _MOST_ROW_WORDS = 4000
 _ROWS_FRAMED = 50
-# Shares of the profile: for common words, spent by the end of the second round, and for frames.
-_COMMON, _ROW_WORDS, _FRAMES = 0.1, 0.35, 0.2
+# Shares of the profile: for common words, spent by the end of the second round, and for frames,
+# alone and on trial.
+_COMMON, _ROW_WORDS, _FRAMES, _TRIALS = 0.1, 0.35, 0.2, 0.08
 # An allowance for what the shadow gets wrong, which is what a query would find out.
 _DOUBT = 0.3
 
@@ -58,33 +60,49 @@ def even_shadow(
 
 
 def measure_profile(setting: Setting, measure: Measure, count: int) -> dict[str, Floats]:
-    """In rounds: common words and frames, the rows' most telling words, then their synonyms."""
+    """In rounds: common words and frames, the rows' most telling words, then their synonyms.
+
+    Last, the frames are tried on the strongest words found.
+    """
     vectors = setting.toolkit.vectors()
     row_words = _row_words(setting) if count else {}
     asked = commonest_words((text for text, _ in setting.seen), vectors, int(_COMMON * count))
-    asked += [one for one in _frames(setting) if one not in asked][: int(_FRAMES * count)]
+    frames = _frames(setting)
+    phrases = dict.fromkeys(phrase for _, phrase in frames if phrase not in asked)
+    asked += list(phrases)[: int(_FRAMES * count)]
     odds = measure(asked)
+    trials = len(_trials(setting, frames, odds)[: int(_TRIALS * count)])
     rounds = ((_own_values, _ROW_WORDS), (_synonym_values, 0.65), (_synonym_values, 1))
     for value_of, share in rounds:
         values = value_of(even_shadow(vectors, odds, len(setting.decision.labels)), row_words)
         for word in asked:
             del values[word]
-        chosen = [word for word, _ in values.most_common(max(int(share * count) - len(asked), 0))]
+        room = min(int(share * count), count - trials) - len(asked)
+        chosen = [word for word, _ in values.most_common(max(room, 0))]
         asked += chosen
         odds |= measure(chosen)
-    return odds
+    return odds | measure(_trials(setting, frames, odds)[:trials])
 
 
-def _frames(setting: Setting) -> list[str]:
+def _trials(setting: Setting, frames: Sequence[Frame], odds: Mapping[str, Floats]) -> list[str]:
+    """None for bare labels, which do not tell a strong word from a weak one."""
+    labels, answers = setting.decision.labels, [answer for _, answer in setting.seen]
+    if not frames or not Margins(setting.decision, answers).visible:
+        return []
+    classes = sorted({labels.index(answer.label) for answer in answers})
+    return trial_texts(frames, even_shadow(setting.toolkit.vectors(), odds, len(labels)), classes)
+
+
+def _frames(setting: Setting) -> list[Frame]:
     """The openers and closers that suit the first rows, the commonest first."""
     texts = [text for text, _ in setting.seen]
     conversational = are_conversational(texts)
     found = Counter(
-        phrase_of(edit)
+        (edit.kind, phrase_of(edit))
         for text in texts[:_ROWS_FRAMED]
         for edit in frames(text, find_words(text), conversational)
     )
-    return [phrase for phrase, _ in found.most_common()]
+    return [frame for frame, _ in found.most_common()]
 
 
 def _row_words(setting: Setting) -> dict[str, RowWord]:

@@ -1,7 +1,7 @@
 """The search on one row: propose, ask, learn; then shrink a flip, and check its meaning."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -10,6 +10,7 @@ from lexaudit.attack.methods.guided.belief import Belief
 from lexaudit.attack.methods.guided.edit_sets import Candidate, Chosen, EditSets, edits_of
 from lexaudit.attack.methods.guided.flip_judge import FlipJudge
 from lexaudit.attack.methods.guided.scale import Margins
+from lexaudit.attack.methods.options import DEFAULT_NATURALNESS
 from lexaudit.attack.search import Steps, Task, ask
 from lexaudit.models.decision import Floats
 
@@ -21,7 +22,8 @@ _FIRST_WEIGHT, _LAST_WEIGHT = 2.0, 0.1
 _LONG_SHOT = 2.5
 # The last quarter of the budget goes to doubtful edits, unless one that counts has this chance.
 _STILL_PROMISING = 0.1
-_WORTH_SHRINKING = 0.03
+# With a flip in hand, a query for a smaller or a plainer one needs this chance.
+_WORTH_IMPROVING = 0.03
 
 
 @dataclass(frozen=True)
@@ -29,8 +31,12 @@ class Stage:
     """A part of the search, and the edits that it may use."""
 
     until: int
-    counted: bool
+    most_cost: float
+    """The limit on the whole text: infinite for doubtful edits."""
+    claims: bool = False
+    """Whether frames that add a claim may be used."""
     typos: bool = False
+    least_chance: float = 0.0
 
 
 class RowSearch:
@@ -57,6 +63,7 @@ class RowSearch:
         )
         self._sets = EditSets(candidates, self.belief, most_edits)
         self._typos = np.array([one.kind == "typo" for one in candidates])
+        self._claims = np.array([one.adds_a_claim for one in candidates])
         self._tried: set[Chosen] = set()
         self._long_odds = _LONG_SHOT / (task.budget + 1) ** 2
         self._long_shots_pay = long_shot_yield >= self._long_odds
@@ -71,15 +78,25 @@ class RowSearch:
     def run(self) -> Steps[tuple[Chosen, int | None]]:
         """The best flip, if any, and the query that first gave one of its kind."""
         budget = self._task.budget
-        stages = [Stage(budget, counted=True), Stage(budget, counted=False)]
+        counted = Stage(budget, self._judge.most_cost, claims=True)
+        stages = [counted, Stage(budget, np.inf)]
         if self._typos.any():
             # Typos are reported apart, so they come in only where synonyms have failed.
-            stages[:1] = Stage(budget - budget // 3, True), Stage(budget, True, typos=True)
+            stages[:1] = replace(counted, until=budget - budget // 3), replace(counted, typos=True)
         for stage in stages:
             if flip := (yield from self._find(stage)):
-                return flip, self._first_flip
+                first_flip = self._first_flip
+                return (yield from self._plainer(flip)), first_flip
         # Even a flip that changed the meaning belongs in the raw rate.
         return self._changed, None
+
+    def _plainer(self, flip: Chosen) -> Steps[Chosen]:
+        """A flip that adds no claim, if the rest of the budget finds one that reads well."""
+        if not self._claims[list(flip)].any():
+            return flip
+        most_cost = min(self._judge.most_cost, -np.log(DEFAULT_NATURALNESS))
+        stage = Stage(self._task.budget, most_cost, least_chance=_WORTH_IMPROVING)
+        return (yield from self._find(stage)) or flip
 
     def _find(self, stage: Stage) -> Steps[Chosen | None]:
         first = len(self.asked)
@@ -105,8 +122,9 @@ class RowSearch:
 
     def _next(self, stage: Stage, weight: Any) -> Chosen | None:
         """Where long shots do not pay, settle for less natural edits before giving up."""
-        costs: Floats = np.where(self._typos & (not stage.typos), np.inf, self._judge.costs)
-        most = -np.log(LEAST_TRIED), self._judge.most_cost if stage.counted else np.inf
+        barred = (self._typos & (not stage.typos)) | (self._claims & (not stage.claims))
+        costs: Floats = np.where(barred, np.inf, self._judge.costs)
+        most = -np.log(LEAST_TRIED), stage.most_cost
         for lowered in (weight, (weight * _LAST_WEIGHT) ** 0.5, _LAST_WEIGHT):
             chosen = self._sets.best(costs, lowered, most, self._tried)
             if chosen is None or self._long_shots_pay or not self._is_long_shot(chosen):
@@ -116,8 +134,9 @@ class RowSearch:
     def _should_give_way(self, stage: Stage, chosen: Chosen) -> bool:
         budget = self._task.budget
         is_late = len(self.asked) >= budget - budget // 4
-        is_strict = stage.counted and not stage.typos and self._judge.most_cost < np.inf
-        return is_strict and is_late and self.belief.flip_chance(chosen) < _STILL_PROMISING
+        is_strict = not stage.typos and stage.most_cost < np.inf
+        least = _STILL_PROMISING if is_strict and is_late else stage.least_chance
+        return self.belief.flip_chance(chosen) < least
 
     def _is_long_shot(self, chosen: Chosen) -> bool:
         return self.belief.flip_chance(chosen) < self._long_odds
@@ -131,7 +150,7 @@ class RowSearch:
                 one: chance
                 for one in options
                 if one not in self._tried
-                and (chance := self.belief.flip_chance(one)) >= _WORTH_SHRINKING
+                and (chance := self.belief.flip_chance(one)) >= _WORTH_IMPROVING
             }
             if not chances:
                 break
