@@ -1,4 +1,8 @@
-"""Eight-bit linear layers for lexaudit's own helper models. The audited model never gets them."""
+"""Eight-bit linear layers for lexaudit's own helper models. The audited model never gets them.
+
+oneDNN's operators are private, but float32 and torchao run slower, and ONNX Runtime takes longer to
+start and, in its own quantisation, scales a whole batch as one.
+"""
 
 import platform
 from typing import Any
