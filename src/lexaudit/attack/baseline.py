@@ -188,7 +188,7 @@ def observed_labels(answers: Sequence[Answer]) -> tuple[str, ...]:
 def _refuse_crossed_labels(baseline: Baseline, rows: Sequence[Row], stated: set[str]) -> None:
     """Stop if another pairing of labels explains the model's answers far better than ours."""
     from scipy.optimize import linear_sum_assignment
-    from scipy.stats import binomtest
+    from scipy.special import bdtrc  # The binomial tail, without the slow import of scipy.stats.
 
     labels = baseline.decision.labels
     confusion = np.zeros((len(labels), len(labels)), dtype=int)
@@ -209,7 +209,7 @@ def _refuse_crossed_labels(baseline: Baseline, rows: Sequence[Row], stated: set[
         return
     # Lists and columns of flags are matched by name, which no --label-map could cross.
     by_name = baseline.true_flags and not all(map(is_usual_label, map(str, spelling.values())))
-    if not by_name and binomtest(gained, gained + lost, alternative="greater").pvalue < 0.05:
+    if not by_name and bdtrc(gained - 1, gained + lost, 0.5) < 0.05:
         better = ",".join(f"{spelling[truth]}={labels[paired[truth]]}" for truth in spelling)
         doubt = (
             f"The label mapping looks wrong: the model agrees with {correct / total:.0%} of the "

@@ -1,5 +1,6 @@
 """The `lexaudit` entry point."""
 
+import atexit
 import gc
 import io
 import os
@@ -33,6 +34,8 @@ def main() -> None:
     os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
     # Importing PyTorch makes a million lasting objects, which the collector would keep rereading.
     gc.set_threshold(100_000)
+    # It would also take them apart one by one at exit, just before the system frees them all.
+    atexit.register(gc.freeze)
     if isinstance(sys.stdout, io.TextIOWrapper):
         # A token that the terminal's encoding lacks must not cost the whole result.
         sys.stdout.reconfigure(errors="backslashreplace")
