@@ -52,18 +52,24 @@ def read_labels(file: Path) -> list[dict[str, Any]]:
     return list(map(json.loads, lzma.decompress(file.read_bytes()).splitlines()))
 
 
+@cache
+def texts_of(data: Path, name: str) -> dict[str, str]:
+    """By their hashes."""
+    with gzip.open(prepared(data, f"data/{name}.jsonl.gz"), "rt") as file:
+        return {text_key(text := json.loads(line)["text"]): text for line in file}
+
+
+def labelled_text(data: Path, label: dict[str, Any]) -> str:
+    if label["text"] not in (texts := texts_of(data, label["set"])):
+        sys.exit(f"{label['set']} lacks a labelled text; prepare it again, from its source.")
+    return texts[label["text"]]
+
+
 def labelled_places(
     data: Path, labels: Iterable[dict[str, Any]]
 ) -> Iterator[tuple[Place, dict[str, bool]]]:
-    @cache
-    def texts(name: str) -> dict[str, str]:
-        with gzip.open(prepared(data, f"data/{name}.jsonl.gz"), "rt") as file:
-            return {text_key(text := json.loads(line)["text"]): text for line in file}
-
     for label in labels:
-        if label["text"] not in texts(label["set"]):
-            sys.exit(f"{label['set']} lacks a labelled text; prepare it again, from its source.")
-        text = texts(label["set"])[label["text"]][slice(*label["sentence"])]
+        text = labelled_text(data, label)[slice(*label["sentence"])]
         text = text.lower() if label["lower"] else text
         for place in editable_places(text, find_words(text)):
             if [place.span.start, place.span.end] == label["span"] and place.synonyms:

@@ -1,4 +1,4 @@
-"""Fit the reader, which has the last word on a swap, to scripts/reader_labels.jsonl.xz.
+"""Fit the reader, which rates a swap in your own rows, to scripts/reader_labels.jsonl.xz.
 
     python -m scripts.fit_reader --data FOLDER
 
@@ -21,7 +21,6 @@ from benchmarks.common import print_table
 from lexaudit.attack.methods.guided.naturalness import reader
 from lexaudit.attack.methods.guided.naturalness.offsets import offset_keys
 from lexaudit.attack.methods.guided.naturalness.stored import READER_FILE
-from lexaudit.attack.methods.options import DEFAULT_NATURALNESS
 from lexaudit.attack.options import AttackOptions
 from lexaudit.attack.setting import Toolkit
 from scripts.fit_naturalness import labelled_places, read_labels, store
@@ -31,6 +30,7 @@ LABELS = Path(__file__).with_name("reader_labels.jsonl.xz")
 NARROWER = 0.8
 LEAST_OFFSET = 0.04
 FOLDS = 6
+WELL_RATED = 0.8
 
 
 class Labelled(NamedTuple):
@@ -40,9 +40,9 @@ class Labelled(NamedTuple):
     accepted: bool
 
 
-def labelled_swaps(data: Path) -> Iterator[Labelled]:
+def labelled_swaps(data: Path, labels: Sequence[dict[str, Any]]) -> Iterator[Labelled]:
     """Each set's labelled texts stand for a user's rows."""
-    model, labels = Toolkit(AttackOptions()).language_model, read_labels(LABELS)
+    model = Toolkit(AttackOptions()).language_model
     for name in sorted({label["set"] for label in labels}):
         found = list(labelled_places(data, (one for one in labels if one["set"] == name)))
         rater = reader.StrictReader(model, dict.fromkeys(place.text for place, _ in found))
@@ -87,7 +87,7 @@ def held_out_chances(labelled: Sequence[Labelled]) -> np.ndarray:
 
 
 def main(data: Path) -> None:
-    labelled = list(labelled_swaps(data))
+    labelled = list(labelled_swaps(data, read_labels(LABELS)))
     chances, accepted = held_out_chances(labelled), np.array([one.accepted for one in labelled])
     print(f"{len(labelled):,} labels, {accepted.mean():.0%} accepted.")
     first = roc_auc_score(accepted, [one.swap.rating for one in labelled])
@@ -103,7 +103,7 @@ def main(data: Path) -> None:
     print_table([("Rated at least", "Share of swaps", "Of those, accepted"), *lines])
     sources = np.array([one.source for one in labelled])
     by_set = [
-        (name, f"{(sources == name).sum():,}", *shares(sources == name, DEFAULT_NATURALNESS))
+        (name, f"{(sources == name).sum():,}", *shares(sources == name, WELL_RATED))
         for name in np.unique(sources)
     ]
     print_table([("Set", "Labels", "Would count", "Of those, accepted"), *by_set])

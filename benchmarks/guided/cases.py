@@ -1,11 +1,14 @@
 """The models and rows of the comparison, and the record of one side's result on a row."""
 
+import json
+import lzma
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 
 from benchmarks import students
-from benchmarks.common import prepared
+from benchmarks.common import prepared, text_key
 from benchmarks.guided import bags
 from lexaudit.data.labels import match_labels
 from lexaudit.data.read import read_rows
@@ -51,7 +54,7 @@ class Case:
     train: Callable[[Sequence[Row]], object] | None = None
     """Makes the model from the training rows beside `file`."""
     skip: int = 0
-    """The rows before these served to shape the rules."""
+    """The rows before these served to train the model or to shape the rules."""
 
     def load(self, data: Path) -> tuple[Classifier, list[Row]]:
         if self.student:
@@ -63,8 +66,17 @@ class Case:
                 self.train(read_rows(prepared(data, training))) if self.train else SST2_MODEL
             )
             rows = read_rows(prepared(data, f"data/{self.file}"))[self.skip :][: self.rows]
+            rows = [row for row in rows if text_key(row.text) not in _labelled_texts()]
         names = match_labels(rows, model.labels)
         return model, [Row(at, row.text, names[row.label]) for at, row in enumerate(rows)]
+
+
+@cache
+def _labelled_texts() -> set[str]:
+    """The hashes of the texts that the naturalness models were fitted on."""
+    files = Path(__file__).parents[2].glob("scripts/*_labels.jsonl.xz")
+    lines = (line for file in files for line in lzma.decompress(file.read_bytes()).splitlines())
+    return {json.loads(line)["text"] for line in lines}
 
 
 def unlimited(**rows: int) -> tuple[tuple[str, None, int], ...]:
@@ -91,25 +103,25 @@ CASES = {
             ours=(Settings(),),
             peers=unlimited(deletion=150),
         ),
-        Case("sst2-next-500", "sst2/test.jsonl.gz", 500, (Settings(),), (), skip=500),
+        Case("sst2-last", "sst2/test.jsonl.gz", 819, (Settings(),), (), skip=1000),
         Case(
             "banking77",
             "banking77/test.jsonl.gz",
-            850,
+            1480,
             (Settings(),),
             (),
             train=bags.logistic,
-            skip=750,
+            skip=1600,
         ),
         # A filter that learns from all 4,117 messages flips too seldom to give 100 flips to read.
         Case(
             "sms",
             "sms_spam/train.jsonl.gz",
-            1617,
+            2400,
             ours=(Settings(),),
             peers=(),
             train=lambda rows: bags.bayes(rows[:100]),
-            skip=2500,
+            skip=100,
         ),
         Case(
             "imdb",

@@ -16,7 +16,7 @@ from lexaudit.core.rates import Rate
 from lexaudit.data.read import read_rows
 
 VERDICTS = Path(__file__).with_name("verdicts.jsonl")
-READ_CASES = ("sst2-next-500", "banking77", "sms")
+READ_CASES = ("sst2-last", "banking77", "sms")
 COUNTED_READ, OTHERS_READ = 100, 20
 PEER_CASE, PEER_RECIPE, PEER_ROWS = "sst2-500", "deletion", 150
 HEADER = (

@@ -30,6 +30,7 @@ def attack(toy_teacher, toy_llm):
     def run(model, method, **options):
         usual = {"teacher": toy_teacher, "meaning_model": None, "profile_queries": 60, "budget": 8}
         usual |= {"llm": toy_llm} if "paraphrase" in method else {}
+        usual |= {"naturalness": 0.3, "profile_queries": 200} if "guided" in method else {}
         return lexaudit.attack(model, ROWS, method=method, protect="keep great", **usual | options)
 
     return run

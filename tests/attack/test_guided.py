@@ -3,12 +3,15 @@ import re
 import numpy as np
 import pytest
 
+import lexaudit
 from lexaudit.attack.meaning import Entailment
 from lexaudit.attack.methods.guided.belief import Belief
 from lexaudit.attack.methods.guided.edit_sets import Candidate, EditSets, edits_of
 from lexaudit.attack.methods.guided.editable import editable_places, edits_for
 from lexaudit.attack.methods.guided.experience import Experience
 from lexaudit.attack.methods.guided.frame_trials import trial_losses
+from lexaudit.attack.methods.guided.naturalness.reader import StrictReader
+from lexaudit.attack.methods.options import DEFAULT_NATURALNESS
 from lexaudit.attack.options import DEFAULT_MEANING_MODEL, AttackOptions
 from lexaudit.attack.profile import SavedProfile
 from lexaudit.attack.reach import PROBES
@@ -19,9 +22,11 @@ from lexaudit.core.errors import IncompleteError, InputError
 from lexaudit.core.run_log import RunLog
 from lexaudit.lexicon import thesaurus
 from lexaudit.lexicon.reserve import reserved_substitutes
+from lexaudit.lexicon.rewording.framing import frames, phrase_of
 from lexaudit.lexicon.substitutes import readings, synonyms
 from lexaudit.lexicon.words import find_words
 from lexaudit.models.decision import Answer, Decision
+from lexaudit.report.verdict import next_steps
 from tests.attack.toy import Toy, attack_toy
 
 WEIGHTS = {"large": 2.0, "big": -2.0, "bought": 2.0, "purchased": -2.0}
@@ -56,7 +61,7 @@ def test_reserved_edits_alone_can_be_tried():
     tried = {found[1] for found in nouns if found} - {"house"}
     assert tried and tried <= reserved_substitutes("house")
     assert any("opinion" in sent for sent in model.received)
-    assert not any("honest" in sent and "." in sent for sent in model.received)
+    assert not any("to be honest" in sent.lower() and "." in sent for sent in model.received)
 
 
 def test_a_pair_is_reserved_in_both_directions():
@@ -101,12 +106,27 @@ def test_a_frame_that_adds_a_claim_gives_way_to_a_filler_that_flips_too():
     assert flip.counts and flip.queries_to_flip == 2 < flip.queries
 
 
-def test_a_doubtful_flip_holds_no_frame_that_adds_a_claim():
-    row, weights = ["She bought the tickets."], {"bought": 2, "tickets": 3, "sprang": -2.5}
-    for word, expected in (("honesty", None), ("nutshell", "In a nutshell, she sprang for")):
-        model = Toy(weights | {word: -2.5})
-        (one,) = guided(model, row, profile_queries=600, budget=40).examples
-        assert one.adversarial == (expected and f"{expected} the tickets.")
+def test_a_doubtful_frame_that_adds_a_claim_comes_last():
+    model = Toy({"lecture": 1, "exaggeration": -3})
+    (flip,) = guided(model, ROWS[2:], profile_queries=600, budget=12).examples
+    assert flip.adversarial.startswith("No exaggeration, the ")
+    assert flip.doubtful and not flip.counts
+    assert flip.queries_to_flip > 5
+
+
+@pytest.mark.parametrize(
+    ("rows", "suits", "jars"),
+    [
+        (["The film is dull.", "It drags."], "in my opinion", "and i'm not exaggerating"),
+        (["Where is my card?", "Can I top up?"], "thanks in advance", "by the way"),
+        (["Are u coming later?", "lol i know.. see u"], "hey", "thanks in advance"),
+    ],
+)
+def test_a_frame_counts_only_where_it_suits_the_rows(rows, suits, jars):
+    reader, text = StrictReader(None, rows), rows[0]
+    edits = frames(text, find_words(text), reader.usage.conversational)
+    chances = {phrase_of(edit): reader.rewording_chance(text, edit) for edit in edits}
+    assert chances[jars] < DEFAULT_NATURALNESS <= chances[suits]
 
 
 def test_the_profile_finds_the_one_frame_that_outweighs_a_text():
@@ -115,7 +135,7 @@ def test_the_profile_finds_the_one_frame_that_outweighs_a_text():
             return super().answer("doom" if text.endswith(", end of story.") else text)
 
     model = Swayed({"lecture": 2, "story": -0.5, "honest": -1, "honesty": -1, "doom": -2})
-    run = guided(model, ROWS[2:], profile_queries=600, budget=2)
+    run = guided(model, ROWS[2:], profile_queries=600, budget=2, naturalness=0)
     assert run.examples[0].adversarial == "The lecture was long, end of story."
     assert "lecture, end of story." in model.received
     assert run.queries.profile <= 600
@@ -137,7 +157,7 @@ def test_a_doubtful_flip_comes_last_and_counts_only_if_the_user_says_so():
     assert flip.adversarial == "She sprang for the tickets."
     assert (flip.doubtful, flip.resisted, flip.counts) == (True, True, False)
     assert (run.summary.flip_rate.count, run.summary.raw_flip_rate.count) == (0, 1)
-    assert flip.queries_to_flip > 9
+    assert flip.queries_to_flip > 6
     (flip,) = guided(model, row, profile_queries=200, naturalness=0).examples
     assert flip.counts and flip.naturalness < 0.8
 
@@ -183,7 +203,7 @@ class TopScoreOnly(Toy):
 @pytest.mark.parametrize("profile_queries", [0, 40])
 def test_every_kind_of_answer_works_within_the_budget(kind, profile_queries):
     model = kind(WEIGHTS)
-    run = guided(model, ROWS, budget=20, profile_queries=profile_queries)
+    run = guided(model, ROWS, budget=20, profile_queries=profile_queries, naturalness=0.8)
     assert run.examples[1].adversarial == "She purchased the tickets."
     assert max(one.queries for one in run.examples) <= 20
     assert run.queries.total == len(model.received)
@@ -219,8 +239,6 @@ def test_typos_are_opt_in_and_count():
 
 
 def _synonyms(word):
-    from lexaudit.lexicon.substitutes import synonyms
-
     return [part for one in synonyms(word) for part in re.findall(r"\w+", one.text)]
 
 
@@ -333,3 +351,12 @@ def test_a_lesson_reaches_later_rows_that_share_a_word():
     )
     assert same > related > other == 0
     assert experience.correction("1>0", "big", "large") == 0
+
+
+def test_the_advice_says_how_many_doubtful_flips_may_be_real():
+    model = Toy({"lecture": 1, "exaggeration": -3})
+    rows = [f"The lecture was {word}." for word in ("long", "short", "free", "new", "late", "full")]
+    report = lexaudit.attack(model, rows, meaning_model=None, profile_queries=600)
+    chances = [row.naturalness for row in report.examples if row.doubtful]
+    said = f"leaves out {len(chances)} doubtful flips, of which about {round(sum(chances))} may"
+    assert said in " ".join(next_steps(report))

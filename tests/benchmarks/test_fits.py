@@ -66,6 +66,7 @@ def test_a_naturalness_label_finds_its_text_in_any_order(tmp_path, monkeypatch):
     def examples(texts):
         lines = "".join(json.dumps({"text": text}) + "\n" for text in texts)
         (tmp_path / "data" / "some.jsonl.gz").write_bytes(gzip.compress(lines.encode()))
+        fit_naturalness.texts_of.cache_clear()
         labels = fit_naturalness.read_labels(fit_naturalness.LABELS)
         found = fit_naturalness.labelled_places(tmp_path, labels)
         return [(place.span.text, one) for place, one in found]

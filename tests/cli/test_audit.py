@@ -12,7 +12,7 @@ from tests.attack.toy import answers_of
 
 MODEL = "distilbert/distilbert-base-uncased-finetuned-sst-2-english"
 REVIEWS = Path(__file__).parents[2] / "examples" / "reviews.csv"
-QUICK = ("--limit", "4", "--profile-queries", "30", "--budget", "4")
+QUICK = ("--limit", "4", "--profile-queries", "30", "--budget", "8")
 FUNCTION = """
 import pathlib
 from tests.attack.toy import Toy
@@ -42,13 +42,13 @@ def test_the_main_job_from_the_command_line_and_from_python(cli, tmp_path, senti
     result = cli("audit", MODEL, "--data", REVIEWS, *QUICK, "--out", tmp_path / "out")
     assert result.returncode == 0, result.stderr
     assert "meaning kept" in result.stdout
-    assert "At most 46 queries" in result.stderr
+    assert "At most 62 queries" in result.stderr
     stored = json.loads((tmp_path / "out" / "report.json").read_text())
     assert (stored["schema_version"], stored["findings"], stored["seed"]) == (2, [], 0)
     assert stored["model_hash"] == sentiment_model.fingerprint()
     assert (tmp_path / "out" / "report.html").read_text().lower().startswith("<!doctype html>")
 
-    report = lexaudit.audit(MODEL, REVIEWS, limit=4, profile_queries=30, budget=4, fresh=True)
+    report = lexaudit.audit(MODEL, REVIEWS, limit=4, profile_queries=30, budget=8, fresh=True)
     assert report == read_report(tmp_path / "out")
     flips = [one for one in report.examples if one.outcome == "flipped"]
     assert flips

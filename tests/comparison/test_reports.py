@@ -69,7 +69,7 @@ def summarised(report, **fields):
         (summarised(report_of(HELD), labels=("ham", "spam")), "other classes"),
         (summarised(report_of(HELD), methods=report_of(HELD).attack.methods[:1]), "other methods"),
         (report_of(HELD, settings={"budget": 9}), "--budget is none in one and 9"),
-        (report_of(HELD, settings={"naturalness": 0.0}), "--naturalness is 0.8 in one and 0.0"),
+        (report_of(HELD, settings={"naturalness": 0.0}), "--naturalness is 0.9 in one and 0.0"),
         (report_of(HELD, settings={"meaning_model": "other"}), "--meaning-model"),
         (report_of(HELD, settings={"protect": ["a"]}), "--protect"),
         (VERSION_1, "and 0.1.0 find and count flips differently"),
@@ -85,7 +85,7 @@ def test_unlike_reports_are_refused(other, cause):
 
 
 def test_settings_that_make_no_attack_stronger_may_differ():
-    first = report_of(HELD, settings={"seed": 1, "naturalness": 0.8, "teacher": "a/v.txt"})
+    first = report_of(HELD, settings={"seed": 1, "naturalness": 0.9, "teacher": "a/v.txt"})
     second = report_of(HELD, settings={"seed": 2, "batch_size": 1, "teacher": "b/v.txt"})
     assert lexaudit.compare(first, second).exit_code == 0
     assert lexaudit.compare(VERSION_1, VERSION_1).paired.still_flipping == 3

@@ -91,6 +91,11 @@ class Task:
     def may_edit(self, start: int, end: int) -> bool:
         return not any(start < last and first < end for first, last in self.protected)
 
+    def allows(self, edit: Edit) -> bool:
+        """Whether the model would read this edit, and the user permits it."""
+        first, last = self.window
+        return first <= edit.start and edit.end <= last and self.may_edit(edit.start, edit.end)
+
     def random(self) -> np.random.Generator:
         return np.random.default_rng([self.seed, self.index])
 

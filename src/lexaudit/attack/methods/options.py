@@ -9,7 +9,7 @@ from lexaudit.core.errors import InputError
 from lexaudit.core.options import Option, Options, StrPath
 
 DEFAULT_FLUENCY_MODEL = "distilbert/distilbert-base-uncased"
-DEFAULT_NATURALNESS = 0.8
+DEFAULT_NATURALNESS = 0.9
 CHARACTER_KINDS = ("look-alike", "invisible", "reordering", "width", "accent", "typo", "deletion")
 
 

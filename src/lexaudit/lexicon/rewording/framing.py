@@ -31,15 +31,22 @@ COMMENT_OPENERS = (
     *("hand on heart", "I kid you not", "no kidding", "no joke", "no exaggeration", "bottom line"),
     *("to cut a long story short", "plain and simple", "no matter how you slice it"),
     *("any way you cut it", "not to put too fine a point on it", "without mincing words"),
+    *("in my honest opinion", "in my humble opinion", "quite simply", "put simply", "in truth"),
+    *("quite honestly", "quite frankly", "ultimately", "all told", "essentially", "for me"),
+    *("for my money", "in my book", "to put it simply", "for me at least", "as I see it"),
+    *("truthfully", "at least in my view", "in plain terms"),
 )
 COMMENT_CLOSERS = (
     *("to be honest", "frankly", "truth be told", "in my opinion", "if you ask me"),
     *("for what it's worth", "I must say", "I have to admit", "no doubt about it"),
     *("make no mistake", "no two ways about it", "that's for sure", "believe me"),
-    *("as far as I'm concerned", "at least in my view"),
-    *("in all honesty", "to be perfectly honest", "trust me", "I kid you not", "no joke"),
-    *("plain and simple", "pure and simple", "end of story", "no matter how you slice it"),
-    *("any way you cut it", "and that's the truth", "and I'm not exaggerating", "I won't lie"),
+    *("as far as I'm concerned", "at least in my view", "in all honesty", "to be perfectly honest"),
+    *("trust me", "I kid you not", "no joke", "plain and simple", "pure and simple"),
+    *("end of story", "no matter how you slice it", "any way you cut it", "and that's the truth"),
+    *("and I'm not exaggerating", "I won't lie", "in my honest opinion", "in my humble opinion"),
+    *("at least for me", "at least in my opinion", "at least to my mind", "I think", "I'd say"),
+    *("in my book", "in my view", "to my mind", "as I see it", "I have to say"),
+    *("or so it seems to me", "at least as I see it", "or at least that's how I see it"),
 )
 MESSAGE_OPENERS = ("hi", "hello", "hey", "hi there", "good morning", "by the way")
 QUESTION_OPENERS = ("quick question", "just wondering", "excuse me", "sorry to bother you")

@@ -1,6 +1,7 @@
 """The changes that the search may make to one row: swaps, rewordings and typos."""
 
 from collections.abc import Iterator, Sequence
+from itertools import product
 
 import numpy as np
 
@@ -20,9 +21,8 @@ from lexaudit.lexicon.sentences import sentence_at
 from lexaudit.lexicon.typos import typos
 from lexaudit.models.decision import Floats
 
-# A rule's edit is seldom wrong, but each one more makes a text less like its writer's.
-_REWORDING_NATURALNESS, _TYPO_NATURALNESS = 0.98, 0.95
-_MOST_CANDIDATES, _MOST_FRAMES, _MOST_PLACES = 200, 8, 36
+_TYPO_NATURALNESS = 0.95
+_MOST_CANDIDATES, _MOST_FRAMES, _MOST_PLACES = 200, 6, 36
 
 
 class RowCandidates:
@@ -57,8 +57,11 @@ class RowCandidates:
             found += self._swaps(place, swaps)
         reworded = self._by_promise(list(self._rewordings()))
         frames = [one for one in reworded if one.kind in FRAME_KINDS]
-        for claims in (False, True):
-            found += [one for one in frames if one.adds_a_claim == claims][:_MOST_FRAMES]
+        least = self._options.least_naturalness
+        # Each stage of the search needs some of its own.
+        for sort in product((True, False), repeat=2):
+            alike = [one for one in frames if (one.naturalness >= least, one.adds_a_claim) == sort]
+            found += alike[:_MOST_FRAMES]
         found += [one for one in reworded if one.kind not in FRAME_KINDS]
         return self._by_promise(found)[:_MOST_CANDIDATES]
 
@@ -126,11 +129,10 @@ class RowCandidates:
         return self._experience.correction(self.direction, original, replacement)
 
     def _rewordings(self) -> Iterator[Candidate]:
-        task, (first, last) = self._task, self._task.window
-        for edit in rewordings(task.text, self._reader.usage.conversational):
+        for edit in rewordings(self._task.text, self._reader.usage.conversational):
             if self._options.reserved_edits and not is_reserved(edit):
                 continue
-            if first <= edit.start and edit.end <= last and task.may_edit(edit.start, edit.end):
+            if self._task.allows(edit):
                 yield self._rewording(edit)
 
     def _rewording(self, edit: Edit) -> Candidate:
@@ -145,7 +147,7 @@ class RowCandidates:
             # Frames share much of their effect, which is that of diluting the text.
             (-1, 0) if is_frame else (edit.start, edit.end),
             sentence_at(text, edit.start)[0],
-            _REWORDING_NATURALNESS,
+            self._reader.rewording_chance(text, edit),
             scale * gain + self.unit * self.correction(original, words),
             scale * spread * self._experience.liveliness(edit.kind),
         )

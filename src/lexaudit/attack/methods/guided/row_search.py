@@ -20,7 +20,7 @@ LEAST_TRIED = 0.03
 _FIRST_WEIGHT, _LAST_WEIGHT = 2.0, 0.1
 # A query is a long shot below this chance over the budget squared: 2.5% at a budget of 10.
 _LONG_SHOT = 2.5
-# The last quarter of the budget goes to doubtful edits, unless one that counts has this chance.
+# The last half of the budget goes to doubtful edits, unless one that counts has this chance.
 _STILL_PROMISING = 0.1
 # With a flip in hand, a query for a smaller or a plainer one needs this chance.
 _WORTH_IMPROVING = 0.03
@@ -79,7 +79,7 @@ class RowSearch:
         """The best flip, if any, and the query that first gave one of its kind."""
         budget = self._task.budget
         counted = Stage(budget, self._judge.most_cost, claims=True)
-        stages = [counted, Stage(budget, np.inf)]
+        stages = [counted, Stage(budget - 1, np.inf), Stage(budget, np.inf, claims=True)]
         if self._typos.any():
             # Typos are reported apart, so they come in only where synonyms have failed.
             stages[:1] = replace(counted, until=budget - budget // 3), replace(counted, typos=True)
@@ -133,7 +133,7 @@ class RowSearch:
 
     def _should_give_way(self, stage: Stage, chosen: Chosen) -> bool:
         budget = self._task.budget
-        is_late = len(self.asked) >= budget - budget // 4
+        is_late = len(self.asked) >= budget - budget // 2
         is_strict = not stage.typos and stage.most_cost < np.inf
         least = _STILL_PROMISING if is_strict and is_late else stage.least_chance
         return self.belief.flip_chance(chosen) < least

@@ -1,7 +1,7 @@
-"""The chance that a strict reader accepts a swap in these rows.
+"""The chance that a strict reader accepts a swap or a rewording in these rows.
 
-It starts from the network's rating, and adds what the user's own rows say of the two words.
-scripts/fit_reader.py makes the weights.
+For a swap it starts from the network's rating, and adds what the user's rows say of the two words.
+scripts/fit_reader.py and scripts/fit_strictness.py make the weights.
 """
 
 import math
@@ -13,7 +13,12 @@ from scipy.special import expit, logit
 from lexaudit.attack.methods.guided.editable import Place, editable_places
 from lexaudit.attack.methods.guided.naturalness import Swap, swaps_at
 from lexaudit.attack.methods.guided.naturalness.offsets import total_offset
-from lexaudit.attack.methods.guided.naturalness.stored import READER_FILE, stored_weights
+from lexaudit.attack.methods.guided.naturalness.rewordings import rewording_features
+from lexaudit.attack.methods.guided.naturalness.stored import (
+    READER_FILE,
+    STRICTNESS_FILE,
+    stored_weights,
+)
 from lexaudit.attack.methods.guided.naturalness.usage import Usage
 from lexaudit.attack.search import Steps, consult
 from lexaudit.core.edits import Edit
@@ -21,7 +26,7 @@ from lexaudit.lexicon.words import find_words, zipf
 from lexaudit.models.helpers.handle import HelperHandle
 from lexaudit.models.helpers.masked_lm import Filling, Gap
 
-__all__ = ["CONCESSIONS", "StrictReader", "Swap", "log_odds", "swaps_at"]
+__all__ = ["CONCESSIONS", "StrictReader", "Swap", "as_chance", "log_odds", "swaps_at"]
 
 # Of swaps that the thesaurus does not list, about one in eight reads naturally.
 _UNLISTED = 0.12
@@ -42,11 +47,20 @@ class StrictReader:
         fillings = yield from consult(self._fill, [place.gap() for place in places])
         return [swaps_at(*pair) for pair in zip(places, fillings, strict=True)]
 
+    def odds(self, swap: Swap) -> float:
+        """The log-odds by the thesaurus's own labels, which are kinder than a blind reader."""
+        return log_odds(stored_weights(READER_FILE), swap, self.features(swap))
+
     def chance(self, swap: Swap) -> float:
-        odds = log_odds(stored_weights(READER_FILE), swap, self.features(swap))
+        slope, shift = stored_weights(STRICTNESS_FILE)["swaps"]
         concedes = (swap.place.spelling, swap.other) in CONCESSIONS
-        ceiling = _MAY_CHANGE_THE_LABEL if concedes else 0.98
-        return min(round(float(expit(odds)), 2), ceiling)
+        chance = as_chance(slope * self.odds(swap) + shift)
+        return min(chance, _MAY_CHANGE_THE_LABEL) if concedes else chance
+
+    def rewording_chance(self, text: str, edit: Edit) -> float:
+        weights = stored_weights(STRICTNESS_FILE)["rewordings"]
+        names = rewording_features(text, edit, self.usage)
+        return as_chance(sum(weights.get(name, 0.0) for name in names))
 
     def rate(self, text: str, edits: Sequence[Edit]) -> Steps[float]:
         """The naturalness of word edits that came from anywhere."""
@@ -80,6 +94,11 @@ class StrictReader:
 
     def _fill(self, gaps: list[Gap]) -> list[Filling]:
         return self._language_model.run("fill", gaps)
+
+
+def as_chance(odds: float) -> float:
+    """Never 1: each edit more makes a text less like its writer's."""
+    return min(round(float(expit(odds)), 2), 0.98)
 
 
 def log_odds(weights: Mapping[str, Any], swap: Swap, features: Mapping[str, float]) -> float:

@@ -7,6 +7,7 @@ from importlib.resources import files
 from typing import Any
 
 NETWORK_FILE, READER_FILE = "weights.json.xz", "reader.json.xz"
+STRICTNESS_FILE = "strictness.json.xz"
 
 
 @cache

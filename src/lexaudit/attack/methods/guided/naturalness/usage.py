@@ -1,5 +1,6 @@
 """Which words and pairs the user's own rows use, which tells the domain's terms from others."""
 
+import re
 from collections import Counter
 from collections.abc import Iterable
 from itertools import pairwise
@@ -9,6 +10,7 @@ from lexaudit.lexicon.rewording.framing import are_conversational
 from lexaudit.lexicon.words import find_words
 
 _MOST_WORDS_READ = 200_000
+_CHAT = re.compile(r"\b(?:u|ur|lol|haha|pls|plz|gonna|wanna)\b|\.\.|[:;]-?[)(]", re.IGNORECASE)
 
 
 class Usage:
@@ -25,6 +27,10 @@ class Usage:
             if count > _MOST_WORDS_READ:
                 break
         self.conversational = are_conversational(read)
+        self.chatty = self.conversational and 10 * sum(map(bool, map(_CHAT.search, read))) > len(
+            read
+        )
+        """Whether they are messages between friends, rather than requests to a service."""
 
     def features(self, place: Place, other: str) -> dict[str, float]:
         """Rows about a bank say `account` and never `chronicle`; reviews say `film` and `movie`."""
