@@ -19,6 +19,7 @@ COMMANDS = {
     "reading": "guided.reading",
     "swords": "guided.swords",
     "scaling": "guided.scaling",
+    "hardening": "hardening.command",
     "thresholds": "classifiers.thresholds",
     "classifiers": "classifiers.command",
 }

@@ -6,8 +6,10 @@ import os
 import subprocess
 import sys
 from collections.abc import Collection, Iterable, Sequence
+from functools import cache
 from pathlib import Path
 
+import lexaudit
 from lexaudit.core.attack_records import Example
 from lexaudit.core.errors import InputError
 
@@ -24,6 +26,15 @@ def prepared(folder: Path, name: str) -> Path:
 def text_key(text: str) -> str:
     """What stands for a text in this repository, which holds none of the data sets' own."""
     return hashlib.sha256(text.encode()).hexdigest()[:12]
+
+
+@cache
+def code_hash(*folders: str) -> str:
+    """Of these parts of lexaudit, so that no cached result outlives a change to them."""
+    root = Path(lexaudit.__file__).parent
+    files = (file for folder in folders for file in sorted((root / folder).rglob("*.*")))
+    content = b"".join(file.read_bytes() for file in files if file.suffix != ".pyc")
+    return hashlib.sha256(content).hexdigest()[:12]
 
 
 def was_attacked(row: Example) -> bool:
@@ -53,10 +64,10 @@ def print_table(rows: Iterable[Sequence[object]]) -> None:
             print("|" + " --- |" * len(row))
 
 
-def python_cost(*arguments: object) -> float:
+def python_cost(*arguments: object, may_exit: Collection[int] = ()) -> float:
     """The CPU seconds of a new interpreter."""
     child = subprocess.Popen([sys.executable, *map(str, arguments)], stdout=subprocess.DEVNULL)
     _, status, usage = os.wait4(child.pid, 0)
-    if status:
-        raise subprocess.CalledProcessError(os.waitstatus_to_exitcode(status), child.args)
+    if (code := os.waitstatus_to_exitcode(status)) not in (0, *may_exit):
+        raise subprocess.CalledProcessError(code, child.args)
     return usage.ru_utime + usage.ru_stime

@@ -54,13 +54,14 @@ STUDENTS = {
     "banking77": ("banking77", BERT, TrainOptions(learning_rate=5e-4, epochs=8)),
 }
 
-_FILES = {
+FILES = {
     "imdb": "imdb/",
     "news-raw": "fakenews_isot/",
     "celebrity": "fakenews_perez_rosas/celebrity_",
     "newsgroups-20": "20newsgroups/",
     "sms": "sms_spam/",
     "banking77": "banking77/",
+    "sst2": "sst2/",
     **{f"sib-{code}": f"sib200/{code}_" for code in SIB_LANGUAGES},
 }
 _SIX_CLASSES = {
@@ -95,7 +96,7 @@ def rows(data_set: str, part: str, data_folder: Path) -> list[Row]:
         return rows("news", part, data_folder)[: 300 if part == "train" else None]
     if data_set.startswith("news-skew-"):
         return [_cut(row, int(data_set[-1])) for row in rows("news", part, data_folder)]
-    with gzip.open(prepared(data_folder, f"data/{_FILES[data_set]}{part}.jsonl.gz")) as file:
+    with gzip.open(prepared(data_folder, f"data/{FILES[data_set]}{part}.jsonl.gz")) as file:
         return [Row(index, **json.loads(line)) for index, line in enumerate(file)]
 
 

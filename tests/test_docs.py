@@ -3,8 +3,10 @@
 import os
 import re
 import shutil
+import subprocess
 import sysconfig
 from pathlib import Path
+from xml.etree import ElementTree
 
 import pytest
 
@@ -22,12 +24,16 @@ def named(page):
     return page.relative_to(ROOT).as_posix()
 
 
-@pytest.mark.parametrize("page", [page for page in PAGES if blocks(page, "python")], ids=named)
-def test_python_snippets_run(page, tmp_path, monkeypatch, capsys):
+@pytest.fixture
+def in_a_clone(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     # As in an activated environment.
     monkeypatch.setenv("PATH", sysconfig.get_path("scripts"), prepend=os.pathsep)
     shutil.copytree(ROOT / "examples", "examples")
+
+
+@pytest.mark.parametrize("page", [page for page in PAGES if blocks(page, "python")], ids=named)
+def test_python_snippets_run(page, in_a_clone, capsys):
     if page.name == "comparing.md":
         model = "distilbert/distilbert-base-uncased-finetuned-sst-2-english"
         lexaudit.plant(
@@ -38,6 +44,22 @@ def test_python_snippets_run(page, tmp_path, monkeypatch, capsys):
     for snippet in blocks(page, "python"):
         exec(snippet, names)
         assert bool(capsys.readouterr().out) == ("print(" in snippet)
+
+
+def test_the_way_from_an_audit_to_ci_runs(in_a_clone):
+    for commands in blocks(ROOT / "docs/fixing.md", "sh"):
+        if "verdicts.csv" in commands:
+            rejected = next(row for row in lexaudit.read_report("before").examples if row.counts)
+            Path("verdicts.csv").write_text(f"index,verdict\n{rejected.index},reject\n")
+        done = subprocess.run(["bash", "-ec", commands], capture_output=True, text=True)
+        assert done.returncode == 0, commands + done.stdout + done.stderr
+    kept = Path("flips.jsonl").read_text()
+    assert kept.count("\n") >= 5
+    assert rejected.adversarial not in kept
+    for name in ("replay", "audit", "compare"):
+        tests = ElementTree.parse(f"{name}.xml").findall(".//testcase")
+        assert any(not len(one) for one in tests)
+    assert lexaudit.replay("model", "flips.jsonl").exit_code == 1
 
 
 def test_the_gate_s_configuration_is_the_example_file():

@@ -1,15 +1,11 @@
 """lexaudit's side of the comparison."""
 
-import hashlib
 import json
 import time
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass
-from functools import cache
-from pathlib import Path
 
-import lexaudit
-from benchmarks.common import was_attacked
+from benchmarks.common import code_hash, was_attacked
 from benchmarks.guided.cases import Outcome, Settings
 from lexaudit.attack.meaning import Entailment
 from lexaudit.attack.options import AttackOptions
@@ -36,20 +32,12 @@ class LabelsOnly(Proxy):
         return [Scores({}, Decision().answer(one).label) for one in self.inner.predict(inputs)]
 
 
-@cache
-def _code() -> str:
-    """A hash of all that shapes a search, so that no result outlives a change to it."""
-    root = Path(lexaudit.__file__).parent
-    files = (file for part in ("attack", "lexicon") for file in sorted((root / part).rglob("*.*")))
-    content = b"".join(file.read_bytes() for file in files if file.suffix != ".pyc")
-    return hashlib.sha256(content).hexdigest()[:12]
-
-
 def run_ours(
     case: str, model: Classifier, rows: list[Row], settings: Settings, fresh: bool
 ) -> Side:
     name = settings.name
-    file = f"{case}-{len(rows)}-{str(model.fingerprint())[:12]}-{_code()}-{name}.json"
+    code = code_hash("attack", "lexicon")
+    file = f"{case}-{len(rows)}-{str(model.fingerprint())[:12]}-{code}-{name}.json"
     path = cache_folder("benchmarks", "guided") / file
     if fresh or not path.exists():
         model = LabelsOnly(model, ModelOptions()) if settings.labels_only else model

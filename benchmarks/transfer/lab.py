@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, TypeVar
 
+import lexaudit
 from benchmarks.common import was_attacked
 from benchmarks.students import STUDENTS, rows, student
 from lexaudit.attack.options import AttackOptions
@@ -23,8 +24,6 @@ from lexaudit.lexicon.words import find_words
 from lexaudit.models.classifier import Classifier
 from lexaudit.models.decision import Decision
 from lexaudit.models.load import load_classifier
-from lexaudit.students.harden import harden_model
-from lexaudit.students.options import HardenOptions
 
 HARDENED = "-hardened"
 _LETTERS = re.compile(r"[^\W\d_]+")
@@ -112,10 +111,10 @@ class Lab:
     def _hardened(self, name: str) -> Path:
         folder = cache_folder("benchmarks", "students") / f"{name}{HARDENED}"
         if not folder.exists():
-            # The paper trains on every flip, whatever became of its meaning.
-            options = HardenOptions(method="word-score", meaning_model=None)
             training = rows(STUDENTS[name][0], "train", self.data_folder)[:5000]
-            harden_model(self.model(name), training, folder, options, {})
+            # The paper trains on every flip, whatever became of its meaning or the accuracy.
+            recipe = {"method": "word-score", "meaning_model": None, "max_accuracy_loss": 1}
+            lexaudit.harden(student(name, self.data_folder), training, folder, **recipe)
         return folder
 
     def _cached(self, kind: type[Stored], key: object, measure: Callable[[], Stored]) -> Stored:

@@ -32,7 +32,8 @@ from lexaudit.scan.options import ScanOptions
 from lexaudit.students.options import HardenOptions, TrainOptions
 
 __all__ = [
-    "AttackOptions", "CompareOptions", "Comparison", "DataOptions", "Drill", "DrillOptions",
+    "AttackOptions", "Augmentation",
+    "CompareOptions", "Comparison", "DataOptions", "Drill", "DrillOptions",
     "Example", "Finding", "GateOptions", "HardenOptions", "Hardening", "IncompleteError",
     "InputError", "LexauditError", "Lock", "ModelOptions", "Plant", "PlantOptions", "Rate",
     "Repair", "Replay", "ReplayOptions", "Report", "ReportComparison", "ScanOptions", "Severity",
@@ -57,7 +58,7 @@ if TYPE_CHECKING:
     from lexaudit.report.folder import read_report
     from lexaudit.scan.locks.file import Lock
     from lexaudit.scan.repair.record import Repair
-    from lexaudit.students.hardening import Hardening
+    from lexaudit.students.hardening.record import Augmentation, Hardening
 else:
     _HOMES = {
         "Comparison": "comparison.record",
@@ -74,7 +75,8 @@ else:
         "read_report": "report.folder",
         "Lock": "scan.locks.file",
         "Repair": "scan.repair.record",
-        "Hardening": "students.hardening",
+        "Augmentation": "students.hardening.record",
+        "Hardening": "students.hardening.record",
     }
 
     def __getattr__(name: str) -> object:

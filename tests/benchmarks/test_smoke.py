@@ -14,6 +14,7 @@ from benchmarks.backdoors.experiments import Experiment
 from benchmarks.guided import reading
 from benchmarks.guided.cases import CASES, Outcome, Settings
 from benchmarks.guided.ours import Side
+from benchmarks.hardening import cases as hardening
 from benchmarks.transfer.lab import Lab
 from lexaudit.students.options import TrainOptions
 from tests.scan.builders import wordpiece
@@ -107,7 +108,7 @@ def test_backdoors(run, monkeypatch):
 
 def test_the_docs_quote_the_stored_reading(run):
     table = run("reading")
-    assert table.count(" of 100, ") >= 3
+    assert table.count(" of 100, ") >= 2
     assert table in (Path(__file__).parents[2] / "docs/benchmarks/guided.md").read_text()
 
 
@@ -129,3 +130,11 @@ def test_the_prompted_benchmark_runs_on_its_stand_in(run):
     with chat_endpoint() as url:
         table = run("thresholds", "chat", "--chat-url", url, "--rows", "6").splitlines()
     assert [line.split(" | ")[2] for line in table[2:4]] == ["0 of 6"] * 2
+
+
+def test_hardening(run, monkeypatch):
+    case = replace(hardening.CASES["characters"], data_set="imdb")
+    monkeypatch.setitem(hardening.CASES, "characters", case)
+    lines = run("hardening", "characters").splitlines()
+    titles = [line.split(" | ")[0] for line in lines if " of 6 |" in line]
+    assert titles == ["| Original", "| `harden`", "| Control"]

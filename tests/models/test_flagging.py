@@ -57,8 +57,6 @@ def test_a_declared_multi_label_model_needs_no_option_and_says_so(tmp_path, toy_
     assert scores(folder, flag_at="y=0.8", labels="x,y,z")[0] == {"y": 0.8}
     with pytest.raises(InputError, match="one class a text"):
         lexaudit.compare(folder, folder, TEXTS)
-    with pytest.raises(InputError, match="multi-label"):
-        lexaudit.harden(folder, TEXTS, tmp_path / "new")
 
 
 def test_one_logit_is_the_second_of_two_named_classes(toy_teacher):

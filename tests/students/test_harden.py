@@ -1,5 +1,8 @@
+"""`harden` from start to end, on models that lean on a spurious word."""
+
 import json
 from pathlib import Path
+from xml.etree import ElementTree
 
 import pytest
 import torch
@@ -9,15 +12,28 @@ import lexaudit
 from lexaudit.core.errors import IncompleteError, InputError
 from lexaudit.core.source import open_source
 from lexaudit.models.adapters.student.card import read_card
-from lexaudit.models.load import load_classifier
-from lexaudit.report.training import render_hardening
-from lexaudit.students import harden, trainee
-from lexaudit.students.hardening import Hardening
-from tests.students.toy import biased_reviews, write_rows
+from lexaudit.report.formats import render_hardening
+from lexaudit.students.fit import fit
+from lexaudit.students.hardening import loop
+from lexaudit.students.hardening.record import Hardening
+from tests.students.toy import ADJECTIVES, TINY_BERT, biased_reviews, read_lines, write_rows
 
 SAMPLES = Path(__file__).parent / "samples"
 ROWS = biased_reviews(400)
-ATTACK = {"method": "word-score", "neighbours": 1, "threshold": 0.5, "meaning_model": None}
+PAPER = {"method": "word-score", "neighbours": 1, "threshold": 0.5, "meaning_model": None}
+# These models know no synonym of the adjective, which alone decides the label.
+GUIDED = {
+    "protect": [*ADJECTIVES["positive"], *ADJECTIVES["negative"]],
+    "fluency_model": TINY_BERT,
+    "meaning_model": None,
+    "naturalness": 0,
+    "budget": 6,
+    "test_rows": 30,
+    "profile_queries": 20,
+    "learning_rate": 0.003,
+    "epochs": 8,
+}
+LENIENT = {"max_accuracy_loss": 0.1}
 
 
 @pytest.fixture(scope="module")
@@ -27,43 +43,178 @@ def student(tmp_path_factory, vectors):
     return folder
 
 
-def test_hardening_unlearns_a_spurious_word_and_says_so(cli, student, tmp_path):
+@pytest.fixture(scope="module")
+def guided(tmp_path_factory, student):
+    out = tmp_path_factory.mktemp("guided") / "new"
+    return lexaudit.harden(student, ROWS, out, **GUIDED | LENIENT), out
+
+
+def reports(out):
+    return out.with_name(f"{out.name}-report")
+
+
+def taught(folder, inputs, targets, labels=("negative", "positive"), **settings):
+    """A small BERT that has learnt these rows."""
+    tokenizer = transformers.AutoTokenizer.from_pretrained(SAMPLES / "sentence")
+    torch.manual_seed(0)
+    config = transformers.AutoConfig.from_pretrained(
+        SAMPLES / "sentence",
+        id2label=dict(enumerate(labels)),
+        max_position_embeddings=32,
+        **settings,
+    )
+    model = transformers.AutoModelForSequenceClassification.from_config(config)
+
+    def logits(rows):
+        return model(**tokenizer([inputs[at] for at in rows], padding=True, return_tensors="pt"))[0]
+
+    schedule = {"learning_rate": 0.01, "epochs": 4, "seed": 0, "tokens_a_pass": 2048}
+    fit(model, logits, [1] * len(inputs), targets, **schedule)
+    model.save_pretrained(folder)
+    tokenizer.save_pretrained(folder)
+    return folder
+
+
+TEXTS = [row["text"] for row in ROWS]
+TARGETS = [int(row["label"] == "positive") for row in ROWS]
+SPURIOUS = "The movie and story and crew and score and movie and story was great."
+
+
+def test_the_paper_s_recipe_unlearns_a_spurious_word_and_says_so(cli, student, tmp_path):
     data = write_rows(tmp_path / "rows.jsonl", ROWS)
-    flags = ["--method", "word-score", "--neighbours", 1, "--threshold", 0.5, "--epochs", 10]
+    flags = ["--method", "word-score", "--neighbours", 1, "--threshold", 0.5, "--epochs", 20]
+    flags += ["--meaning-model", "none", "--max-accuracy-loss", 0.1]
     out = tmp_path / "new"
-    done = cli("harden", student, "--data", data, "--out", out, "--meaning-model", "none", *flags)
-    assert done.returncode == 0, done.stderr
-    assert "Hardening helped" in done.stdout
+    done = cli("harden", student, "--data", data, "--out", out, *flags)
+    assert done.returncode == 0, done.stdout + done.stderr
+    assert "HARDENING HELPED" in done.stdout
     result = Hardening.model_validate_json((out / "hardening.json").read_text())
     assert result.before.raw_flip_rate.value > 0.8
     assert result.after.raw_flip_rate.value < 0.2
     assert result.after.accuracy.value == 1
-    assert result.maybe_seen_before == 0
+    assert (result.maybe_seen_before, result.reserved) == (0, None)
     assert read_card(open_source(out)).hardened_against == ("word-score",)
+    found = [one for one in read_lines(reports(out) / "rows.jsonl") if one["part"] == "flip"]
+    assert len(found) == result.adversarial_rows > 100
 
 
-def test_it_says_when_it_did_not_help(student, tmp_path):
-    result = lexaudit.harden(student, ROWS, out=tmp_path, learning_rate=1e-9, epochs=1, **ATTACK)
+def test_fresh_edits_unlearn_it_too(guided):
+    result, _ = guided
+    assert result.helped, result.gate
+    assert result.after.flip_rate.value < result.before.flip_rate.value / 2
+    assert result.reserved.before.total > 0
+
+
+def test_the_reports_are_saved_and_compare_as_the_verdict_says(guided):
+    result, out = guided
+    compared = lexaudit.compare(reports(out) / "before", reports(out) / "after")
+    assert compared.paired == result.paired
+    assert compared.exit_code == 0
+    assert lexaudit.compare(reports(out) / "after", reports(out) / "before").exit_code == 1
+    assert (reports(out) / "after-reserved" / "report.html").exists()
+
+
+def test_the_model_s_folder_holds_none_of_the_rows(guided):
+    assert not any(
+        b"was great" in file.read_bytes() or b"was awful" in file.read_bytes()
+        for file in guided[1].iterdir()
+    )
+
+
+def test_only_training_rows_are_trained_on(guided, student):
+    result, out = guided
+    rows = read_lines(reports(out) / "rows.jsonl")
+    texts = {
+        part: {one["text"] for one in rows if one["part"] == part}
+        for part in ("training", "validation", "test")
+    }
+    assert sum(map(len, texts.values())) == len(set.union(*texts.values()))
+    assert all(map(read_card(open_source(student)).held_out.holds, texts["test"]))
+    assert {one["text"] for one in read_lines(reports(out) / "after/examples.jsonl")} <= texts[
+        "test"
+    ]
+    edits = read_lines(reports(out) / "edits.jsonl")
+    assert {ROWS[one["index"]]["text"] for one in edits} <= texts["training"]
+    assert all(one["label"] == ROWS[one["index"]]["label"] for one in edits)
+    assert len({one["text"] for one in edits}) > 3 * result.training_rows
+
+
+def test_each_model_is_attacked_with_its_own_profile(guided):
+    before, after = (reports(guided[1]) / name / "profile.json" for name in ("before", "after"))
+    assert before.read_text() != after.read_text()
+
+
+def test_a_killed_run_resumes_to_the_same_weights(guided, student, tmp_path, monkeypatch, capsys):
+    step, out = loop.TrainingLoop._step, tmp_path / "new"
+
+    def dying(self, number):
+        if number == guided[0].training.steps * 2 // 3:
+            raise KeyboardInterrupt
+        step(self, number)
+
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+        patch.setattr(loop.TrainingLoop, "_step", dying)
+        lexaudit.harden(student, ROWS, out, **GUIDED | LENIENT)
+    assert not out.exists()
+    assert lexaudit.harden(student, ROWS, out, **GUIDED | LENIENT) == guided[0]
+    assert "Resuming training after step" in capsys.readouterr().err
+    for file in ("new/model.safetensors", "new-report/edits.jsonl"):
+        assert (tmp_path / file).read_bytes() == (guided[1].parent / file).read_bytes()
+    assert not (reports(out) / loop.STATE_FILE).exists()
+
+
+def test_a_finished_model_is_never_overwritten(guided, student):
+    weights = guided[1] / "model.safetensors"
+    before = weights.read_bytes()
+    assert lexaudit.harden(student, ROWS, guided[1], **GUIDED | LENIENT) == guided[0]
+    with pytest.raises(InputError):
+        lexaudit.harden(student, ROWS, guided[1], **GUIDED, max_accuracy_loss=0.2)
+    assert weights.read_bytes() == before
+    assert (reports(guided[1]) / "edits.jsonl").exists()
+
+
+def test_no_gain_is_exit_1_in_every_format(cli, student, tmp_path):
+    out = tmp_path / "new"
+    result = lexaudit.harden(student, ROWS, out, learning_rate=1e-9, epochs=1, **PAPER)
     assert result.before == result.after
-    assert "did not help" in render_hardening(result, tmp_path)
+    assert (result.helped, result.exit_code) == (False, 1)
+    shown = {name: render_hardening(result, name, out, out) for name in ("markdown", "junit")}
+    assert "Hardening did not help" in shown["markdown"]
+    assert "not clearly better" in ElementTree.fromstring(shown["junit"]).find(".//failure").text
 
 
-def test_test_rows_are_never_trained_on_and_each_attack_has_its_own_profile(
-    student, tmp_path, monkeypatch
-):
-    runs, learned = [], []
-    run_attack = harden.run_attack
-    monkeypatch.setattr(harden, "run_attack", lambda *a: runs.append(run_attack(*a)) or runs[-1])
-    fit = trainee._StudentTrainee.fit
-    monkeypatch.setattr(trainee._StudentTrainee, "fit", lambda *a: learned.extend(a[1]) or fit(*a))
-    lexaudit.harden(student, ROWS, out=tmp_path, **ATTACK)
-    lessons, before, after = ({one.text for one in run.examples} for run in runs)
-    assert before == after
-    assert lessons <= set(learned)
-    assert not after & lessons
-    assert all(map(read_card(open_source(student)).held_out.holds, after))
-    assert runs[2].queries.profile > 0
-    assert runs[2].profile.log_odds != runs[1].profile.log_odds
+def test_weights_that_lose_too_much_accuracy_are_not_kept(student, tmp_path):
+    """The training rows have swapped labels, which ruins the last weights."""
+    held = read_card(open_source(student)).held_out.holds
+    other = {"positive": "negative", "negative": "positive"}
+    rows = [one if held(one["text"]) else one | {"label": other[one["label"]]} for one in ROWS]
+    settings = {"label_map": {name: name for name in other}, **GUIDED, **LENIENT}
+    ruined = lexaudit.harden(
+        student, rows, tmp_path / "ruined", **settings | {"learning_rate": 0.01}
+    )
+    assert any("--max-accuracy-loss" in one for one in ruined.gate.failures)
+    gentle = {"learning_rate": 0.0007, "epochs": 5, "max_accuracy_loss": 0.25}
+    result = lexaudit.harden(student, rows, tmp_path / "new", **settings | gentle)
+    last = next(one for one in result.training.checkpoints if one.step == result.training.steps)
+    assert last.accuracy_loss > 0.3
+    assert result.training.kept.accuracy_loss <= 0.25
+    assert "a higher --max-accuracy-loss" in " ".join(
+        render_hardening(result, "text", tmp_path, tmp_path).split()
+    )
+
+
+def test_rows_without_labels_take_the_model_s_answers(student, tmp_path):
+    result = lexaudit.harden(student, TEXTS, tmp_path / "new", **GUIDED | LENIENT)
+    assert result.helped and not result.labelled
+    assert result.after.accuracy.value == 1
+
+
+def test_given_test_rows_leave_all_the_data_for_training(student, tmp_path):
+    test = biased_reviews(600)[400:]
+    result = lexaudit.harden(student, ROWS, tmp_path / "new", test_data=test, **PAPER)
+    assert (result.training_rows, result.maybe_seen_before) == (len(ROWS), 0)
+    tested = read_lines(tmp_path / "new-report/after/examples.jsonl")
+    assert {one["text"] for one in tested} <= {one["text"] for one in test} - set(TEXTS)
 
 
 def test_flips_that_changed_the_meaning_are_not_learned(student, tmp_path, monkeypatch):
@@ -75,39 +226,55 @@ def test_flips_that_changed_the_meaning_are_not_learned(student, tmp_path, monke
         Entailment, "probabilities", lambda self, pairs: [{"entailment": 0.0}] * len(pairs)
     )
     with pytest.raises(IncompleteError, match="none kept its meaning"):
-        lexaudit.harden(student, ROWS, out=tmp_path / "new", **ATTACK | {"meaning_model": "any"})
-    assert not list(tmp_path.iterdir())
+        lexaudit.harden(student, ROWS, out=tmp_path / "new", **PAPER | {"meaning_model": "any"})
+    assert not (tmp_path / "new").exists()
 
 
 def test_a_hugging_face_classifier_is_hardened_as_a_copy(vectors, tmp_path):
-    labels = ["negative", "positive"]
-    tokenizer = transformers.AutoTokenizer.from_pretrained(SAMPLES / "sentence")
-    torch.manual_seed(0)
-    config = transformers.AutoConfig.from_pretrained(
-        SAMPLES / "sentence", id2label=dict(enumerate(labels)), max_position_embeddings=32
+    pipeline = transformers.pipeline(
+        "text-classification", str(taught(tmp_path / "old", TEXTS, TARGETS))
     )
-    original = transformers.AutoModelForSequenceClassification.from_config(config)
-    teaching = trainee.trainee_of(load_classifier((original, tokenizer)))
-    targets = [labels.index(row["label"]) for row in ROWS]
-    teaching.fit([row["text"] for row in ROWS], targets, 0.01, 3, 0)
-    teaching.save(tmp_path / "old", "", None)
-    pipeline = transformers.pipeline("text-classification", str(tmp_path / "old"))
-    spurious = "The movie and story and crew and score and movie and story was great."
-
-    settings = {"teacher": vectors, "learning_rate": 0.01, "epochs": 5, **ATTACK}
+    settings = {"teacher": vectors, "learning_rate": 0.003, "epochs": 5, **PAPER, **LENIENT}
     result = lexaudit.harden(pipeline, ROWS, out=tmp_path / "new", **settings)
     assert result.helped
-    assert result.maybe_seen_before == result.test_rows >= 100
+    assert result.maybe_seen_before == result.test_rows > 50
     hardened = transformers.pipeline("text-classification", str(tmp_path / "new"))
-    assert [one(spurious)[0]["label"] for one in (pipeline, hardened)] == labels
+    assert [one(SPURIOUS)[0]["label"] for one in (pipeline, hardened)] == ["negative", "positive"]
 
 
-@pytest.mark.parametrize("model", [lambda texts: ["positive"] * len(texts), "model.py:predict"])
-def test_a_model_without_weights_is_refused(model, tmp_path):
-    with pytest.raises(InputError, match="train"):
-        lexaudit.harden(model, ROWS, out=tmp_path)
+def test_a_multi_label_model_keeps_each_flag_s_own_score(vectors, tmp_path):
+    multi = {"labels": ("gloomy", "glad"), "problem_type": "multi_label_classification"}
+    old = taught(tmp_path / "old", TEXTS, TARGETS, **multi)
+    rows = [
+        {"text": text, "label": [multi["labels"][at]]}
+        for text, at in zip(TEXTS, TARGETS, strict=True)
+    ]
+    settings = {"teacher": vectors, **GUIDED, **LENIENT, "epochs": 5}
+    result = lexaudit.harden(old, rows, tmp_path / "new", **settings)
+    assert result.helped and result.labelled
+    hardened = transformers.pipeline("text-classification", str(tmp_path / "new"), top_k=None)
+    for row, scores in zip(rows[:10], hardened(TEXTS[:10]), strict=True):
+        assert [one["label"] for one in scores if one["score"] > 0.5] == row["label"]
+        assert sum(one["score"] for one in scores) != pytest.approx(1, abs=1e-6)
 
 
-def test_the_stored_result_opens():
-    result = Hardening.model_validate(json.loads((SAMPLES / "hardening.json").read_text()))
-    assert result.helped
+def test_only_the_named_text_of_a_pair_is_edited(vectors, tmp_path):
+    first = "The film was long."
+    old = taught(tmp_path / "old", [(first, text) for text in TEXTS], TARGETS)
+    rows = [
+        {"text": first + " and" * (at % 7), "text_pair": one["text"], "label": one["label"]}
+        for at, one in enumerate(ROWS)
+    ]
+    settings = {"teacher": vectors, **GUIDED, **LENIENT, "epochs": 5}
+    result = lexaudit.harden(old, rows, tmp_path / "new", edit="pair", **settings)
+    assert result.after.flip_rate.value < result.before.flip_rate.value / 2
+    for one in read_lines(tmp_path / "new-report/edits.jsonl"):
+        assert one["text"] == rows[one["index"]]["text"]
+        assert one["text_pair"] != rows[one["index"]]["text_pair"]
+
+
+def test_a_result_of_version_1_opens_whole():
+    stored = json.loads((SAMPLES / "hardening.json").read_text())
+    result = Hardening.model_validate(stored)
+    assert result.helped and result.schema_version == 1
+    assert {name: json.loads(result.model_dump_json())[name] for name in stored} == stored

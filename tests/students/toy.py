@@ -52,6 +52,10 @@ def write_rows(path, rows):
     return path
 
 
+def read_lines(path):
+    return [json.loads(line) for line in path.read_text().splitlines()]
+
+
 def finish(steps):
     """Run a step of a search that consults helper models alone."""
     results = None

@@ -31,7 +31,7 @@ def audit(call: AuditCall) -> "Report":
 
     Takes the arguments of `scan` and `attack`. With no `method`, it runs those that suit the data.
     """
-    from lexaudit.api.evaluation import evaluate, identity
+    from lexaudit.api.evaluation import evaluate, identity_of
     from lexaudit.api.run_folder import RunFolder
     from lexaudit.core.attack_records import Judgement
 
@@ -52,7 +52,7 @@ def audit(call: AuditCall) -> "Report":
         if scanned is None:
             raise InputError("This model has no tokenizer to scan; give --data FILE to attack it.")
         report = scanned.model_copy(update={"command": "audit"})
-        folder.begin(identity(report, call), may_replay=False)
+        folder.begin(identity_of(report, call), may_replay=False)
         return folder.finish(report)
 
 

@@ -1,27 +1,20 @@
 """What `attack` and `audit` share: from the user's arguments to a finished report."""
 
-import hashlib
-import json
 import os
-from collections.abc import Sequence
 from contextlib import closing
-from dataclasses import astuple
-from pathlib import Path
 from typing import Any, Literal
 
 from lexaudit.api.evaluation_options import EvaluationOptions
+from lexaudit.api.identity import identity, rows_hash, settings_of
 from lexaudit.api.run_folder import RunFolder
 from lexaudit.attack.gate import class_limits, judged, with_limits
 from lexaudit.attack.options import AttackOptions
-from lexaudit.attack.profile import PROFILE_FILE
 from lexaudit.core.errors import InputError
-from lexaudit.core.options import declared
+from lexaudit.core.options import Options
 from lexaudit.core.progress import say
 from lexaudit.core.report import Report
-from lexaudit.core.version import __version__
 from lexaudit.data.options import DataOptions
 from lexaudit.data.read import read_flag_rows, read_rows
-from lexaudit.data.rows import Row
 from lexaudit.models.load import load_classifier
 from lexaudit.models.options import ModelOptions
 
@@ -48,7 +41,7 @@ def evaluate(
         if options.min_accuracy is not None and not any(row.label for row in rows):
             raise InputError("--min-accuracy needs labelled rows; name their --label-column.")
         scan = scan or Report(command=command, model=classifier.name)
-        settings = {**scan.settings, **_settings(options)}
+        settings = {**scan.settings, **settings_of(_groups(options))}
         if isinstance(data, str | os.PathLike):
             settings["data"] = os.fspath(data)
         opening = Report(
@@ -56,14 +49,14 @@ def evaluate(
             model=classifier.name,
             model_hash=classifier.fingerprint(),
             revision=classifier.revision,
-            data_hash=_rows_hash(rows),
+            data_hash=rows_hash(rows),
             seed=options.seed,
             settings=settings,
             fail_on=scan.fail_on,
             scanned=scan.scanned,
             findings=scan.findings,
         )
-        folder.begin(identity(opening, options), may_replay=classifier.hash_covers_weights)
+        folder.begin(identity_of(opening, options), may_replay=classifier.hash_covers_weights)
         context = RunContext(
             options.label_map,
             opening.model_hash,
@@ -83,33 +76,10 @@ def evaluate(
     return folder.finish(report, run.profile)
 
 
-def _settings(options: EvaluationOptions) -> dict[str, Any]:
-    groups = (AttackOptions, DataOptions, ModelOptions)
-    return {key: value for group in groups for key, value in options.only(group).as_json().items()}
+def identity_of(opening: Report, options: EvaluationOptions) -> dict[str, Any]:
+    model = opening.model_hash or opening.model
+    return identity(opening.command, model, opening.data_hash, _groups(options))
 
 
-def identity(opening: Report, options: EvaluationOptions) -> dict[str, Any]:
-    """All that must be the same for a run to resume."""
-    stored = _settings(options)
-    shaping = [one for one in declared(EvaluationOptions) if one.option.shapes_results]
-    settings = {one.name: stored[one.name] for one in shaping}
-    for name in (one.name for one in shaping if one.option.names_file):
-        path = Path(settings[name] or "").expanduser()
-        path = path / PROFILE_FILE if name == "profile" and path.is_dir() else path
-        if settings[name] and path.is_file():
-            with path.open("rb") as content:
-                settings[name] = hashlib.file_digest(content, "sha256").hexdigest()
-    return {
-        "lexaudit_version": __version__,
-        "command": opening.command,
-        "model": opening.model_hash or opening.model,
-        "data": opening.data_hash,
-        **settings,
-    }
-
-
-def _rows_hash(rows: Sequence[Row]) -> str:
-    digest = hashlib.sha256()
-    for row in rows:
-        digest.update(json.dumps(astuple(row)).encode())
-    return digest.hexdigest()
+def _groups(options: EvaluationOptions) -> list[Options]:
+    return [options.only(one) for one in (AttackOptions, DataOptions, ModelOptions)]

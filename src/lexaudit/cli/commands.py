@@ -11,6 +11,7 @@ import typer
 
 import lexaudit
 from lexaudit.api.evaluation_options import DEFAULT_FOLDER
+from lexaudit.api.harden import reports_folder, writes_rows
 from lexaudit.api.plant import insertable
 from lexaudit.cli.derive import command
 from lexaudit.core.errors import InputError, LexauditError
@@ -21,7 +22,9 @@ from lexaudit.report.formats import (
     DRILL_FORMATS,
     FORMATS,
     render,
+    render_augmentation,
     render_drill_as,
+    render_hardening,
     render_replay,
     render_report_comparison,
 )
@@ -49,8 +52,12 @@ class HookOptions(Options):
 
 
 @dataclass(frozen=True)
-class DigestOptions(Options):
+class DigestFormatOptions(Options):
     format: Annotated[str, Option(None, "What to print.", choices=DIGEST_FORMATS)] = "text"
+
+
+@dataclass(frozen=True)
+class DigestOptions(DigestFormatOptions):
     examples: Annotated[int, Option("N", "Rows to show.", least=0)] = 6
 
 
@@ -190,8 +197,14 @@ def _train(**given: Any) -> None:
     print(render_training(lexaudit.train(**given), Path(given["out"])))
 
 
-@command(app, lexaudit.harden)
-def _harden(**given: Any) -> None:
-    from lexaudit.report.training import render_hardening
-
-    print(render_hardening(lexaudit.harden(**given), Path(given["out"])))
+@command(app, lexaudit.harden, DigestFormatOptions)
+def _harden(shown: DigestFormatOptions, **given: Any) -> None:
+    out = Path(given["out"])
+    if writes_rows(out) and shown.format not in ("text", "json"):
+        raise InputError(f"Nothing is tested when --out is a file; drop --format {shown.format}.")
+    result = _run(lexaudit.harden, shown.format, **given)
+    if isinstance(result, lexaudit.Augmentation):
+        print(render_augmentation(result, shown.format, out))
+        return
+    print(render_hardening(result, shown.format, out, reports_folder(out)))
+    raise typer.Exit(result.exit_code)

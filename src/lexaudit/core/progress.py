@@ -16,7 +16,7 @@ def say(message: str) -> None:
 
 
 @contextmanager
-def progress(description: str, total: int | None) -> Iterator[Callable[[int], None]]:
+def progress(description: str, total: int | None, done: int = 0) -> Iterator[Callable[[int], None]]:
     """Show a bar, and give the function that advances it by a number of steps."""
     with Progress(
         TextColumn("{task.description}", markup=False),
@@ -26,5 +26,5 @@ def progress(description: str, total: int | None) -> Iterator[Callable[[int], No
         console=_console,
         redirect_stdout=False,
     ) as bar:
-        task = bar.add_task(printable(description), total=total)
+        task = bar.add_task(printable(description), total=total, completed=done)
         yield lambda steps: bar.advance(task, steps)

@@ -50,6 +50,14 @@ def with_minus_one_as_a_class(rows: Sequence[Row]) -> list[Row]:
     ]
 
 
+def with_placeholders_unlabelled(rows: Sequence[Row]) -> list[Row]:
+    """The rows as hardening takes them: the model's own answer can stand in for a label."""
+    return [
+        replace(row, label=None, problem=None) if row.problem == _unlabelled(row.label) else row
+        for row in rows
+    ]
+
+
 def _count_keys(spellings: Mapping[str, int]) -> Counter[str]:
     counts: Counter[str] = Counter()
     for spelling, count in spellings.items():

@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from lexaudit.comparison.reports.record import ReportComparison
     from lexaudit.core.attack_records import Judgement
     from lexaudit.plant.drill.record import Drill
+    from lexaudit.students.hardening.record import Hardening
 
 Status = Literal["passed", "failure", "error", "skipped"]
 
@@ -105,6 +106,10 @@ def comparison_checks(comparison: "ReportComparison") -> Iterator[GateCheck]:
     yield from _gate_checks("no regression", comparison.gate, details)
     if not comparison.paired.labelled:
         yield GateCheck("accuracy", "skipped", ("The rows have no labels.",))
+
+
+def hardening_checks(result: "Hardening") -> Iterator[GateCheck]:
+    yield from _gate_checks("the new model is better", result.gate)
 
 
 def drill_checks(drill: "Drill") -> Iterator[GateCheck]:

@@ -18,10 +18,10 @@ class Digest:
     verdict: Statement
     figures: Sequence[tuple[str, str]]
     """Those with no value are left out."""
-    examples_title: str
-    examples: Sequence[tuple[str, str]]
+    examples_title: str = ""
+    examples: Sequence[tuple[str, str]] = ()
     """What happened, and the edit."""
-    all_examples: int
+    all_examples: int = 0
 
     @property
     def _filled(self) -> list[tuple[str, str]]:

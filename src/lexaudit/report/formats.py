@@ -1,6 +1,7 @@
 """Every format that a report can be printed in. Importing this is cheap."""
 
 from collections.abc import Iterable
+from pathlib import Path
 from pkgutil import resolve_name
 from typing import TYPE_CHECKING
 
@@ -12,6 +13,7 @@ if TYPE_CHECKING:
     from lexaudit.plant.drill.record import Drill
     from lexaudit.report.checks import GateCheck
     from lexaudit.report.digest import Digest
+    from lexaudit.students.hardening.record import Augmentation, Hardening
 
 FORMATS = {
     "text": "terminal:render_text",
@@ -22,7 +24,7 @@ FORMATS = {
     "junit": "junit:render_report_junit",
 }
 DIGEST_FORMATS = ("text", "json", "markdown", "junit")
-"""Those of `replay`, and of `compare` on two reports."""
+"""Those of `harden`, of `replay`, and of `compare` on two reports."""
 DRILL_FORMATS = ("text", "json", "junit")
 
 
@@ -43,6 +45,21 @@ def render_report_comparison(comparison: "ReportComparison", name: str, examples
 
     digest = comparison_digest(comparison, examples)
     return _render_digest(comparison, digest, comparison_checks(comparison), name)
+
+
+def render_hardening(result: "Hardening", name: str, folder: Path, reports: Path) -> str:
+    from lexaudit.report.checks import hardening_checks
+    from lexaudit.report.hardening import hardening_digest
+
+    digest = hardening_digest(result, folder, reports)
+    return _render_digest(result, digest, hardening_checks(result), name)
+
+
+def render_augmentation(result: "Augmentation", name: str, file: Path) -> str:
+    from lexaudit.report.folder import render_json
+    from lexaudit.report.hardening import augmentation_text
+
+    return render_json(result) if name == "json" else augmentation_text(result, file)
 
 
 def render_drill_as(drill: "Drill", name: str) -> str:

@@ -158,6 +158,21 @@ def next_steps(report: Report) -> list[str]:
     ]
 
 
+def _doubtful_note(report: Report) -> str:
+    """The bar is high, so the counted rate leaves out real flips. Say about how many."""
+    chances = [
+        row.naturalness or 0.0
+        for row in report.examples
+        if row.doubtful and row.meaning_kept is not False and not row.review
+    ]
+    if not (likely := round(sum(chances))):
+        return ""
+    return (
+        f"The rate leaves out {count(len(chances), 'doubtful flip')}, of which about {likely:,} "
+        "may read well enough. "
+    )
+
+
 def _attack_steps(report: Report, attack: AttackSummary) -> list[str]:
     rate, steps = attack.flip_rate, []
     if report.gate.gaps:
@@ -167,13 +182,13 @@ def _attack_steps(report: Report, attack: AttackSummary) -> list[str]:
             f"Put `lexaudit.clean_text` before the model: it undoes {count(undone, 'flip')}. Then "
             "run this again, since other edits may still flip those rows."
         )
-    if rate.count and (attack.flags or attack.noise):
-        steps.append("Mark flips in report.html, and apply the marks with `lexaudit review`.")
-    elif rate.count:
-        steps.append(
-            "Mark flips in report.html, and apply the marks with `lexaudit review`. Then train "
-            "against them: `lexaudit harden` does that for a Hugging Face model or a student."
-        )
+    doubtful = _doubtful_note(report)
+    if rate.count or doubtful:
+        steps += [
+            f"{doubtful}Mark flips in report.html, and apply the marks with `lexaudit review`.",
+            "Train against such edits with `lexaudit harden`, which can also write rows for your "
+            "own training. `lexaudit replay` then tests that these flips stay fixed.",
+        ]
     if not attack.meaning_checked:
         steps.append("Turn the meaning check on: an edit that changes the meaning ought to flip.")
     if rate.high is not None and rate.low is not None and rate.high - rate.low > 0.2:

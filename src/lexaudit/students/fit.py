@@ -1,4 +1,4 @@
-"""The one training loop, for students and Hugging Face classifiers alike."""
+"""Gradient descent, for students and Hugging Face classifiers alike."""
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
@@ -28,6 +28,42 @@ def seeded(seed: int) -> Iterator[None]:
         yield
 
 
+class Descent:
+    """Adam, at a rate that warms up and then falls to zero."""
+
+    def __init__(
+        self, network: torch.nn.Module, rate: float, steps: int, sparse_boost: float = 1
+    ) -> None:
+        """A row of a sparse table is seldom met, so it may move `sparse_boost` times as fast."""
+        sparse = [
+            module.weight
+            for module in network.modules()
+            if isinstance(module, torch.nn.Embedding)
+            and module.sparse
+            and module.weight.requires_grad
+        ]
+        trained = (one for one in network.parameters() if one.requires_grad)
+        self._dense = [one for one in trained if not any(one is other for other in sparse)]
+        self.optimisers: list[Any] = [torch.optim.Adam(self._dense, lr=rate, fused=True)]
+        if sparse:
+            self.optimisers.append(torch.optim.SparseAdam(sparse, lr=rate))
+        self._rates, self._steps = (rate, rate * sparse_boost), steps
+
+    def add(self, loss: Any) -> None:
+        """Add a loss's gradient to the next step."""
+        if not loss.isfinite():
+            raise IncompleteError("Training diverged; choose a lower --learning-rate.")
+        loss.backward()
+
+    def step(self, number: int) -> None:
+        torch.nn.utils.clip_grad_norm_(self._dense, 1.0)
+        scale = min((number + 1) / ceil(_WARM_UP * self._steps), 1 - number / self._steps)
+        for optimiser, rate in zip(self.optimisers, self._rates, strict=False):
+            optimiser.param_groups[0]["lr"] = rate * scale
+            optimiser.step()
+            optimiser.zero_grad()
+
+
 def fit(
     network: torch.nn.Module,
     logits_of: Callable[[list[int]], Any],
@@ -39,43 +75,31 @@ def fit(
     seed: int,
     tokens_a_pass: int,
 ) -> None:
-    """Minimise cross-entropy with Adam, the rate warming up and then falling to zero.
-
-    `logits_of` runs the network on the rows at the given positions. A batch goes through in
-    parts of `tokens_a_pass`, which bounds the memory.
-    """
-    sparse = [
-        module.weight
-        for module in network.modules()
-        if isinstance(module, torch.nn.Embedding) and module.sparse and module.weight.requires_grad
-    ]
-    dense = [p for p in network.parameters() if p.requires_grad and not any(p is s for s in sparse)]
-    optimisers = [torch.optim.Adam(dense, lr=learning_rate, fused=True)]
-    if sparse:
-        optimisers.append(torch.optim.SparseAdam(sparse, lr=learning_rate))
-    random = np.random.default_rng(seed)
-    batches = [batch for _ in range(epochs) for batch in _epoch(lengths, random)]
-    warm_up = ceil(_WARM_UP * len(batches))
+    """Minimise cross-entropy. `logits_of` runs the network on the rows at the given positions."""
+    batches = shuffled_batches(lengths, epochs, seed)
+    descent = Descent(network, learning_rate, len(batches))
     network.train()
     with seeded(seed), torch.enable_grad(), progress("Training", len(batches)) as advance:
         for step, batch in enumerate(batches):
-            size = max(1, tokens_a_pass // max(1, *(lengths[row] for row in batch)))
-            for start in range(0, len(batch), size):
-                rows = batch[start : start + size]
+            for rows in in_parts(batch, max(lengths[row] for row in batch), tokens_a_pass):
                 logits = logits_of(rows)
                 wanted = torch.tensor([targets[row] for row in rows], device=logits.device)
                 loss = torch.nn.functional.cross_entropy(logits, wanted, reduction="sum")
-                if not loss.isfinite():
-                    raise IncompleteError("Training diverged; choose a lower --learning-rate.")
-                (loss / len(batch)).backward()
-            torch.nn.utils.clip_grad_norm_(dense, 1.0)
-            for optimiser in optimisers:
-                scale = min((step + 1) / warm_up, 1 - step / len(batches))
-                optimiser.param_groups[0]["lr"] = learning_rate * scale
-                optimiser.step()
-                optimiser.zero_grad()
+                descent.add(loss / len(batch))
+            descent.step(step)
             advance(1)
     network.eval()
+
+
+def in_parts(batch: list[int], longest: int, tokens_a_pass: int) -> list[list[int]]:
+    """A batch goes through in parts, which bounds the memory."""
+    size = max(1, tokens_a_pass // max(1, longest))
+    return [batch[start : start + size] for start in range(0, len(batch), size)]
+
+
+def shuffled_batches(lengths: Sequence[int], epochs: int, seed: int) -> list[list[int]]:
+    random = np.random.default_rng(seed)
+    return [batch for _ in range(epochs) for batch in _epoch(lengths, random)]
 
 
 def _epoch(lengths: Sequence[int], random: np.random.Generator) -> list[list[int]]:

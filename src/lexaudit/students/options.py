@@ -16,10 +16,10 @@ class FitOptions(SeedOptions):
 
     learning_rate: Annotated[
         float | None,
-        Option("RATE", "A student's own, or 0.003 for an LSTM, 0.00002 for an encoder.", above=0),
+        Option("RATE", "By default, one that suits the model.", above=0),
     ] = None
     epochs: Annotated[
-        int | None, Option("N", "By default 2, or more for a new LSTM on few rows.", least=1)
+        int | None, Option("N", "By default about 2: more for a small model on few rows.", least=1)
     ] = None
 
 
@@ -39,15 +39,29 @@ class TrainOptions(FitOptions):
 
 @dataclass(frozen=True, kw_only=True)
 class HardenOptions(FitOptions, AttackOptions):
-    """How to harden. The same attack makes the training examples and judges the result."""
+    """How to harden. The attack's options say what to train against, and test the result."""
 
-    attack_rows: Annotated[int, Option("N", "The most rows attacked for examples.", least=1)] = 1000
-    test_rows: Annotated[int, Option("N", "The most rows attacked as a test.", least=1)] = 300
+    max_accuracy_loss: Annotated[
+        float, Option("FRACTION", "The most accuracy to give up; 0.01 is a point.", least=0, most=1)
+    ] = 0.01
+    test_rows: Annotated[
+        int | None, Option("N", "Rows attacked as a test: 300, or 150 long ones.", least=1)
+    ] = None
     held_out: Annotated[
-        float, Option("FRACTION", "The largest share of rows kept for that.", above=0, below=1)
+        float, Option("FRACTION", "The largest share of rows not trained on.", above=0, below=1)
     ] = 0.25
+    attack_rows: Annotated[
+        int, Option("N", "The most rows searched for flips, by methods that need it.", least=1)
+    ] = 1000
+    copies: Annotated[int, Option("N", "Edits of each row, for an --out file.", least=1)] = 8
+
+    @property
+    def most_test_rows(self) -> int:
+        return self.test_rows or 300
 
     def __post_init__(self) -> None:
         super().__post_init__()
         if self.profile:
             raise InputError("Each model needs its own profile; drop --profile.")
+        if self.reserved_edits:
+            raise InputError("harden tests with the reserved edits by itself; drop that option.")

@@ -11,21 +11,25 @@ from lexaudit.models.adapters.student.card import HeldOut
 FEWEST_ROWS = 10
 
 
-def labelled(rows: Sequence[Row]) -> list[Row]:
+def learnable(rows: Sequence[Row], need_labels: bool = True) -> list[Row]:
     """The rows that can be learned from. The others are counted aloud."""
-    faults = [
-        row.problem or ("no text" if not row.text.strip() else None if row.label else "no label")
-        for row in rows
-    ]
+    faults = [_fault(row, need_labels) for row in rows]
     usable = [row for row, fault in zip(rows, faults, strict=True) if fault is None]
     for fault, count in Counter(filter(None, faults)).items():
         say(f"Left out {count:,} of {len(rows):,} rows: {fault}")
     if len(usable) < FEWEST_ROWS:
+        what, column = ("a text and a label", "label") if need_labels else ("a text", "text")
         raise InputError(
-            f"Training needs at least {FEWEST_ROWS} rows with a text and a label, and the data has "
-            f"{len(usable)}; add rows, or name the label column."
+            f"Training needs at least {FEWEST_ROWS} rows with {what}, and the data has "
+            f"{len(usable)}; add rows, or name the {column} column."
         )
     return usable
+
+
+def _fault(row: Row, need_label: bool) -> str | None:
+    if row.problem or not row.text.strip():
+        return row.problem or "no text"
+    return "no label" if need_label and not row.label else None
 
 
 def hold_out(rows: Sequence[Row], fraction: float, seed: int) -> HeldOut:

@@ -32,7 +32,7 @@ from lexaudit.students.fit import (
     seeded,
 )
 from lexaudit.students.options import TrainOptions
-from lexaudit.students.split import hold_out, labelled, split
+from lexaudit.students.split import hold_out, learnable, split
 from lexaudit.students.word_level import new_word_network
 
 _LSTM_STEPS = 500
@@ -42,7 +42,7 @@ _DEAD = 1e-3
 
 def train_student(rows: Sequence[Row], teacher: str, options: TrainOptions) -> Student:
     """A vectors file makes a word-level student; a hub id or folder, a sentence-level one."""
-    rows = labelled(with_minus_one_as_a_class(rows))
+    rows = learnable(with_minus_one_as_a_class(rows))
     pairs = any(row.pair is not None for row in rows)
     on_words = Path(teacher).expanduser().is_file()
     if pairs and on_words:

@@ -8,7 +8,7 @@ from scipy.special import softmax
 
 from lexaudit.core.errors import InputError, LexauditError, first_line
 from lexaudit.core.source import Source
-from lexaudit.models.adapters.student.card import CARD, StudentCard
+from lexaudit.models.adapters.student.card import CARD, HARDENING_FILE, StudentCard
 from lexaudit.models.adapters.student.networks import SentenceNetwork, WordNetwork
 from lexaudit.models.classifier import Classifier, Input, Scores
 from lexaudit.models.errors import models_own_code
@@ -89,6 +89,8 @@ class Student(Classifier):
             return None
         source, encoder = self._source, getattr(self.network, "encoder", None)
         names = {name for name in source.files if name.endswith((".safetensors", ".json"))}
+        # It is written after the reports that it sums up, which name this hash.
+        names.discard(HARDENING_FILE)
         if encoder:
             names |= {*weight_files(source), *tokenizer_files(source, encoder.tokenizer)}
         return files_hash(source, sorted(names))

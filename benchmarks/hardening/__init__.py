@@ -1,0 +1,1 @@
+"""How much `harden` helps, beside plain training and TextAttack's."""

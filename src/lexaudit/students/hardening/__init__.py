@@ -1,0 +1,1 @@
+"""Training a model against edits, and testing whether that helped."""

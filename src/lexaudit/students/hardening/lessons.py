@@ -1,0 +1,98 @@
+"""What each row's answer should be: as its label says, or else as the original model does."""
+
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+
+from lexaudit.attack.attacked_row import AttackedRow
+from lexaudit.attack.baseline import CLEAN, Labelling, measure_baseline
+from lexaudit.attack.options import AttackOptions
+from lexaudit.core.errors import IncompleteError
+from lexaudit.core.progress import progress
+from lexaudit.core.run_log import RunLog
+from lexaudit.data.rows import Row
+from lexaudit.models.classifier import Classifier, Scores
+from lexaudit.models.decision import SMALLEST, Answer, Floats
+from lexaudit.models.flags import FlagDecision
+from lexaudit.models.oracle import Failure, Oracle
+
+_ROWS_TO_CHECK_LABELS = 100
+
+
+def subject_of(row: Row, options: AttackOptions) -> AttackedRow:
+    return AttackedRow.of(row, options.edit, options.budget)
+
+
+def answers_on(oracle: Oracle, rows: Sequence[Row], options: AttackOptions) -> dict[int, Answer]:
+    """By row index."""
+    subjects = [subject_of(row, options) for row in rows]
+    with progress("Asking the model", len(rows)) as advance:
+        replies = oracle.ask([one.query(one.text, CLEAN) for one in subjects], advance)
+    answers = {}
+    for row, reply in zip(rows, replies, strict=True):
+        if isinstance(reply, Failure):
+            raise IncompleteError(
+                f"The model failed on row {row.index} ({reply.message}); mend it, or drop that row."
+            )
+        answers[row.index] = reply
+    return answers
+
+
+class AnswerKey:
+    """The right decision for each row, and the scores that training aims at."""
+
+    def __init__(
+        self,
+        model: Classifier,
+        rows: Sequence[Row],
+        options: AttackOptions,
+        label_map: Mapping[str, str],
+        log: RunLog,
+        asking: int = _ROWS_TO_CHECK_LABELS,
+    ) -> None:
+        """The model is asked about the first rows, and any that a label leaves in doubt."""
+        asked = [
+            row for at, row in enumerate(rows) if at < asking or model.flag_at or not row.label
+        ]
+        oracle = Oracle(model, options.batch_size, log)
+        self._plain = answers_on(oracle, asked, options)
+        labelling = Labelling(model, rows, label_map, None, lambda _: None)
+        self._baseline = measure_baseline(
+            oracle, [subject_of(row, options) for row in asked], labelling
+        )
+        self.decision = self._baseline.decision
+        self.outputs = list(self._plain[asked[0].index].probabilities)
+        """The model's names for its scores, in its own order."""
+        self.independent = model.multi_label
+
+    def original(self, row: Row) -> str:
+        """The original model's decision, for a row that it was asked about."""
+        answer = self._baseline.replies[row.index]
+        assert isinstance(answer, Answer)
+        return answer.prediction
+
+    def is_labelled(self, row: Row) -> bool:
+        return row.index in self._baseline.truth
+
+    def due(self, row: Row) -> str:
+        return self._baseline.truth.get(row.index) or self.original(row)
+
+    def decide(self, scores: Sequence[float]) -> str:
+        return self.decision.answer(Scores(dict(zip(self.outputs, scores, strict=True)))).prediction
+
+    def graded(self, rows: Sequence[Row]) -> list[Row]:
+        """The rows that accuracy is of: those with a label, or all if none has one."""
+        return [row for row in rows if self.is_labelled(row)] or list(rows)
+
+    def scores(self, row: Row) -> Floats:
+        if self.is_labelled(row) and not self.decision.thresholds:
+            return np.array([name == self.due(row) for name in self.outputs], dtype=float)
+        scores = dict(self._plain[row.index].probabilities)
+        if isinstance(self.decision, FlagDecision):
+            for label, due in self._baseline.true_flags.get(row.index, {}).items():
+                # Among scores that add up to 1, a due flag must leave the others nothing.
+                if due and not self.independent:
+                    scores = dict.fromkeys(scores, 0.0)
+                scores[self.decision.flag_of(label).score_name] = float(due)
+        values = np.array([scores[name] for name in self.outputs])
+        return values if self.independent else (values + SMALLEST) / (values + SMALLEST).sum()
