@@ -8,7 +8,7 @@ from lexaudit.core.attack_records import Judgement
 from lexaudit.core.wording import count, percent
 from lexaudit.students.hardening.record import Hardening, ReservedTest
 
-_FEWEST_RESERVED_FLIPS = 10
+_FEWEST_RESERVED_FLIPS, _FLIPS_TO_SHOW_A_GAIN = 10, 30
 _MORE_ROWS = "give more rows in --data or --test-data"
 
 
@@ -26,6 +26,11 @@ def judge(result: Hardening, allowed_loss: float, unsound: list[str]) -> Judgeme
         gaps.append(
             f"The attack flipped {count(before.count, 'test row')} of the original, too few to "
             f"show a gain; raise --test-rows, or {_MORE_ROWS}."
+        )
+    elif not robust.better and 2 * after.count <= before.count < _FLIPS_TO_SHOW_A_GAIN:
+        gaps.append(
+            f"Flips fell from {before.count} to {after.count}, but so few do not rule out chance "
+            f"({counts}); raise --test-rows, or {_MORE_ROWS}."
         )
     elif not robust.better:
         failures.append(f"The new model is not clearly better: {counts}, as chance could explain.")
