@@ -65,7 +65,7 @@ def main():
             save_last=False,
         )
         attack = build(textattack, wrapper, swap, {"order": "delete"})
-        sets = (textattack.datasets.Dataset(some) for some in (rows, rows[:200]))
+        sets = (textattack.datasets.Dataset(some, ("text",)) for some in (rows, rows[:200]))
         trainer = textattack.Trainer(wrapper, "classification", attack, *sets, settings)
         started = time.process_time()
         trainer._generate_adversarial_examples(0)
