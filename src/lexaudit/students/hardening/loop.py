@@ -170,17 +170,19 @@ class TrainingLoop:
 
     def _fall_back(self) -> None:
         """If the last weights lose too much accuracy, try some between them and the original's."""
-        last, allowed = self._weights(), self._options.max_accuracy_loss
+        allowed = self._options.max_accuracy_loss
+        if is_within(self._checkpoints[-1].accuracy_loss, allowed):
+            return
+        last = self._weights()
         for share in _SHARES:
-            if is_within(self._checkpoints[-1].accuracy_loss, allowed):
-                return
             self._network.load_state_dict(
                 {
                     name: self._original[name].lerp(one, share) if one.is_floating_point() else one
                     for name, one in last.items()
                 }
             )
-            self._judge(len(self._batches), share)
+            if is_within(self._judge(len(self._batches), share).accuracy_loss, allowed):
+                return
 
     def _weights(self) -> Weights:
         return {name: one.to("cpu", copy=True) for name, one in self._network.state_dict().items()}

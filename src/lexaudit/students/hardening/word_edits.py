@@ -98,12 +98,13 @@ class WordEdits:
             for task in tasks:
                 self._menus.append(self._menu(task))
                 advance(1)
-        tables = [self._table(word) for word in self._numbers]
+        self._tables = {word: self._table(word) for word in self._numbers}
+        tables = [*self._tables.values()]
         self._broad, self._sharp = _Draws(tables, _BROAD), _Draws(tables, _SHARP)
 
     def synonyms(self) -> Iterator[tuple[str, str, float]]:
         """Each word, a substitute, and its mean chance of being accepted."""
-        return ((word, *one) for word in self._numbers for one in self._table(word).items())
+        return ((word, *one) for word, table in self._tables.items() for one in table.items())
 
     def draw(self, row: int, random: np.random.Generator) -> Iterator[Edit]:
         """Some may overlap."""
