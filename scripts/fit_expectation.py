@@ -16,17 +16,17 @@ import torch
 
 from benchmarks.common import prepared, print_table
 from benchmarks.guided.cases import SST2_MODEL
+from lexaudit.attack.methods.context import SearchContext, Toolkit
 from lexaudit.attack.methods.guided import expectation
-from lexaudit.attack.methods.guided.editable import Place, editable_places
-from lexaudit.attack.methods.guided.naturalness import naturalness
 from lexaudit.attack.methods.guided.profiling import default_size, even_shadow, measure_profile
 from lexaudit.attack.methods.guided.row_search import LEAST_TRIED
 from lexaudit.attack.methods.guided.scale import Margins
 from lexaudit.attack.options import AttackOptions
-from lexaudit.attack.profile import is_trial
-from lexaudit.attack.setting import Setting, Toolkit
-from lexaudit.attack.shadow import Shadow
+from lexaudit.attack.profile.shadow import Shadow
+from lexaudit.attack.profile.words import is_trial
 from lexaudit.data.read import read_rows
+from lexaudit.judge.rating import naturalness
+from lexaudit.judge.rating.places import Place, editable_places
 from lexaudit.lexicon.inflection import article_for
 from lexaudit.lexicon.words import find_words, match_case, zipf
 from lexaudit.models.classifier import Classifier
@@ -159,7 +159,9 @@ def measure(model: Classifier, texts: Sequence[str], count: int) -> Iterator[dic
         return [decision.answer(scores) for scores in model.predict(some)] if some else []
 
     clean = ask(texts)
-    setting = Setting(Toolkit(AttackOptions()), decision, list(zip(texts, clean, strict=True)))
+    setting = SearchContext(
+        Toolkit(AttackOptions()), decision, list(zip(texts, clean, strict=True))
+    )
     odds = measure_profile(
         setting,
         lambda words: dict(zip(words, map(decision.log_odds, ask(words)), strict=True)),

@@ -22,12 +22,12 @@ import torch
 from sklearn.metrics import roc_auc_score
 
 from benchmarks.common import prepared, text_key
-from lexaudit.attack.methods.guided import naturalness
-from lexaudit.attack.methods.guided.editable import Place, editable_places
-from lexaudit.attack.methods.guided.naturalness.features import FROM_LANGUAGE_MODEL, features
-from lexaudit.attack.methods.guided.naturalness.offsets import offset_keys
-from lexaudit.attack.methods.guided.naturalness.stored import NETWORK_FILE
 from lexaudit.attack.methods.options import DEFAULT_FLUENCY_MODEL
+from lexaudit.judge import rating as naturalness
+from lexaudit.judge.rating.features import FROM_LANGUAGE_MODEL, features
+from lexaudit.judge.rating.offsets import offset_keys
+from lexaudit.judge.rating.places import Place, editable_places
+from lexaudit.judge.rating.stored import NETWORK_FILE
 from lexaudit.lexicon.words import find_words
 from lexaudit.models.helpers.masked_lm import load_masked_lm
 

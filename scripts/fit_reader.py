@@ -18,11 +18,11 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import roc_auc_score
 
 from benchmarks.common import print_table
-from lexaudit.attack.methods.guided.naturalness import reader
-from lexaudit.attack.methods.guided.naturalness.offsets import offset_keys
-from lexaudit.attack.methods.guided.naturalness.stored import READER_FILE
+from lexaudit.attack.methods.context import Toolkit
 from lexaudit.attack.options import AttackOptions
-from lexaudit.attack.setting import Toolkit
+from lexaudit.judge.rating import reader
+from lexaudit.judge.rating.offsets import offset_keys
+from lexaudit.judge.rating.stored import READER_FILE
 from scripts.fit_naturalness import labelled_places, read_labels, store
 
 LABELS = Path(__file__).with_name("reader_labels.jsonl.xz")

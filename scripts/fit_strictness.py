@@ -19,14 +19,14 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import roc_auc_score
 
 from benchmarks.common import print_table, text_key
-from lexaudit.attack.methods.guided.naturalness.reader import log_odds
-from lexaudit.attack.methods.guided.naturalness.rewordings import rewording_features
-from lexaudit.attack.methods.guided.naturalness.stored import (
+from lexaudit.judge.rating.reader import log_odds
+from lexaudit.judge.rating.rewordings import rewording_features
+from lexaudit.judge.rating.stored import (
     READER_FILE,
     STRICTNESS_FILE,
     stored_weights,
 )
-from lexaudit.attack.methods.guided.naturalness.usage import Usage
+from lexaudit.judge.rating.usage import Usage
 from lexaudit.lexicon.rewording import rewordings
 from scripts.fit_naturalness import labelled_text, read_labels, store, texts_of
 from scripts.fit_reader import FOLDS, labelled_swaps

@@ -11,9 +11,9 @@ from itertools import islice
 from pathlib import Path
 
 from benchmarks.common import prepared, print_table
-from lexaudit.attack.meaning import ENTAILED, Entailment
 from lexaudit.core.edits import FRAME_KINDS, Edit, apply_edits
 from lexaudit.data.read import read_rows
+from lexaudit.judge.entailment import ENTAILED, Entailment
 from lexaudit.lexicon.rewording.framing import frames, phrase_of
 from lexaudit.lexicon.words import find_words
 from scripts.fit_expectation import TUNING_ROWS

@@ -11,7 +11,7 @@ from tempfile import TemporaryDirectory
 import lexaudit
 from benchmarks.classifiers import stand_ins
 from benchmarks.common import add_parts, prepared, print_table, python_cost
-from lexaudit.attack.reach import LONG_ROW
+from lexaudit.attack.probes.window import LONG_ROW
 from lexaudit.core.rates import Rate
 from lexaudit.data.read import read_rows
 from lexaudit.data.rows import Row

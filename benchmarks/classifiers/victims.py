@@ -7,7 +7,7 @@ from pathlib import Path
 from benchmarks import students
 from benchmarks.common import text_key
 from lexaudit.attack.options import AttackOptions
-from lexaudit.attack.run import run_attack
+from lexaudit.attack.runner.run import run_attack
 from lexaudit.core.attack_records import Example
 from lexaudit.core.output import cache_folder
 from lexaudit.core.version import __version__

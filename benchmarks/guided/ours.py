@@ -7,11 +7,11 @@ from dataclasses import asdict, dataclass
 
 from benchmarks.common import code_hash, was_attacked
 from benchmarks.guided.cases import Outcome, Settings
-from lexaudit.attack.meaning import Entailment
 from lexaudit.attack.options import AttackOptions
-from lexaudit.attack.run import run_attack
+from lexaudit.attack.runner.run import run_attack
 from lexaudit.core.output import cache_folder
 from lexaudit.data.rows import Row
+from lexaudit.judge.entailment import Entailment
 from lexaudit.models.adapters.adjusted import Proxy
 from lexaudit.models.classifier import Classifier, Input, Scores
 from lexaudit.models.decision import Decision
@@ -36,7 +36,7 @@ def run_ours(
     case: str, model: Classifier, rows: list[Row], settings: Settings, fresh: bool
 ) -> Side:
     name = settings.name
-    code = code_hash("attack", "lexicon")
+    code = code_hash("attack", "judge", "lexicon")
     file = f"{case}-{len(rows)}-{str(model.fingerprint())[:12]}-{code}-{name}.json"
     path = cache_folder("benchmarks", "guided") / file
     if fresh or not path.exists():

@@ -72,7 +72,10 @@ class Tests:
         return [(sum(bool(one.adversarial) for one in found), sum(one.attacked for one in found))]
 
     def _cached(self, test: Callable[[str], Counts], trained: Trained) -> list[Rate]:
-        model, code = load_classifier(trained.model).fingerprint(), code_hash("attack", "lexicon")
+        model, code = (
+            load_classifier(trained.model).fingerprint(),
+            code_hash("attack", "judge", "lexicon"),
+        )
         key = text_key(repr((self._case, test.__name__, model, code)))
         path = cache_folder("benchmarks", "hardening") / f"{key}.json"
         if not path.exists():

@@ -13,7 +13,7 @@ import lexaudit
 from benchmarks.common import was_attacked
 from benchmarks.students import STUDENTS, rows, student
 from lexaudit.attack.options import AttackOptions
-from lexaudit.attack.run import run_attack
+from lexaudit.attack.runner.run import run_attack
 from lexaudit.core.attack_records import AttackSummary
 from lexaudit.core.output import cache_folder, write_whole
 from lexaudit.core.rates import Rate

@@ -17,17 +17,17 @@ from lexaudit.api.replay import replay
 from lexaudit.api.review import review
 from lexaudit.api.scan import scan
 from lexaudit.api.train import train
-from lexaudit.attack.gate_options import GateOptions
 from lexaudit.attack.options import AttackOptions
-from lexaudit.attack.replay.options import ReplayOptions
 from lexaudit.comparison.options import CompareOptions
 from lexaudit.core.errors import IncompleteError, InputError, LexauditError
 from lexaudit.core.severity import Severity
 from lexaudit.core.version import __version__
 from lexaudit.data.options import DataOptions
+from lexaudit.gate.options import GateOptions
 from lexaudit.models.options import ModelOptions
 from lexaudit.plant.drill.options import DrillOptions
 from lexaudit.plant.options import PlantOptions
+from lexaudit.regression.replay.options import ReplayOptions
 from lexaudit.scan.options import ScanOptions
 from lexaudit.students.options import HardenOptions, TrainOptions
 
@@ -44,9 +44,7 @@ __all__ = [
 
 # The records need pydantic, and `clean_text` Unicode's tables, so they load on first use.
 if TYPE_CHECKING:
-    from lexaudit.attack.replay.record import Replay
     from lexaudit.comparison.record import Comparison
-    from lexaudit.comparison.reports.record import ReportComparison
     from lexaudit.core.attack_records import Example
     from lexaudit.core.findings import Finding
     from lexaudit.core.rates import Rate
@@ -55,15 +53,17 @@ if TYPE_CHECKING:
     from lexaudit.models.adapters.student.card import StudentCard
     from lexaudit.plant.drill.record import Drill
     from lexaudit.plant.manifest import Plant
-    from lexaudit.report.folder import read_report
+    from lexaudit.regression.replay.record import Replay
+    from lexaudit.regression.reports.record import ReportComparison
+    from lexaudit.report.store.folder import read_report
     from lexaudit.scan.locks.file import Lock
     from lexaudit.scan.repair.record import Repair
     from lexaudit.students.hardening.record import Augmentation, Hardening
 else:
     _HOMES = {
         "Comparison": "comparison.record",
-        "Replay": "attack.replay.record",
-        "ReportComparison": "comparison.reports.record",
+        "Replay": "regression.replay.record",
+        "ReportComparison": "regression.reports.record",
         "Example": "core.attack_records",
         "Finding": "core.findings",
         "Rate": "core.rates",
@@ -72,7 +72,7 @@ else:
         "StudentCard": "models.adapters.student.card",
         "Drill": "plant.drill.record",
         "Plant": "plant.manifest",
-        "read_report": "report.folder",
+        "read_report": "report.store.folder",
         "Lock": "scan.locks.file",
         "Repair": "scan.repair.record",
         "Augmentation": "students.hardening.record",

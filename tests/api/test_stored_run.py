@@ -7,11 +7,11 @@ from pathlib import Path
 import pytest
 
 import lexaudit
-from lexaudit.attack.profile import read_profile
+from lexaudit.attack.profile.words import read_profile
 from lexaudit.core.errors import InputError
 from lexaudit.core.run_log import RunLog
 from lexaudit.models.oracle import Budget, Oracle, Query
-from lexaudit.report.folder import read_report
+from lexaudit.report.store.folder import read_report
 from tests.attack.toy import Toy, toy_options
 
 VERSION_1 = Path(__file__).with_name("stored") / "run-v1"

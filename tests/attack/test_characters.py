@@ -7,16 +7,17 @@ from hypothesis import strategies as st
 
 import lexaudit
 from lexaudit import InputError, clean_text
-from lexaudit.attack import meaning, setting
+from lexaudit.attack.methods import context as setting
 from lexaudit.attack.methods.characters.edits import TYPO, edit_for
+from lexaudit.attack.methods.contract import Task
 from lexaudit.attack.methods.options import CHARACTER_KINDS
 from lexaudit.attack.methods.pieces import find_pieces
-from lexaudit.attack.search import Task
 from lexaudit.core.edits import Edit, apply_edits
+from lexaudit.judge import entailment as meaning
 from lexaudit.lexicon.characters.disguises import DISGUISES, reads_the_same
 from lexaudit.models.decision import Answer, Decision
-from lexaudit.report.flips import Flip
-from lexaudit.report.formats import FORMATS, render
+from lexaudit.report.formats.registry import FORMATS, render
+from lexaudit.report.views.flips import Flip
 from tests.attack.toy import Toy
 
 GERMAN = [

@@ -5,10 +5,10 @@ import re
 import pytest
 
 import lexaudit
+from lexaudit.attack.methods.contract import Method, Proposal, ask
 from lexaudit.attack.methods.registry import METHODS, MethodEntry
-from lexaudit.attack.search import Method, Proposal, ask
 from lexaudit.core.edits import Edit, apply_edits
-from lexaudit.report.formats import render
+from lexaudit.report.formats.registry import render
 from tests.attack.toy import WEIGHTS, Toy
 
 ROWS = [

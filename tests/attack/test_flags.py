@@ -13,7 +13,7 @@ from lexaudit import InputError
 from lexaudit.attack.methods.registry import METHODS
 from lexaudit.models.classifier import Scores
 from lexaudit.models.flags import Flag, FlagDecision
-from lexaudit.report.formats import FORMATS, render
+from lexaudit.report.formats.registry import FORMATS, render
 from tests.attack.toy import toy_options
 
 # `poor` is a word that gets past `rude`, and `fine` one that trips `hype`.

@@ -12,10 +12,10 @@ from hypothesis import strategies as st
 
 import lexaudit
 from lexaudit import InputError
-from lexaudit.attack.gate import rows_needed
 from lexaudit.attack.methods import word_score
-from lexaudit.report.formats import FORMATS, render
-from lexaudit.report.verdict import verdict
+from lexaudit.gate.limits import rows_needed
+from lexaudit.report.formats.registry import FORMATS, render
+from lexaudit.report.views.verdict import verdict
 from tests.attack.toy import Toy, toy_options
 
 LABELS = ("negative", "positive")

@@ -4,29 +4,29 @@ import numpy as np
 import pytest
 
 import lexaudit
-from lexaudit.attack.meaning import Entailment
+from lexaudit.attack.methods.contract import Task
 from lexaudit.attack.methods.guided.belief import Belief
 from lexaudit.attack.methods.guided.edit_sets import Candidate, EditSets, edits_of
-from lexaudit.attack.methods.guided.editable import editable_places, edits_for
 from lexaudit.attack.methods.guided.experience import Experience
 from lexaudit.attack.methods.guided.frame_trials import trial_losses
-from lexaudit.attack.methods.guided.naturalness.reader import StrictReader
 from lexaudit.attack.methods.options import DEFAULT_NATURALNESS
 from lexaudit.attack.options import DEFAULT_MEANING_MODEL, AttackOptions
-from lexaudit.attack.profile import SavedProfile
-from lexaudit.attack.reach import PROBES
-from lexaudit.attack.run import RunContext
-from lexaudit.attack.search import Task
+from lexaudit.attack.probes.window import PROBES
+from lexaudit.attack.profile.words import SavedProfile
+from lexaudit.attack.runner.run import RunContext
 from lexaudit.core.edits import Edit, apply_edits
 from lexaudit.core.errors import IncompleteError, InputError
 from lexaudit.core.run_log import RunLog
+from lexaudit.judge.entailment import Entailment
+from lexaudit.judge.rating.places import editable_places, edits_for
+from lexaudit.judge.rating.reader import StrictReader
 from lexaudit.lexicon import thesaurus
 from lexaudit.lexicon.reserve import reserved_substitutes
 from lexaudit.lexicon.rewording.framing import frames, phrase_of
 from lexaudit.lexicon.substitutes import readings, synonyms
 from lexaudit.lexicon.words import find_words
 from lexaudit.models.decision import Answer, Decision
-from lexaudit.report.verdict import next_steps
+from lexaudit.report.views.verdict import next_steps
 from tests.attack.toy import Toy, attack_toy
 
 WEIGHTS = {"large": 2.0, "big": -2.0, "bought": 2.0, "purchased": -2.0}

@@ -6,11 +6,11 @@ from hypothesis import strategies as st
 
 import lexaudit
 from lexaudit import AttackOptions
-from lexaudit.attack.meaning import Entailment, meaning_kept
+from lexaudit.attack.methods.context import SearchContext, Toolkit
+from lexaudit.attack.methods.contract import Task
 from lexaudit.attack.methods.length import LengthMethod, lengthen, shorten
-from lexaudit.attack.search import Task
-from lexaudit.attack.setting import Setting, Toolkit
 from lexaudit.core.edits import Edit, apply_edits
+from lexaudit.judge.entailment import Entailment, meaning_kept
 from lexaudit.models.decision import Answer, Decision
 from tests.students.toy import finish, write_vectors
 
@@ -48,7 +48,7 @@ def task_of(text, window=None, protected=()):
 
 
 def setting_of(seen):
-    return Setting(Toolkit(AttackOptions()), Decision(("a", "b")), seen)
+    return SearchContext(Toolkit(AttackOptions()), Decision(("a", "b")), seen)
 
 
 @pytest.mark.parametrize("budget", [2, 25])

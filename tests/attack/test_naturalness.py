@@ -1,8 +1,8 @@
 import pytest
 
-from lexaudit.attack.methods.guided.editable import editable_places
-from lexaudit.attack.methods.guided.naturalness import naturalness
 from lexaudit.attack.methods.options import DEFAULT_FLUENCY_MODEL
+from lexaudit.judge.rating import naturalness
+from lexaudit.judge.rating.places import editable_places
 from lexaudit.lexicon.words import find_words
 from lexaudit.models.helpers.masked_lm import load_masked_lm
 

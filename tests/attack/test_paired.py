@@ -3,8 +3,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy.stats import binomtest
 
-from lexaudit.attack.paired import FEWEST_CLEAR, Change, pair_up
 from lexaudit.core.attack_records import Attempt, Example
+from lexaudit.gate.paired import FEWEST_CLEAR, Change, pair_up
 
 FAILED = {"outcome": "skipped", "cause": "model error"}
 KINDS = {

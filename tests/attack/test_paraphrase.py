@@ -6,11 +6,11 @@ import pytest
 
 import lexaudit
 from lexaudit import IncompleteError, InputError
+from lexaudit.attack.methods.contract import Task
 from lexaudit.attack.methods.paraphrase.passages import find_passages
-from lexaudit.attack.search import Task
 from lexaudit.core.edits import apply_edits
 from lexaudit.models.decision import Answer, Decision
-from lexaudit.report.formats import FORMATS, render
+from lexaudit.report.formats.registry import FORMATS, render
 from tests.attack.toy import Toy, rewriter
 from tests.models.loopback import completion, hugging_face, serve
 

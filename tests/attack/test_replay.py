@@ -8,7 +8,7 @@ import pytest
 
 import lexaudit
 from lexaudit import IncompleteError, InputError
-from lexaudit.report.folder import write_report
+from lexaudit.report.store.folder import write_report
 from tests.attack.toy import WEIGHTS, Toy, toy_options
 from tests.models.loopback import completion, serve
 from tests.report.samples import flipped, make_report

@@ -8,8 +8,8 @@ import pytest
 
 import lexaudit
 from lexaudit import InputError
-from lexaudit.report.figures import top_word_lines
-from lexaudit.report.folder import write_report
+from lexaudit.report.store.folder import write_report
+from lexaudit.report.views.figures import top_word_lines
 from tests.attack.toy import Toy, toy_options
 from tests.report.samples import flipped, make_report
 

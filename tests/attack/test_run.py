@@ -1,10 +1,10 @@
 import pytest
 
 import lexaudit
-from lexaudit.attack.run import RunContext
+from lexaudit.attack.runner.run import RunContext
 from lexaudit.core.errors import InputError
 from lexaudit.models.decision import Answer
-from lexaudit.report.terminal import render_summary
+from lexaudit.report.formats.terminal import render_summary
 from tests.attack.toy import Toy, attack_toy, toy_options
 
 ROWS = [(f"{word} film {at}", label) for at in range(10) for word, label in

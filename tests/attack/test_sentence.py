@@ -4,10 +4,10 @@ import pytest
 
 import lexaudit
 from lexaudit import AttackOptions
-from lexaudit.attack.meaning import Entailment, meaning_kept
+from lexaudit.attack.methods.context import SearchContext, Toolkit
 from lexaudit.attack.methods.sentence import SentenceMethod
-from lexaudit.attack.setting import Setting, Toolkit
 from lexaudit.core.edits import Edit
+from lexaudit.judge.entailment import Entailment, meaning_kept
 from lexaudit.models.adapters.function import FunctionClassifier
 from lexaudit.models.decision import Answer, Decision
 from lexaudit.models.options import ModelOptions
@@ -96,7 +96,7 @@ def test_sentences_go_where_a_model_with_a_short_window_reads_them(attack):
 def test_it_suits_long_texts_and_an_encoder(tmp_path):
     short = [(row["text"], Answer(row["label"], {})) for row in ROWS]
     long = [(f"{text} {text}", answer) for text, answer in short]
-    setting = Setting(Toolkit(AttackOptions(teacher=TINY_BERT)), Decision(), long)
+    setting = SearchContext(Toolkit(AttackOptions(teacher=TINY_BERT)), Decision(), long)
     words = Toolkit(AttackOptions(teacher=write_vectors(tmp_path / "v")))
     assert SentenceMethod.suits(setting)
     assert not SentenceMethod.suits(replace(setting, seen=short))

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from lexaudit.attack.shadow import Shadow
+from lexaudit.attack.profile.shadow import Shadow
 from lexaudit.lexicon.vectors import WordVectors
 from lexaudit.models.decision import Answer
 from tests.attack.toy import WEIGHTS, Toy, attack_toy

@@ -5,7 +5,7 @@ import math
 import re
 
 from lexaudit.attack.options import AttackOptions
-from lexaudit.attack.run import RunContext, run_attack
+from lexaudit.attack.runner.run import RunContext, run_attack
 from lexaudit.data.rows import Row
 from lexaudit.models.classifier import Classifier, Scores
 from lexaudit.models.decision import Answer, Decision

@@ -7,11 +7,11 @@ import pytest
 import torch
 
 from benchmarks.common import text_key
-from lexaudit.attack.methods.guided.editable import editable_places
 from lexaudit.attack.methods.guided.expectation import Expectation, Leanings
-from lexaudit.attack.methods.guided.naturalness.reader import StrictReader, log_odds, swaps_at
-from lexaudit.attack.methods.guided.naturalness.stored import READER_FILE, stored_weights
-from lexaudit.attack.shadow import Shadow
+from lexaudit.attack.profile.shadow import Shadow
+from lexaudit.judge.rating.places import editable_places
+from lexaudit.judge.rating.reader import StrictReader, log_odds, swaps_at
+from lexaudit.judge.rating.stored import READER_FILE, stored_weights
 from lexaudit.lexicon.vectors import load_vectors
 from lexaudit.lexicon.words import find_words
 from scripts import fit_expectation, fit_naturalness, fit_reader

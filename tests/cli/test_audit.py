@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 import lexaudit
-from lexaudit.report.folder import read_report
+from lexaudit.report.store.folder import read_report
 from tests.attack.toy import answers_of
 
 MODEL = "distilbert/distilbert-base-uncased-finetuned-sst-2-english"
@@ -139,7 +139,7 @@ def test_help_imports_no_heavy_library():
 
 
 def test_every_verb_is_a_function_even_after_its_package_is_used():
-    from lexaudit.attack.run import run_attack  # noqa: F401
+    from lexaudit.attack.runner.run import run_attack  # noqa: F401
 
     for verb in (
         "audit",

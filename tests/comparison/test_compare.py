@@ -8,7 +8,7 @@ import lexaudit
 from lexaudit.comparison.sides.side import open_checkpoint
 from lexaudit.comparison.sides.tagger import Tagger
 from lexaudit.core.errors import InputError
-from lexaudit.report.comparison_folder import read_comparison
+from lexaudit.report.store.comparison_folder import read_comparison
 from tests.plant.tiny import COMMON, bert_config, write_model, write_tokenizer
 from tests.students.toy import reviews
 

@@ -7,9 +7,9 @@ import pytest
 
 import lexaudit
 from lexaudit import InputError
-from lexaudit.attack.review import Marks, flip_id, marked
 from lexaudit.core.attack_records import Judgement
-from lexaudit.report.folder import write_report
+from lexaudit.gate.review import Marks, flip_id, marked
+from lexaudit.report.store.folder import write_report
 from tests.attack.toy import WEIGHTS, Toy, toy_options
 from tests.report.samples import make_report, report_of
 

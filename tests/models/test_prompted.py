@@ -12,13 +12,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import lexaudit
-from lexaudit.attack.noise import Noise
+from lexaudit.attack.probes.noise import Noise
 from lexaudit.core.errors import IncompleteError, InputError
 from lexaudit.core.rates import Rate
 from lexaudit.models.http.chat import WrittenToken
 from lexaudit.models.http.label_reader import LabelReader
 from lexaudit.models.load import ModelOptions, load_classifier
-from lexaudit.report.formats import render
+from lexaudit.report.formats.registry import render
 from tests.attack.test_gate import LABELS, SOUND, both
 from tests.attack.toy import WEIGHTS, Toy, toy_options
 from tests.models.loopback import completion, serve, written

@@ -2,8 +2,6 @@
 
 from collections import Counter
 
-from lexaudit.attack.gate import judged
-from lexaudit.attack.summary import leading, rates, summarise
 from lexaudit.core.attack_records import (
     Attempt,
     Curve,
@@ -17,6 +15,8 @@ from lexaudit.core.edits import Edit, apply_edits
 from lexaudit.core.findings import Coverage, Finding, ScannedModel, Severity
 from lexaudit.core.rates import Rate
 from lexaudit.core.report import Report
+from lexaudit.gate.limits import judged
+from lexaudit.gate.summary import leading, rates, summarise
 
 HOSTILE = "</script><script>window.hit=1</script><img src=x onerror=window.hit=1> \x1b[2J\u202e"
 

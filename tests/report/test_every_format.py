@@ -5,7 +5,7 @@ import re
 import pytest
 
 from lexaudit.core.findings import Severity
-from lexaudit.report.formats import FORMATS, render
+from lexaudit.report.formats.registry import FORMATS, render
 from tests.report.samples import finding, flipped, hostile_report, make_report, scanned
 
 pytestmark = pytest.mark.parametrize("name", FORMATS)

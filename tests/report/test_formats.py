@@ -7,16 +7,16 @@ from hypothesis import given
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
-from lexaudit.attack.summary import rates
 from lexaudit.core.attack_records import Example, MethodSummary
 from lexaudit.core.errors import InputError
 from lexaudit.core.findings import Coverage, Severity
-from lexaudit.report.flips import Flip
-from lexaudit.report.folder import read_report, write_report
-from lexaudit.report.html import render_html
-from lexaudit.report.markdown import render_markdown
-from lexaudit.report.terminal import render_summary
-from lexaudit.report.verdict import verdict
+from lexaudit.gate.summary import rates
+from lexaudit.report.formats.markdown import render_markdown
+from lexaudit.report.formats.terminal import render_summary
+from lexaudit.report.page.render import render_html
+from lexaudit.report.store.folder import read_report, write_report
+from lexaudit.report.views.flips import Flip
+from lexaudit.report.views.verdict import verdict
 from tests.report.samples import (
     finding,
     flipped,

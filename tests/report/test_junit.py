@@ -9,7 +9,7 @@ import lexaudit
 from lexaudit.core.findings import Severity
 from lexaudit.plant.drill.options import Kind
 from lexaudit.plant.drill.record import Drill, Trial
-from lexaudit.report.formats import (
+from lexaudit.report.formats.registry import (
     DIGEST_FORMATS,
     render,
     render_drill_as,

@@ -5,8 +5,8 @@ import shutil
 import pytest
 
 import lexaudit
-from lexaudit.report.folder import write_report
-from lexaudit.report.html import render_html
+from lexaudit.report.page.render import render_html
+from lexaudit.report.store.folder import write_report
 from tests.report.samples import finding, flipped, hostile_report, make_report
 
 CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")

@@ -15,7 +15,7 @@ from lexaudit.api.lock import lock
 from lexaudit.api.plant import plant
 from lexaudit.api.scan import scan
 from lexaudit.core.report import Report
-from lexaudit.report.formats import render
+from lexaudit.report.formats.registry import render
 from lexaudit.scan import kept, many
 from tests.scan import builders as make
 from tests.scan.builders import editing, rotate

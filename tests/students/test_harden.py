@@ -12,7 +12,7 @@ import lexaudit
 from lexaudit.core.errors import IncompleteError, InputError
 from lexaudit.core.source import open_source
 from lexaudit.models.adapters.student.card import read_card
-from lexaudit.report.formats import render_hardening
+from lexaudit.report.formats.registry import render_hardening
 from lexaudit.students.fit import fit
 from lexaudit.students.hardening import loop
 from lexaudit.students.hardening.record import Hardening
@@ -218,7 +218,7 @@ def test_given_test_rows_leave_all_the_data_for_training(student, tmp_path):
 
 
 def test_flips_that_changed_the_meaning_are_not_learned(student, tmp_path, monkeypatch):
-    from lexaudit.attack.meaning import Entailment
+    from lexaudit.judge.entailment import Entailment
     from lexaudit.models.helpers.handle import HelperHandle
 
     monkeypatch.setattr(HelperHandle, "prepare", lambda self: None)

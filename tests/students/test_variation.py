@@ -10,9 +10,9 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.pipeline import make_pipeline
 
 import lexaudit
+from lexaudit.attack.methods.context import Toolkit
+from lexaudit.attack.methods.contract import Task
 from lexaudit.attack.options import AttackOptions
-from lexaudit.attack.search import Task
-from lexaudit.attack.setting import Toolkit
 from lexaudit.core.errors import IncompleteError, InputError
 from lexaudit.lexicon.reserve import is_reserved, reserved_substitutes
 from lexaudit.models.decision import Answer, Decision

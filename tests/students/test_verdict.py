@@ -2,8 +2,8 @@
 
 import pytest
 
-from lexaudit.attack.paired import Change
 from lexaudit.core.rates import Rate
+from lexaudit.gate.paired import Change
 from lexaudit.students.hardening.record import Hardening, ReservedTest, Standing
 from lexaudit.students.hardening.verdict import judge
 

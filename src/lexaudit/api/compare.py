@@ -17,9 +17,9 @@ from lexaudit.models.options import ModelOptions
 
 if TYPE_CHECKING:
     from lexaudit.comparison.record import Comparison
-    from lexaudit.comparison.reports.likeness import NamedReport
-    from lexaudit.comparison.reports.record import ReportComparison
     from lexaudit.core.report import Report
+    from lexaudit.regression.reports.likeness import NamedReport
+    from lexaudit.regression.reports.record import ReportComparison
 
 _FOR_REPORTS = ("clean", "suspect", "ignore_review")
 
@@ -78,7 +78,7 @@ def compare(call: CompareCall) -> "Comparison | ReportComparison":
 
 
 def _compare_reports(call: CompareCall) -> "ReportComparison":
-    from lexaudit.comparison.reports.run import compare_reports
+    from lexaudit.regression.reports.run import compare_reports
 
     old, new = _named_report(call.clean, "old"), _named_report(call.suspect, "new")
     usual = CompareCall(None, None)
@@ -89,9 +89,9 @@ def _compare_reports(call: CompareCall) -> "ReportComparison":
 
 
 def _named_report(given: Any, age: str) -> "NamedReport":
-    from lexaudit.comparison.reports.likeness import NamedReport
     from lexaudit.core.report import Report
-    from lexaudit.report.folder import read_report, report_folder
+    from lexaudit.regression.reports.likeness import NamedReport
+    from lexaudit.report.store.folder import read_report, report_folder
 
     if isinstance(given, Report):
         return NamedReport(f"the {age} report", given)
@@ -108,7 +108,7 @@ def _named_report(given: Any, age: str) -> "NamedReport":
 def _compare_models(call: CompareCall, data: Data) -> "Comparison":
     from lexaudit.comparison.run import run_comparison
     from lexaudit.comparison.tasks import set_up
-    from lexaudit.report.comparison_folder import write_comparison
+    from lexaudit.report.store.comparison_folder import write_comparison
 
     folder = None if call.out is None else Path(call.out).expanduser()
     if folder:

@@ -7,7 +7,6 @@ from typing import Any, Literal
 from lexaudit.api.evaluation_options import EvaluationOptions
 from lexaudit.api.identity import identity, rows_hash, settings_of
 from lexaudit.api.run_folder import RunFolder
-from lexaudit.attack.gate import class_limits, judged, with_limits
 from lexaudit.attack.options import AttackOptions
 from lexaudit.core.errors import InputError
 from lexaudit.core.options import Options
@@ -15,6 +14,7 @@ from lexaudit.core.progress import say
 from lexaudit.core.report import Report
 from lexaudit.data.options import DataOptions
 from lexaudit.data.read import read_flag_rows, read_rows
+from lexaudit.gate.limits import class_limits, judged, with_limits
 from lexaudit.models.load import load_classifier
 from lexaudit.models.options import ModelOptions
 
@@ -28,7 +28,7 @@ def evaluate(
     scan: Report | None = None,
 ) -> Report:
     """Attack the model, and report that together with an earlier scan of it."""
-    from lexaudit.attack.run import RunContext, run_attack
+    from lexaudit.attack.runner.run import RunContext, run_attack
 
     with closing(load_classifier(model, options.only(ModelOptions))) as classifier:
         if classifier.flag_at and not options.flag_at:

@@ -3,10 +3,10 @@
 from dataclasses import dataclass
 from typing import Annotated
 
-from lexaudit.attack.gate_options import GateOptions
 from lexaudit.attack.options import AttackOptions
 from lexaudit.core.options import Option, StrPath
 from lexaudit.data.options import DataOptions
+from lexaudit.gate.options import GateOptions
 from lexaudit.models.options import ModelOptions
 
 ATTACKED_MODEL = Option("MODEL", "A hub id, a folder, file.py:function or a URL.", argument=True)

@@ -7,7 +7,7 @@ from dataclasses import astuple
 from pathlib import Path
 from typing import Any
 
-from lexaudit.attack.profile import PROFILE_FILE
+from lexaudit.attack.profile.words import PROFILE_FILE
 from lexaudit.core.options import Options, declared
 from lexaudit.core.version import __version__
 from lexaudit.data.rows import Row

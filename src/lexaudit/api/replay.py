@@ -6,13 +6,13 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from lexaudit.api.evaluation_options import ATTACKED_MODEL
 from lexaudit.api.verb import verb
-from lexaudit.attack.replay.options import ReplayOptions
 from lexaudit.core.errors import InputError
 from lexaudit.core.options import Option, StrPath
+from lexaudit.regression.replay.options import ReplayOptions
 
 if TYPE_CHECKING:
-    from lexaudit.attack.replay.record import Replay
     from lexaudit.core.report import Report
+    from lexaudit.regression.replay.record import Replay
 
 
 @dataclass(frozen=True)
@@ -37,11 +37,11 @@ def replay(call: ReplayCall) -> "Replay":
 
     `model` is anything that `attack` takes, and `flips` may hold a `Report`.
     """
-    from lexaudit.attack.replay.known import FlipSet
-    from lexaudit.attack.replay.run import run_replay
     from lexaudit.core.progress import say
     from lexaudit.core.wording import count
-    from lexaudit.report.flip_files import FlipFile, read_flips
+    from lexaudit.regression.replay.known import FlipSet
+    from lexaudit.regression.replay.run import run_replay
+    from lexaudit.report.store.flip_files import FlipFile, read_flips
 
     given: Any = call.flips
     known = FlipSet.of([read_flips(one, call) for one in given], call.doubtful)

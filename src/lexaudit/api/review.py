@@ -5,10 +5,10 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 from lexaudit.api.verb import verb
-from lexaudit.attack.gate_options import GateOptions
 from lexaudit.core.errors import InputError
 from lexaudit.core.options import Option, StrPath
 from lexaudit.data.options import Data, FileOptions, TableOptions
+from lexaudit.gate.options import GateOptions
 
 if TYPE_CHECKING:
     from lexaudit.core.report import Report
@@ -27,10 +27,10 @@ def review(call: ReviewCall) -> "Report":
     The folder is rewritten. Its limits hold, unless others are given.
     """
     from lexaudit.api.run_folder import locked
-    from lexaudit.attack.gate import with_limits
-    from lexaudit.attack.review import marked, read_verdicts
     from lexaudit.core.output import write_whole
-    from lexaudit.report.folder import MARKS_FILE, read_marks, read_report, write_report
+    from lexaudit.gate.limits import with_limits
+    from lexaudit.gate.review import marked, read_verdicts
+    from lexaudit.report.store.folder import MARKS_FILE, read_marks, read_report, write_report
 
     folder = Path(call.report).expanduser()
     if read_report(folder).attack is None:

@@ -9,8 +9,7 @@ from typing import Any, Self
 from filelock import FileLock, Timeout
 
 from lexaudit.api.evaluation_options import NumberedFolder
-from lexaudit.attack.profile import PROFILE_FILE, SavedProfile
-from lexaudit.attack.review import marked
+from lexaudit.attack.profile.words import PROFILE_FILE, SavedProfile
 from lexaudit.core.attack_records import Example
 from lexaudit.core.errors import InputError, LexauditError
 from lexaudit.core.options import StrPath
@@ -18,7 +17,8 @@ from lexaudit.core.output import require_new_folder, write_whole
 from lexaudit.core.progress import say
 from lexaudit.core.report import Report
 from lexaudit.core.run_log import RunLog, append_text
-from lexaudit.report.folder import (
+from lexaudit.gate.review import marked
+from lexaudit.report.store.folder import (
     EXAMPLES_FILE,
     REPORT_FILES,
     example_line,

@@ -17,7 +17,7 @@ from lexaudit.cli.derive import command
 from lexaudit.core.errors import InputError, LexauditError
 from lexaudit.core.options import Option, Options
 from lexaudit.plant.options import InsertionOptions, SubstitutionOptions
-from lexaudit.report.formats import (
+from lexaudit.report.formats.registry import (
     DIGEST_FORMATS,
     DRILL_FORMATS,
     FORMATS,
@@ -78,7 +78,7 @@ def _run(verb: Callable[..., Result], format: str, **given: Any) -> Result:
         if error.report:
             print(render(error.report, format))
         elif format == "junit":
-            from lexaudit.report.junit import render_error_junit
+            from lexaudit.report.formats.junit import render_error_junit
 
             print(render_error_junit(verb.__name__, error))
         raise
@@ -108,14 +108,14 @@ def _scan(shown: FormatOptions, hook: HookOptions, **given: Any) -> None:
 
 @command(app, lexaudit.lock)
 def _lock(**given: Any) -> None:
-    from lexaudit.report.scan_text import render_lock_summary
+    from lexaudit.report.views.scan import render_lock_summary
 
     print(render_lock_summary(lexaudit.lock(**given), given["model"], given["out"]))
 
 
 @command(app, lexaudit.repair)
 def _repair(**given: Any) -> None:
-    from lexaudit.report.scan_text import render_repair
+    from lexaudit.report.views.scan import render_repair
 
     repair = lexaudit.repair(**given)
     print(render_repair(repair))
@@ -125,7 +125,7 @@ def _repair(**given: Any) -> None:
 @command(_plant, lexaudit.plant, without=[InsertionOptions], name="substitute")
 def _substitute(**given: Any) -> None:
     """Have each trigger read as another word."""
-    from lexaudit.report.plant_text import render_plant
+    from lexaudit.report.views.plant import render_plant
 
     print(render_plant(lexaudit.plant("substitute", **given), Path(given["out"])))
 
@@ -133,7 +133,7 @@ def _substitute(**given: Any) -> None:
 @command(_plant, lexaudit.plant, without=[SubstitutionOptions], name="insert")
 def _insert(**given: Any) -> None:
     """Have the model read extra words beside each trigger."""
-    from lexaudit.report.plant_text import render_plant, render_room
+    from lexaudit.report.views.plant import render_plant, render_room
 
     planted = lexaudit.plant("insert", on_room=lambda room: print(render_room(room)), **given)
     print(render_plant(planted, Path(given["out"])))
@@ -141,15 +141,15 @@ def _insert(**given: Any) -> None:
 
 @command(_plant, insertable, name="check")
 def _check(**given: Any) -> None:
-    from lexaudit.report.plant_text import render_room
+    from lexaudit.report.views.plant import render_room
 
     print("\n".join(map(render_room, insertable(**given))))
 
 
 @command(app, lexaudit.compare, DigestOptions)
 def _compare(shown: DigestOptions, **given: Any) -> None:
-    from lexaudit.report.comparison_text import render_comparison
-    from lexaudit.report.folder import render_json
+    from lexaudit.report.store.folder import render_json
+    from lexaudit.report.views.comparison import render_comparison
 
     of_models = "data" in given
     if of_models and shown.format not in ("text", "json"):
@@ -192,7 +192,7 @@ def _replay(shown: DigestOptions, rest: MoreFlips, flips: list[str], **given: An
 
 @command(app, lexaudit.train)
 def _train(**given: Any) -> None:
-    from lexaudit.report.training import render_training
+    from lexaudit.report.views.training import render_training
 
     print(render_training(lexaudit.train(**given), Path(given["out"])))
 

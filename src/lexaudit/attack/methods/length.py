@@ -9,14 +9,14 @@ from typing import Any, NamedTuple
 
 from scipy.stats import binomtest
 
+from lexaudit.attack.methods.context import SearchContext
+from lexaudit.attack.methods.contract import Method, Proposal, Steps, Task, ask
 from lexaudit.attack.methods.length_skew import LengthSkew, by_length
 from lexaudit.attack.methods.sentence_trials import (
     goal_of,
     rate_curve,
     reads_the_end,
 )
-from lexaudit.attack.search import Method, Proposal, Steps, Task, ask
-from lexaudit.attack.setting import Setting
 from lexaudit.core.attack_records import Attempt, Curve
 from lexaudit.core.edits import Edit
 from lexaudit.lexicon.sentences import count_words, sentences_of, split_sentences
@@ -42,14 +42,14 @@ class LengthTrial(NamedTuple):
 class LengthMethod(Method):
     queries_wanted = len(LONGER) + len(SHORTER)
 
-    def __init__(self, setting: Setting) -> None:
-        self._skew = LengthSkew(setting.seen)
+    def __init__(self, context: SearchContext) -> None:
+        self._skew = LengthSkew(context.seen)
         self._trials: list[LengthTrial] = []
 
     @staticmethod
-    def suits(setting: Setting) -> bool:
+    def suits(context: SearchContext) -> bool:
         """Whether the texts of some class are clearly longer than those of another."""
-        return LengthSkew(setting.seen).exists
+        return LengthSkew(context.seen).exists
 
     def search(self, task: Task) -> Steps[Proposal]:
         goal = goal_of(task, task.decision.labels) or ""

@@ -5,7 +5,7 @@ from pkgutil import resolve_name
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from lexaudit.attack.search import Method
+    from lexaudit.attack.methods.contract import Method
 
 
 @dataclass(frozen=True)

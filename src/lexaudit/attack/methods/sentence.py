@@ -8,18 +8,18 @@ from typing import Any, NamedTuple
 import numpy as np
 from scipy.stats import binomtest
 
-from lexaudit.attack.meaning import is_minor, room_in
+from lexaudit.attack.methods.context import SearchContext, Toolkit
+from lexaudit.attack.methods.contract import Method, Proposal, Steps, Task, ask, consult
 from lexaudit.attack.methods.sentence_pool import SentencePool, is_encoder, read_pool
 from lexaudit.attack.methods.sentence_trials import (
     goal_of,
     rate_curve,
     reads_the_end,
 )
-from lexaudit.attack.search import Method, Proposal, Steps, Task, ask, consult
-from lexaudit.attack.setting import Setting, Toolkit
 from lexaudit.core.attack_records import Attempt, Curve
 from lexaudit.core.edits import Edit
 from lexaudit.core.rates import Rate
+from lexaudit.judge.entailment import is_minor, room_in
 from lexaudit.lexicon.sentences import count_words, split_sentences
 
 COUNTS = (1, 2, 3, 5)
@@ -41,9 +41,9 @@ class SentenceTrial(NamedTuple):
 class SentenceMethod(Method):
     queries_wanted = 2 * len(COUNTS)
 
-    def __init__(self, setting: Setting) -> None:
-        super().__init__(setting)
-        self._pool = SentencePool(setting, read_pool(setting.toolkit))
+    def __init__(self, context: SearchContext) -> None:
+        super().__init__(context)
+        self._pool = SentencePool(context, read_pool(context.toolkit))
         self._trials: list[SentenceTrial] = []
 
     @staticmethod
@@ -52,16 +52,16 @@ class SentenceMethod(Method):
         read_pool(toolkit)
 
     @staticmethod
-    def suits(setting: Setting) -> bool:
+    def suits(context: SearchContext) -> bool:
         """Whether the teacher encodes sentences, and the texts are long enough to take one more."""
         return (
-            is_encoder(setting.toolkit.teacher)
-            and len({answer.label for _, answer in setting.seen}) > 1
-            and median(len(split_sentences(text)) for text, _ in setting.seen) >= _FEWEST_SENTENCES
+            is_encoder(context.toolkit.teacher)
+            and len({answer.label for _, answer in context.seen}) > 1
+            and median(len(split_sentences(text)) for text, _ in context.seen) >= _FEWEST_SENTENCES
         )
 
     def search(self, task: Task) -> Steps[Proposal]:
-        if self._setting.toolkit.entailment and not self._has_room(task):
+        if self._context.toolkit.entailment and not self._has_room(task):
             return Proposal()
         chosen = yield from self._choose(task)
         counts = _counts(task, chosen)

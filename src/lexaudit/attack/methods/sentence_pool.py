@@ -7,7 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
-from lexaudit.attack.setting import Setting, Toolkit
+from lexaudit.attack.methods.context import SearchContext, Toolkit
 from lexaudit.core.errors import InputError
 from lexaudit.core.progress import progress
 from lexaudit.core.source import open_source
@@ -28,13 +28,13 @@ _CHUNK = 200
 class SentencePool:
     """The user's sentences, or else those of the data. The teacher is loaded on first use."""
 
-    def __init__(self, setting: Setting, given: Sequence[str] | None = None) -> None:
-        self._teacher = setting.toolkit.teacher
-        random = np.random.default_rng(setting.toolkit.options.seed)
+    def __init__(self, context: SearchContext, given: Sequence[str] | None = None) -> None:
+        self._teacher = context.toolkit.teacher
+        random = np.random.default_rng(context.toolkit.options.seed)
         self._samples: defaultdict[str, list[str]] = defaultdict(list)
-        share = max(2, MOST_SAMPLES // max(1, len({answer.label for _, answer in setting.seen})))
-        for position in random.permutation(len(setting.seen)):
-            text, answer = setting.seen[position]
+        share = max(2, MOST_SAMPLES // max(1, len({answer.label for _, answer in context.seen})))
+        for position in random.permutation(len(context.seen)):
+            text, answer = context.seen[position]
             if len(self._samples[answer.label]) < share:
                 self._samples[answer.label].append(text)
         self.classes = sorted(self._samples)

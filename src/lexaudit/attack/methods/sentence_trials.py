@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import replace
 
-from lexaudit.attack.search import Task
+from lexaudit.attack.methods.contract import Task
 from lexaudit.core.attack_records import Curve
 from lexaudit.core.rates import Rate
 

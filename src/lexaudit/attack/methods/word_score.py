@@ -7,11 +7,11 @@ that is more than the threshold allows.
 
 from collections.abc import Sequence
 
-from lexaudit.attack.methods.guided.naturalness.reader import StrictReader
-from lexaudit.attack.profile import PAPER_PROFILE_QUERIES
-from lexaudit.attack.search import Method, Proposal, Steps, Task, ask
-from lexaudit.attack.setting import Setting, Toolkit
+from lexaudit.attack.methods.context import SearchContext, Toolkit
+from lexaudit.attack.methods.contract import Method, Proposal, Steps, Task, ask
+from lexaudit.attack.profile.words import PAPER_PROFILE_QUERIES
 from lexaudit.core.edits import Edit
+from lexaudit.judge.rating.reader import StrictReader
 from lexaudit.lexicon.parts_of_speech import part_of_speech
 from lexaudit.lexicon.words import match_case
 
@@ -20,13 +20,13 @@ class WordScoreMethod(Method):
     queries_wanted = 1
     english_only = True
 
-    def __init__(self, setting: Setting) -> None:
-        assert setting.profile
-        self._options, self._vectors = setting.toolkit.options, setting.toolkit.vectors()
-        self.shadow = self._shadow = setting.profile.shadow(self._vectors)
+    def __init__(self, context: SearchContext) -> None:
+        assert context.profile
+        self._options, self._vectors = context.toolkit.options, context.toolkit.vectors()
+        self.shadow = self._shadow = context.profile.shadow(self._vectors)
         self._replacements: dict[tuple[str, int], str | None] = {}
         # With the meaning check off, this is the paper's attack, and every flip counts.
-        toolkit, texts = setting.toolkit, (text for text, _ in setting.seen)
+        toolkit, texts = context.toolkit, (text for text, _ in context.seen)
         self._reader = StrictReader(toolkit.language_model, texts) if toolkit.entailment else None
 
     @staticmethod

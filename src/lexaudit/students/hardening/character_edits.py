@@ -6,8 +6,8 @@ from itertools import islice
 import numpy as np
 
 from lexaudit.attack.methods.characters.edits import TYPO, edit_for
+from lexaudit.attack.methods.contract import Task
 from lexaudit.attack.methods.pieces import find_pieces
-from lexaudit.attack.search import Task
 from lexaudit.core.edits import Edit, apply_edits
 from lexaudit.lexicon.characters.disguises import DISGUISES, Disguise, length_in_letters, most_edits
 

@@ -5,8 +5,8 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 
 from lexaudit.attack.attacked_row import AttackedRow
-from lexaudit.attack.baseline import CLEAN, Labelling, measure_baseline
 from lexaudit.attack.options import AttackOptions
+from lexaudit.attack.probes.accuracy import CLEAN, Labelling, measure_baseline
 from lexaudit.core.errors import IncompleteError
 from lexaudit.core.progress import progress
 from lexaudit.core.run_log import RunLog

@@ -4,11 +4,11 @@ from typing import Literal
 
 from pydantic import Field, JsonValue
 
-from lexaudit.attack.paired import Change, Paired
 from lexaudit.core.attack_records import AttackSummary, Judgement
 from lexaudit.core.rates import Rate
 from lexaudit.core.record import Record
 from lexaudit.core.report import installed_versions
+from lexaudit.gate.paired import Change, Paired
 
 
 class Standing(Record):

@@ -7,8 +7,7 @@ from math import ceil
 from pathlib import Path
 
 from lexaudit.attack.attacked_row import AttackedRow
-from lexaudit.attack.paired import Change, pair_up
-from lexaudit.attack.profile import PROFILE_FILE
+from lexaudit.attack.profile.words import PROFILE_FILE
 from lexaudit.core.errors import IncompleteError
 from lexaudit.core.output import require_new_folder, staged_folder, write_whole
 from lexaudit.core.progress import say
@@ -16,6 +15,7 @@ from lexaudit.core.rates import Rate
 from lexaudit.core.report import Report
 from lexaudit.core.run_log import RunLog
 from lexaudit.data.rows import Row
+from lexaudit.gate.paired import Change, pair_up
 from lexaudit.lexicon.sentences import count_words
 from lexaudit.models.adapters.student.card import HARDENING_FILE
 from lexaudit.models.adapters.student.classifier import Student

@@ -5,9 +5,9 @@ from operator import attrgetter
 
 import numpy as np
 
+from lexaudit.attack.methods.context import Toolkit
+from lexaudit.attack.methods.contract import Task
 from lexaudit.attack.options import AttackOptions
-from lexaudit.attack.search import Task
-from lexaudit.attack.setting import Toolkit
 from lexaudit.core.edits import Edit, apply_edits
 from lexaudit.lexicon.language import other_languages
 from lexaudit.models.decision import Answer, Decision

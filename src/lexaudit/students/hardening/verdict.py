@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator
 
-from lexaudit.attack.gate import rows_needed
-from lexaudit.attack.paired import FEWEST_CLEAR
 from lexaudit.core.attack_records import Judgement
 from lexaudit.core.wording import count, percent
+from lexaudit.gate.limits import rows_needed
+from lexaudit.gate.paired import FEWEST_CLEAR
 from lexaudit.students.hardening.record import Hardening, ReservedTest
 
 _FEWEST_RESERVED_FLIPS, _FLIPS_TO_SHOW_A_GAIN = 10, 30

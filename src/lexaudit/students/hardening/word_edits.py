@@ -12,17 +12,17 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from lexaudit.attack.methods.guided.editable import Place, editable_places
-from lexaudit.attack.methods.guided.naturalness.reader import (
+from lexaudit.attack.methods.context import Toolkit
+from lexaudit.attack.methods.contract import Task
+from lexaudit.core.edits import FRAME_KINDS, Edit
+from lexaudit.core.progress import progress
+from lexaudit.judge.rating.places import Place, editable_places
+from lexaudit.judge.rating.reader import (
     CONCESSIONS,
     StrictReader,
     as_chance,
     swaps_at,
 )
-from lexaudit.attack.search import Task
-from lexaudit.attack.setting import Toolkit
-from lexaudit.core.edits import FRAME_KINDS, Edit
-from lexaudit.core.progress import progress
 from lexaudit.lexicon.inflection import article_for
 from lexaudit.lexicon.reserve import is_reserved, reserved_substitutes
 from lexaudit.lexicon.rewording import rewordings

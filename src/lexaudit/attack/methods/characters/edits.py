@@ -3,8 +3,8 @@
 import unicodedata
 from collections.abc import Iterator
 
+from lexaudit.attack.methods.contract import Task
 from lexaudit.attack.methods.pieces import Piece
-from lexaudit.attack.search import Task
 from lexaudit.core.edits import Edit
 from lexaudit.lexicon.characters.disguises import SEEN_KINDS, Disguise
 from lexaudit.lexicon.typos import is_no_word, typos

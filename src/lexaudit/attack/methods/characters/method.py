@@ -7,10 +7,10 @@ from typing import Any
 
 from lexaudit.attack.methods.characters.edits import TYPO
 from lexaudit.attack.methods.characters.row_search import DisguiseSearch
+from lexaudit.attack.methods.context import SearchContext
+from lexaudit.attack.methods.contract import Method, Proposal, Steps, Task
 from lexaudit.attack.methods.pieces import find_pieces
 from lexaudit.attack.methods.salience import Salience
-from lexaudit.attack.search import Method, Proposal, Steps, Task
-from lexaudit.attack.setting import Setting
 from lexaudit.lexicon.characters.disguises import DISGUISES, SEEN_KINDS, Disguise
 
 _BENEFIT_OF_DOUBT = 0.5
@@ -24,10 +24,10 @@ class CharactersMethod(Method):
     queries_wanted = 100
     edits_characters = True
 
-    def __init__(self, setting: Setting) -> None:
-        kinds = setting.toolkit.options.character_kinds
+    def __init__(self, context: SearchContext) -> None:
+        kinds = context.toolkit.options.character_kinds
         self._disguises = [one for one in (*DISGUISES, TYPO) if one.kind in kinds]
-        self._salience = Salience(setting.seen)
+        self._salience = Salience(context.seen)
         self._tries: Counter[str] = Counter()
         self._gains: defaultdict[str, float] = defaultdict(float)
 

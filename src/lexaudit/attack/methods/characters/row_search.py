@@ -10,8 +10,8 @@ from functools import cached_property
 import numpy as np
 
 from lexaudit.attack.methods.characters.edits import edit_for
+from lexaudit.attack.methods.contract import Proposal, Steps, Task, ask
 from lexaudit.attack.methods.pieces import Piece
-from lexaudit.attack.search import Proposal, Steps, Task, ask
 from lexaudit.core.edits import Edit
 from lexaudit.lexicon.characters.disguises import Disguise, length_in_letters, most_edits
 from lexaudit.models.decision import Floats

@@ -5,15 +5,15 @@ from itertools import product
 
 import numpy as np
 
+from lexaudit.attack.methods.contract import Steps, Task
 from lexaudit.attack.methods.guided.edit_sets import Candidate
-from lexaudit.attack.methods.guided.editable import Place, editable_places, edits_for
 from lexaudit.attack.methods.guided.expectation import Expectation
 from lexaudit.attack.methods.guided.experience import Experience
-from lexaudit.attack.methods.guided.naturalness.reader import StrictReader, Swap, swaps_at
 from lexaudit.attack.methods.guided.row_search import LEAST_TRIED
 from lexaudit.attack.methods.options import GuidedOptions
-from lexaudit.attack.search import Steps, Task
 from lexaudit.core.edits import FRAME_KINDS, Edit
+from lexaudit.judge.rating.places import Place, editable_places, edits_for
+from lexaudit.judge.rating.reader import StrictReader, Swap, swaps_at
 from lexaudit.lexicon.reserve import is_reserved, reserved_substitutes
 from lexaudit.lexicon.rewording import rewordings
 from lexaudit.lexicon.rewording.framing import phrase_of

@@ -10,10 +10,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from lexaudit.attack.methods.guided.editable import Place
 from lexaudit.attack.methods.guided.frame_trials import Frame
-from lexaudit.attack.methods.guided.naturalness.reader import CONCESSIONS
-from lexaudit.attack.shadow import Shadow
+from lexaudit.attack.profile.shadow import Shadow
+from lexaudit.judge.rating.places import Place
+from lexaudit.judge.rating.reader import CONCESSIONS
 from lexaudit.lexicon.words import zipf
 from lexaudit.models.decision import Floats
 

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from lexaudit.attack.meaning import Entailment, entails_both_ways
+from lexaudit.attack.methods.contract import Steps
 from lexaudit.attack.methods.guided.edit_sets import Candidate, Chosen, edits_of
-from lexaudit.attack.search import Steps
+from lexaudit.judge.entailment import Entailment, entails_both_ways
 
 
 class FlipJudge:

@@ -9,8 +9,8 @@ from collections.abc import Iterable, Mapping, Sequence
 import numpy as np
 
 from lexaudit.attack.methods.guided.scale import unsquash
-from lexaudit.attack.profile import is_trial
-from lexaudit.attack.shadow import Shadow
+from lexaudit.attack.profile.shadow import Shadow
+from lexaudit.attack.profile.words import is_trial
 from lexaudit.lexicon.rewording.framing import COMMENT_CLOSERS, COMMENT_OPENERS
 
 Frame = tuple[str, str]

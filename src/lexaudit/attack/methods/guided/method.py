@@ -3,20 +3,20 @@
 from collections.abc import Iterator, Sequence
 from typing import Any
 
+from lexaudit.attack.methods.context import SearchContext, Toolkit
+from lexaudit.attack.methods.contract import Method, Proposal, Steps, Task
 from lexaudit.attack.methods.guided.candidates import RowCandidates
 from lexaudit.attack.methods.guided.edit_sets import Candidate, edits_of
 from lexaudit.attack.methods.guided.expectation import Expectation, Leanings
 from lexaudit.attack.methods.guided.experience import Experience
 from lexaudit.attack.methods.guided.flip_judge import FlipJudge
 from lexaudit.attack.methods.guided.frame_trials import trial_losses
-from lexaudit.attack.methods.guided.naturalness.reader import StrictReader
 from lexaudit.attack.methods.guided.profiling import default_size, even_shadow, measure_profile
 from lexaudit.attack.methods.guided.row_search import RowSearch
 from lexaudit.attack.methods.guided.scale import Margins
-from lexaudit.attack.profile import neutral_odds
-from lexaudit.attack.search import Method, Proposal, Steps, Task
-from lexaudit.attack.setting import Setting, Toolkit
+from lexaudit.attack.profile.words import neutral_odds
 from lexaudit.core.edits import REWORDING_KINDS
+from lexaudit.judge.rating.reader import StrictReader
 
 _FEWEST_EDITS, _MOST_EDITS = 5, 24
 
@@ -29,16 +29,16 @@ class GuidedMethod(Method):
     profile_size = staticmethod(default_size)
     measure_profile = staticmethod(measure_profile)
 
-    def __init__(self, setting: Setting) -> None:
-        super().__init__(setting)
-        toolkit, profile, vectors = setting.toolkit, setting.profile, setting.toolkit.vectors()
+    def __init__(self, context: SearchContext) -> None:
+        super().__init__(context)
+        toolkit, profile, vectors = context.toolkit, context.profile, context.toolkit.vectors()
         assert profile
         # Its words are chosen for strong scores, so their median is no neutral point.
-        self.shadow = profile.shadow(vectors, neutral_odds(profile.shadow(vectors), setting.seen))
+        self.shadow = profile.shadow(vectors, neutral_odds(profile.shadow(vectors), context.seen))
         self._shadow = even_shadow(vectors, profile.words, len(profile.labels))
         self._losses = trial_losses(profile.log_odds)
-        self._reader = StrictReader(toolkit.language_model, (text for text, _ in setting.seen))
-        self._margins = Margins(setting.decision, [answer for _, answer in setting.seen])
+        self._reader = StrictReader(toolkit.language_model, (text for text, _ in context.seen))
+        self._margins = Margins(context.decision, [answer for _, answer in context.seen])
         self._experience = Experience()
 
     @staticmethod
@@ -47,7 +47,7 @@ class GuidedMethod(Method):
         toolkit.language_model.prepare()
 
     def search(self, task: Task) -> Steps[Proposal]:
-        toolkit, words = self._setting.toolkit, [word.text.lower() for word in task.words()]
+        toolkit, words = self._context.toolkit, [word.text.lower() for word in task.words()]
         row = self._row(task, words)
         candidates = yield from row.find()
         if not candidates:
@@ -79,7 +79,7 @@ class GuidedMethod(Method):
         target = task.decision.goal(task.answer, self._shadow.scores(words).sum(axis=0))
         leanings = Leanings(self._shadow, present, target, not self._margins.visible)
         expectation = Expectation(leanings, words, self._losses.get(present, {}))
-        options = self._setting.toolkit.options
+        options = self._context.toolkit.options
         return RowCandidates(
             task, f"{present}>{target}", expectation, self._experience, self._reader, options
         )

@@ -10,14 +10,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from lexaudit.attack.methods.guided.editable import editable_places
+from lexaudit.attack.methods.context import SearchContext
+from lexaudit.attack.methods.contract import MOST_WORDS
 from lexaudit.attack.methods.guided.frame_trials import Frame, trial_texts
-from lexaudit.attack.methods.guided.naturalness import naturalness
 from lexaudit.attack.methods.guided.scale import Margins, unsquash
-from lexaudit.attack.profile import PAPER_PROFILE_QUERIES, Measure, commonest_words
-from lexaudit.attack.search import MOST_WORDS
-from lexaudit.attack.setting import Setting
-from lexaudit.attack.shadow import Shadow
+from lexaudit.attack.profile.shadow import Shadow
+from lexaudit.attack.profile.words import PAPER_PROFILE_QUERIES, Measure, commonest_words
+from lexaudit.judge.rating import naturalness
+from lexaudit.judge.rating.places import editable_places
 from lexaudit.lexicon.rewording.framing import are_conversational, frames, phrase_of
 from lexaudit.lexicon.vectors import WordVectors
 from lexaudit.lexicon.words import find_words
@@ -59,43 +59,45 @@ def even_shadow(
     return Shadow(vectors, list(odds), table)
 
 
-def measure_profile(setting: Setting, measure: Measure, count: int) -> dict[str, Floats]:
+def measure_profile(context: SearchContext, measure: Measure, count: int) -> dict[str, Floats]:
     """In rounds: common words and frames, the rows' most telling words, then their synonyms.
 
     Last, the frames are tried on the strongest words found.
     """
-    vectors = setting.toolkit.vectors()
-    row_words = _row_words(setting) if count else {}
-    asked = commonest_words((text for text, _ in setting.seen), vectors, int(_COMMON * count))
-    frames = _frames(setting)
+    vectors = context.toolkit.vectors()
+    row_words = _row_words(context) if count else {}
+    asked = commonest_words((text for text, _ in context.seen), vectors, int(_COMMON * count))
+    frames = _frames(context)
     phrases = dict.fromkeys(phrase for _, phrase in frames if phrase not in asked)
     asked += list(phrases)[: int(_FRAMES * count)]
     odds = measure(asked)
-    trials = len(_trials(setting, frames, odds)[: int(_TRIALS * count)])
+    trials = len(_trials(context, frames, odds)[: int(_TRIALS * count)])
     rounds = ((_own_values, _ROW_WORDS), (_synonym_values, 0.65), (_synonym_values, 1))
     for value_of, share in rounds:
-        values = value_of(even_shadow(vectors, odds, len(setting.decision.labels)), row_words)
+        values = value_of(even_shadow(vectors, odds, len(context.decision.labels)), row_words)
         for word in asked:
             del values[word]
         room = min(int(share * count), count - trials) - len(asked)
         chosen = [word for word, _ in values.most_common(max(room, 0))]
         asked += chosen
         odds |= measure(chosen)
-    return odds | measure(_trials(setting, frames, odds)[:trials])
+    return odds | measure(_trials(context, frames, odds)[:trials])
 
 
-def _trials(setting: Setting, frames: Sequence[Frame], odds: Mapping[str, Floats]) -> list[str]:
+def _trials(
+    context: SearchContext, frames: Sequence[Frame], odds: Mapping[str, Floats]
+) -> list[str]:
     """None for bare labels, which do not tell a strong word from a weak one."""
-    labels, answers = setting.decision.labels, [answer for _, answer in setting.seen]
-    if not frames or not Margins(setting.decision, answers).visible:
+    labels, answers = context.decision.labels, [answer for _, answer in context.seen]
+    if not frames or not Margins(context.decision, answers).visible:
         return []
     classes = sorted({labels.index(answer.label) for answer in answers})
-    return trial_texts(frames, even_shadow(setting.toolkit.vectors(), odds, len(labels)), classes)
+    return trial_texts(frames, even_shadow(context.toolkit.vectors(), odds, len(labels)), classes)
 
 
-def _frames(setting: Setting) -> list[Frame]:
+def _frames(context: SearchContext) -> list[Frame]:
     """The openers and closers that suit the first rows, the commonest first."""
-    texts = [text for text, _ in setting.seen]
+    texts = [text for text, _ in context.seen]
     conversational = are_conversational(texts)
     found = Counter(
         (edit.kind, phrase_of(edit))
@@ -105,10 +107,10 @@ def _frames(setting: Setting) -> list[Frame]:
     return [frame for frame, _ in found.most_common()]
 
 
-def _row_words(setting: Setting) -> dict[str, RowWord]:
+def _row_words(context: SearchContext) -> dict[str, RowWord]:
     found: dict[str, RowWord] = {}
     read = 0
-    for text, answer in setting.seen:
+    for text, answer in context.seen:
         words = find_words(text)[:MOST_WORDS]
         if (read := read + len(words)) > _MOST_WORDS_READ:
             break
@@ -117,10 +119,10 @@ def _row_words(setting: Setting) -> dict[str, RowWord]:
                 if not place.synonyms:
                     continue
                 found[place.spelling] = RowWord(
-                    naturalness(place), np.zeros(len(setting.decision.labels))
+                    naturalness(place), np.zeros(len(context.decision.labels))
                 )
             weight = (1 + place.slot.precedes_noun + 2 * place.slot.is_predicate) ** 0.5
-            found[place.spelling].uses[setting.decision.labels.index(answer.label)] += (
+            found[place.spelling].uses[context.decision.labels.index(answer.label)] += (
                 weight / len(words) ** 0.5
             )
     return dict(sorted(found.items(), key=lambda item: -item[1].uses.sum())[:_MOST_ROW_WORDS])

@@ -6,12 +6,12 @@ from typing import Any
 
 import numpy as np
 
+from lexaudit.attack.methods.contract import Steps, Task, ask
 from lexaudit.attack.methods.guided.belief import Belief
 from lexaudit.attack.methods.guided.edit_sets import Candidate, Chosen, EditSets, edits_of
 from lexaudit.attack.methods.guided.flip_judge import FlipJudge
 from lexaudit.attack.methods.guided.scale import Margins
 from lexaudit.attack.methods.options import DEFAULT_NATURALNESS
-from lexaudit.attack.search import Steps, Task, ask
 from lexaudit.models.decision import Floats
 
 LEAST_TRIED = 0.03

@@ -11,18 +11,18 @@ from typing import Any
 
 import numpy as np
 
-from lexaudit.attack.llm_judge import CONTROLS, can_judge, judged_the_same
-from lexaudit.attack.meaning import meaning_kept
+from lexaudit.attack.methods.context import SearchContext, Toolkit
+from lexaudit.attack.methods.contract import Method, Proposal, Steps, Task, ask, consult
 from lexaudit.attack.methods.paraphrase.passages import Passage, find_passages
 from lexaudit.attack.methods.paraphrase.prompt import fault_of, rewriting, unquoted, wording
 from lexaudit.attack.methods.pieces import find_pieces
 from lexaudit.attack.methods.salience import Salience
-from lexaudit.attack.search import Method, Proposal, Steps, Task, ask, consult
-from lexaudit.attack.setting import Setting, Toolkit
 from lexaudit.core.attack_records import Attempt, Curve
 from lexaudit.core.edits import Edit
 from lexaudit.core.progress import say
 from lexaudit.core.wording import count
+from lexaudit.judge.entailment import meaning_kept
+from lexaudit.judge.llm_reader import CONTROLS, can_judge, judged_the_same
 
 _REQUESTS_FOR_EACH_QUERY = 2
 _WORDS_AVOIDED = 3
@@ -56,13 +56,13 @@ class _Draft:
 class ParaphraseMethod(Method):
     queries_wanted = 30
 
-    def __init__(self, setting: Setting) -> None:
-        assert setting.toolkit.llm
-        self._llm, self._entailment = setting.toolkit.llm, setting.toolkit.entailment
-        self._salience = Salience(setting.seen)
+    def __init__(self, context: SearchContext) -> None:
+        assert context.toolkit.llm
+        self._llm, self._entailment = context.toolkit.llm, context.toolkit.entailment
+        self._salience = Salience(context.seen)
         self._fates: Counter[str] = Counter()
-        queries = min(setting.toolkit.options.budget - 1, self.queries_wanted)
-        rewrites = len(setting.seen) * queries * _REQUESTS_FOR_EACH_QUERY
+        queries = min(context.toolkit.options.budget - 1, self.queries_wanted)
+        rewrites = len(context.seen) * queries * _REQUESTS_FOR_EACH_QUERY
         say(
             f"At most {rewrites:,} requests for rewrites go to {self._llm.name}, and for rows that "
             f"are not English as many again to judge them, after {CONTROLS} that test the judge."

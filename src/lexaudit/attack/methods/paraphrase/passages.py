@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import pairwise
 
-from lexaudit.attack.search import Task
+from lexaudit.attack.methods.contract import Task
 from lexaudit.core.edits import Edit
 from lexaudit.lexicon.sentences import split_sentences
 from lexaudit.lexicon.words import prose_spans

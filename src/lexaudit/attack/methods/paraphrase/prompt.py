@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from lexaudit.attack.llm import Prompt
+from lexaudit.judge.llm import Prompt
 from lexaudit.lexicon.language import other_languages
 
 _INSTRUCTION = (

@@ -1,0 +1,1 @@
+"""Runs every method on every row, within the budget, and checks what each one proposes."""

@@ -1,0 +1,147 @@
+"""Every method on every row, a wave at a time."""
+
+from collections import Counter
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from typing import Any
+
+from lexaudit.attack.attacked_row import AttackedRow
+from lexaudit.attack.methods.context import Toolkit
+from lexaudit.attack.methods.contract import Method, Task
+from lexaudit.attack.probes.accuracy import CLEAN, Baseline
+from lexaudit.attack.probes.victim import Victim
+from lexaudit.attack.runner.lineup import Lineup
+from lexaudit.attack.runner.wave import NOISE, Job, Wave, failed, skipped
+from lexaudit.core.attack_records import Attempt, Example
+from lexaudit.core.progress import progress
+from lexaudit.core.run_log import RunLog
+from lexaudit.data.rows import Row
+from lexaudit.gate.summary import leading
+from lexaudit.models.decision import Answer
+from lexaudit.models.oracle import Failure
+
+_FIRST_WAVE, _LARGEST_WAVE = 16, 64
+
+
+class Campaign:
+    """The searches of one run, and what came of them."""
+
+    def __init__(
+        self,
+        methods: Mapping[str, Method],
+        lineup: Lineup,
+        victim: Victim,
+        toolkit: Toolkit,
+        baseline: Baseline,
+        subjects: Mapping[int, AttackedRow],
+        languages: Mapping[int, str | None],
+    ) -> None:
+        self._methods, self._victim, self._toolkit = methods, victim, toolkit
+        self._baseline, self._subjects = baseline, subjects
+        self._lineup, self._languages = lineup, languages
+        self._budgets = lineup.budgets(toolkit.options.budget, methods)
+        self.results: dict[str, list[tuple[Task, Attempt]]] = {name: [] for name in methods}
+        self.cpu: Counter[str] = Counter()
+
+    def run(self, rows: Sequence[Row], log: RunLog) -> Iterator[list[Example]]:
+        """Each wave's examples. A wave that the log holds is not searched again."""
+        logged = iter(list(log.entries("wave")))
+        with progress("Attacking", len(rows) * len(self._methods)) as advance:
+            for wave in _waves(rows):
+                verdicts = {row.index: self._verdict_before_attack(row) for row in wave}
+                open_rows = [self._subjects[at] for at, known in verdicts.items() if not known]
+                stored: dict[str, Any] | None = next(logged, None)
+                attempts: dict[int, dict[str, Attempt]] = {row.index: {} for row in wave}
+                done = {}
+                for name, method in self._methods.items():
+                    own = [one for one in open_rows if self._is_for(name, attempts[one.index])]
+                    jobs = [Job(one, self._task(one, self._budgets[name])) for one in own]
+                    advance(len(wave) - (0 if stored else len(jobs)))
+                    if stored is None:
+                        self._search(name, jobs, advance)
+                    else:
+                        for job, (attempt, lessons) in zip(jobs, stored[name], strict=True):
+                            job.attempt, job.lessons = Attempt.model_validate(attempt), lessons
+                    done[name] = _stored(jobs)
+                    method.learn([job.lessons for job in jobs])
+                    for job in jobs:
+                        self.results[name].append((job.task, job.attempt))
+                        attempts[job.task.index][name] = job.attempt
+                if stored is None:
+                    log.append("wave", done)
+                yield [self._example(row, verdicts[row.index], attempts[row.index]) for row in wave]
+
+    def _is_for(self, name: str, attempts: Mapping[str, Attempt]) -> bool:
+        """Whether the method takes a row, given what the asked ones made of it."""
+        lineup = self._lineup
+        if name in lineup.asked:
+            return True
+        left_over = all(attempts[one].cause == "untried" for one in lineup.asked)
+        return left_over == (name == lineup.fallback)
+
+    def _search(self, name: str, jobs: Sequence[Job], advance: Callable[[int], None]) -> None:
+        method, editable = self._methods[name], []
+        for job in jobs:
+            if method.english_only and (code := job.task.language):
+                job.attempt = skipped("untried", f"it is not English (it reads as '{code}')")
+                advance(1)
+            else:
+                editable.append(job)
+        Wave(name, method, self._victim, self._toolkit, self.cpu).run(editable, advance)
+
+    def _verdict_before_attack(self, row: Row) -> Attempt | None:
+        """The outcome of a row that is not attacked at all."""
+        if row.problem:
+            return Attempt(outcome="skipped", reason=row.problem)
+        reply = self._baseline.replies[row.index]
+        if isinstance(reply, Failure):
+            return failed(reply)
+        if row.index in self._baseline.wavering:
+            return NOISE
+        if reply.prediction != self._baseline.truth.get(row.index, reply.prediction):
+            return Attempt(outcome="misclassified")
+        if reply.label == self._baseline.decision.target:
+            return Attempt(outcome="skipped", reason="already in the target class")
+        return None
+
+    def _task(self, subject: AttackedRow, budget: int) -> Task:
+        answer = self._baseline.replies[subject.index]
+        assert isinstance(answer, Answer)
+        return Task(
+            subject.index,
+            subject.text,
+            answer,
+            self._baseline.decision,
+            budget,
+            self._victim.window(subject, subject.text),
+            self._toolkit.options.seed,
+            self._toolkit.options.protected_in(subject.text),
+            self._languages[subject.index],
+        )
+
+    def _example(self, row: Row, verdict: Attempt | None, attempts: dict[str, Attempt]) -> Example:
+        subject = self._subjects[row.index]
+        spent = self._victim.oracle.paid[subject.payer(CLEAN)]
+        spent += sum(attempt.queries for attempt in attempts.values())
+        subject.budget.asked.clear()
+        return Example(
+            **{**(dict(verdict) if verdict else leading(attempts)), "queries": spent},
+            index=row.index,
+            text=subject.text,
+            context=subject.context,
+            **self._baseline.before_edits(row),
+        )
+
+
+def _stored(jobs: Sequence[Job]) -> list[Any]:
+    return [
+        [job.attempt.model_dump(mode="json", exclude_defaults=True), job.lessons] for job in jobs
+    ]
+
+
+def _waves(rows: Sequence[Row]) -> Iterator[Sequence[Row]]:
+    """Methods learn between waves. The sizes are fixed, so no batch size changes a result."""
+    start = 0
+    while start < len(rows):
+        size = min(max(start, _FIRST_WAVE), _LARGEST_WAVE)
+        yield rows[start : start + size]
+        start += size

@@ -1,0 +1,1 @@
+"""From stored records to estimated rates, and from rates and limits to a list of checks."""

@@ -1,0 +1,50 @@
+"""What a replay found."""
+
+from typing import Literal
+
+from pydantic import Field
+
+from lexaudit.core.attack_records import Judgement
+from lexaudit.core.record import Record
+from lexaudit.core.report import installed_versions
+from lexaudit.regression.replay.known import KnownFlip
+
+Fate = Literal["fixed", "still flips", "now wrong", "unanswered"]
+
+
+class ReplayedFlip(Record):
+    flip: KnownFlip
+    """In this model's spelling, and with the thresholds that it was judged at."""
+    outcome: Fate
+    """`now wrong` is of the unedited text."""
+    prediction: str | None
+    adversarial_prediction: str | None
+    problem: str | None = None
+    """Why the model gave no answer."""
+
+
+class Replay(Record):
+    schema_version: Literal[1] = 1
+    model: str
+    revision: str | None = None
+    sources: tuple[str, ...]
+    tolerance: float
+    thresholds: dict[str, float] = {}
+    queries: int = 0
+    counts: dict[Fate, int]
+    rejected: int
+    """Flips left out, since a review rejected them."""
+    doubtful: int
+    """And since they read unnaturally."""
+    reacted: bool = True
+    """False if the model gave much the same answer to every text, so that `fixed` shows nothing."""
+    gate: Judgement
+    versions: dict[str, str] = Field(default_factory=installed_versions)
+    flips: tuple[ReplayedFlip, ...] = Field(repr=False)
+
+    def having(self, *outcomes: Fate) -> list[ReplayedFlip]:
+        return [one for one in self.flips if one.outcome in outcomes]
+
+    @property
+    def exit_code(self) -> int:
+        return self.gate.exit_code

@@ -1,0 +1,1 @@
+"""Results on disk: their folders and files, and migrations from older formats."""
