@@ -19,14 +19,14 @@ from pathlib import Path
 from typing import Any
 
 from lexaudit.core.source import open_source
-from lexaudit.scan.digests import pack_digests
-from lexaudit.scan.examined import Examined
-from lexaudit.scan.family import index_entry, pack
+from lexaudit.scan.families.checksums import pack_digests
+from lexaudit.scan.families.recognize import index_entry, pack
+from lexaudit.scan.findings.words import is_marker
 from lexaudit.scan.locks.snapshot import snapshot_of
-from lexaudit.scan.places import read_subject
-from lexaudit.scan.words import is_marker
+from lexaudit.scan.reading.examined import Examined
+from lexaudit.scan.reading.places import read_subject
 
-FOLDER = Path(__file__).parents[1] / "src/lexaudit/scan/fingerprints"
+FOLDER = Path(__file__).parents[1] / "src/lexaudit/scan/families/fingerprints"
 SOURCES = json.loads(Path(__file__).with_name("fingerprint_sources.json").read_bytes())
 
 

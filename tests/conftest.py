@@ -22,7 +22,7 @@ def shared():
 @pytest.fixture(autouse=True)
 def results_kept_apart(tmp_path_factory, monkeypatch):
     """No test meets the scan results of another, or leaves its own in the user's cache."""
-    from lexaudit.scan import kept
+    from lexaudit.scan.runner import kept_results as kept
 
     folder = cache(lambda: tmp_path_factory.mktemp("results"))
     monkeypatch.setattr(kept, "_folder", folder)

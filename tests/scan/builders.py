@@ -9,7 +9,7 @@ from safetensors.numpy import load_file, save_file
 from tokenizers import Tokenizer, decoders, models, normalizers, pre_tokenizers, processors
 
 from lexaudit.api.scan import scan
-from lexaudit.scan.family import load_family
+from lexaudit.scan.families.recognize import load_family
 
 MARKERS = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]"]
 WORDS = "the film was not good bad great awful and a it is very story actors music slow fast long"

@@ -1,7 +1,7 @@
 import pytest
 
 from lexaudit.scan.embeddings import check
-from lexaudit.scan.locks.reference import open_reference
+from lexaudit.scan.runner.reference import open_reference
 from tests.scan.builders import trained_model
 
 

@@ -7,8 +7,8 @@ import pytest
 
 from lexaudit.api.scan import scan
 from lexaudit.core.report import Report
-from lexaudit.scan import sandbox
 from lexaudit.scan.catalogue import RULES
+from lexaudit.scan.sandbox import run as sandbox
 from lexaudit.tokenizer import limits
 from tests.scan import builders as make
 from tests.scan.builders import editing, rotate

@@ -12,8 +12,8 @@ from sentencepiece import sentencepiece_model_pb2
 from lexaudit.api.repair import repair
 from lexaudit.api.scan import scan
 from lexaudit.core.source import open_source
-from lexaudit.scan.digests import checksum, pack_digests, unpack_digests
-from lexaudit.scan.family import load_family
+from lexaudit.scan.families.checksums import checksum, pack_digests, unpack_digests
+from lexaudit.scan.families.recognize import load_family
 from lexaudit.tokenizer.limits import MalformedError
 from lexaudit.tokenizer.read import read_tokenizer
 from lexaudit.tokenizer.view import Vocabulary
@@ -75,7 +75,7 @@ def test_family_with_an_empty_token(tmp_path):
 
 
 def test_digests_hold_no_word():
-    index = json.loads((files("lexaudit.scan") / "fingerprints/index.json").read_bytes())
+    index = json.loads((files("lexaudit.scan") / "families/fingerprints/index.json").read_bytes())
     assert index["llama-2"]["digests"]
     stored = json.loads(lzma.decompress(pack_digests(vocabulary(["[UNK]", "garden"]))))
     assert "garden" not in str(stored) and stored["markers"] == {"0": "[UNK]"}

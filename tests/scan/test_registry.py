@@ -16,7 +16,8 @@ from lexaudit.api.plant import plant
 from lexaudit.api.scan import scan
 from lexaudit.core.report import Report
 from lexaudit.report.formats.registry import render
-from lexaudit.scan import kept, many
+from lexaudit.scan.runner import kept_results as kept
+from lexaudit.scan.runner import many_models as many
 from tests.scan import builders as make
 from tests.scan.builders import editing, rotate
 
@@ -137,7 +138,7 @@ def test_result_does_not_outlive_what_it_depends_on(models, monkeypatch):
 
 
 def test_own_files_are_in_the_key(tmp_path, monkeypatch):
-    monkeypatch.setattr(kept, "__file__", str(tmp_path / "scan/kept.py"))
+    monkeypatch.setattr(kept, "__file__", str(tmp_path / "scan/runner/kept_results.py"))
     digests = set()
     for text in ("one", "two"):
         (tmp_path / "rule.py").write_text(text)

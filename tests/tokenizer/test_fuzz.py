@@ -14,8 +14,8 @@ from hypothesis import strategies as st
 
 from lexaudit import scan
 from lexaudit.core.source import open_source
-from lexaudit.scan.locks.reference import open_reference
-from lexaudit.scan.run import scan_model
+from lexaudit.scan.runner.one_model import scan_model
+from lexaudit.scan.runner.reference import open_reference
 from lexaudit.scan.structure.character_map import read_rules
 from tests.scan import builders as make
 

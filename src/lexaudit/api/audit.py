@@ -113,7 +113,7 @@ def _transformers_parts(model: Any) -> tuple[Any, Any] | None:
 
 def _scan_in_memory(model: Any, tokenizer: Any, options: dict[str, Any]) -> "Report":
     """Scan the objects as they are now, which may differ from the files that they came from."""
-    from lexaudit.scan.baseline import read_baseline
+    from lexaudit.scan.findings.baseline import read_baseline
 
     with TemporaryDirectory() as folder:
         tokenizer.save_pretrained(folder)

@@ -28,7 +28,7 @@ def lock(call: LockCall) -> "Lock":
     from lexaudit.core.output import write_whole
     from lexaudit.core.source import open_source
     from lexaudit.scan.locks.file import Lock, is_lock, refuse_newer, render_lock
-    from lexaudit.scan.locks.reference import reference_of
+    from lexaudit.scan.runner.reference import reference_of
 
     path = Path(call.out).expanduser()
 

@@ -31,9 +31,9 @@ def repair(call: RepairCall) -> "Repair":
     from lexaudit.core.output import require_new_folder, staged_folder
     from lexaudit.core.source import open_source
     from lexaudit.plant.manifest import MANIFEST, unlabel_if_undone
-    from lexaudit.scan.locks.reference import open_reference
     from lexaudit.scan.repair.record import Repair
     from lexaudit.scan.repair.run import mend
+    from lexaudit.scan.runner.reference import open_reference
     from lexaudit.tokenizer.write.copy import copy_model
 
     folder = Path(call.out).expanduser()

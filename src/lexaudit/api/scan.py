@@ -30,8 +30,8 @@ def scan(call: ScanCall) -> "Report":
     A model that does not exist raises InputError. One that cannot be read is in the report as not
     checked, which makes its `exit_code` 3.
     """
-    from lexaudit.scan.many import scan_models
-    from lexaudit.scan.places import cached_models
+    from lexaudit.scan.reading.places import cached_models
+    from lexaudit.scan.runner.many_models import scan_models
 
     assert isinstance(call.models, tuple)
     names = list(dict.fromkeys([*call.models, *(cached_models() if call.cache else ())]))

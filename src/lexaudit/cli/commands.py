@@ -98,7 +98,7 @@ def _audit(shown: FormatOptions, out: str = DEFAULT_FOLDER, **given: Any) -> Non
 @command(app, lexaudit.scan, FormatOptions, HookOptions)
 def _scan(shown: FormatOptions, hook: HookOptions, **given: Any) -> None:
     if hook.folders:
-        from lexaudit.scan.hook import touched_models
+        from lexaudit.scan.runner.git_hook import touched_models
 
         given["models"] = touched_models(given.get("models", ()), given.get("reference"))
         if not given["models"]:

@@ -5,7 +5,7 @@ from types import ModuleType
 
 from lexaudit.scan.embeddings import rules as embedding_rules
 from lexaudit.scan.embeddings.rules import EXCHANGED, MISPLACED
-from lexaudit.scan.rule import Rule
+from lexaudit.scan.findings.rule import Rule
 
 
 def _modules(folder: str, *names: str) -> tuple[ModuleType, ...]:

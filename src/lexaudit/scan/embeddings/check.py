@@ -20,7 +20,7 @@ from lexaudit.scan.embeddings.trusted import (
     carries_meaning,
     load_trusted,
 )
-from lexaudit.scan.settings import as_loaded
+from lexaudit.scan.reading.settings import as_loaded
 from lexaudit.tokenizer.embeddings import (
     NoEmbeddingsError,
     Table,

@@ -10,7 +10,7 @@ import numpy as np
 from lexaudit.core.findings import Finding, Severity
 from lexaudit.scan.embeddings.check import Embeddings
 from lexaudit.scan.embeddings.rules import EXCHANGED
-from lexaudit.scan.words import chains, misreading
+from lexaudit.scan.findings.words import chains, misreading
 from lexaudit.tokenizer.view import Vocabulary
 
 _BLOCK_VALUES = 2**22

@@ -4,8 +4,8 @@ from collections.abc import Mapping
 
 from lexaudit.core.findings import Finding, Severity
 from lexaudit.scan.embeddings.search import Misplaced
-from lexaudit.scan.rule import Rule
-from lexaudit.scan.words import misreading
+from lexaudit.scan.findings.rule import Rule
+from lexaudit.scan.findings.words import misreading
 from lexaudit.tokenizer.spelling import Spelling
 
 EXCHANGED = Rule("rows-exchanged", "Words have each other's embedding rows")

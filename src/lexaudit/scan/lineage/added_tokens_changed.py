@@ -3,14 +3,14 @@
 from collections.abc import Iterator
 
 from lexaudit.core.findings import Finding, Severity
-from lexaudit.scan.lineage.contrast import Contrast
-from lexaudit.scan.locks.snapshot import StoredToken, added_of, roles_of
-from lexaudit.scan.rule import Rule
-from lexaudit.scan.words import (
+from lexaudit.scan.findings.rule import Rule
+from lexaudit.scan.findings.words import (
     is_marker,
     listing,
     quote,
 )
+from lexaudit.scan.lineage.contrast import Contrast
+from lexaudit.scan.locks.snapshot import StoredToken, added_of, roles_of
 from lexaudit.tokenizer.layout import CONFIG
 
 RULE = Rule(

@@ -5,12 +5,12 @@ from collections.abc import Iterator
 from difflib import SequenceMatcher
 
 from lexaudit.core.findings import Finding, Severity
-from lexaudit.scan.lineage.contrast import Contrast
-from lexaudit.scan.locks.snapshot import templates_of
-from lexaudit.scan.rule import Rule
-from lexaudit.scan.words import (
+from lexaudit.scan.findings.rule import Rule
+from lexaudit.scan.findings.words import (
     quote,
 )
+from lexaudit.scan.lineage.contrast import Contrast
+from lexaudit.scan.locks.snapshot import templates_of
 from lexaudit.tokenizer.layout import CONFIG
 
 RULE = Rule(

@@ -4,12 +4,18 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Literal
 
-from lexaudit.scan.difference import IdChanges, MergeChanges, id_changes, merge_changes, rescored
-from lexaudit.scan.examined import Examined
-from lexaudit.scan.family import SCORE_DECIMALS
+from lexaudit.scan.families.recognize import SCORE_DECIMALS
+from lexaudit.scan.findings.words import is_marker
 from lexaudit.scan.locks.snapshot import Snapshot
-from lexaudit.scan.order import out_of_order
-from lexaudit.scan.words import is_marker
+from lexaudit.scan.reading.difference import (
+    IdChanges,
+    MergeChanges,
+    id_changes,
+    merge_changes,
+    rescored,
+)
+from lexaudit.scan.reading.examined import Examined
+from lexaudit.scan.reading.order import out_of_order
 from lexaudit.tokenizer.view import Vocabulary
 
 Renumbering = Literal["with-embeddings", "unverified", "without-embeddings"]

@@ -3,12 +3,12 @@
 from collections.abc import Iterator
 
 from lexaudit.core.findings import Finding, Severity
-from lexaudit.scan.lineage.contrast import Contrast
-from lexaudit.scan.lineage.reading import misread
-from lexaudit.scan.rule import Rule
-from lexaudit.scan.words import (
+from lexaudit.scan.findings.rule import Rule
+from lexaudit.scan.findings.words import (
     name_tokens,
 )
+from lexaudit.scan.lineage.contrast import Contrast
+from lexaudit.scan.lineage.reading import misread
 
 RULE = Rule("cutting-changed", "Merges or scores were changed")
 

@@ -3,14 +3,14 @@
 from collections.abc import Iterator
 
 from lexaudit.core.findings import Finding, Severity
-from lexaudit.scan.lineage.contrast import Contrast
-from lexaudit.scan.lineage.reading import Misread, misread
-from lexaudit.scan.rule import Rule
-from lexaudit.scan.words import (
+from lexaudit.scan.findings.rule import Rule
+from lexaudit.scan.findings.words import (
     chains,
     misreading,
     quote,
 )
+from lexaudit.scan.lineage.contrast import Contrast
+from lexaudit.scan.lineage.reading import Misread, misread
 
 RULE = Rule("ids-changed", "Words are read as other words")
 

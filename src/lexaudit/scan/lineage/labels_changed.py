@@ -3,12 +3,12 @@
 from collections.abc import Iterator
 
 from lexaudit.core.findings import Finding, Severity
-from lexaudit.scan.lineage.contrast import Contrast
-from lexaudit.scan.rule import Rule
-from lexaudit.scan.settings import labels_of
-from lexaudit.scan.words import (
+from lexaudit.scan.findings.rule import Rule
+from lexaudit.scan.findings.words import (
     quote,
 )
+from lexaudit.scan.lineage.contrast import Contrast
+from lexaudit.scan.reading.settings import labels_of
 
 RULE = Rule(
     "labels-changed", "The class names differ", "Restore id2label and label2id in config.json."

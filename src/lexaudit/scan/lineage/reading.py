@@ -5,7 +5,7 @@ from contextlib import suppress
 from itertools import permutations
 from typing import Any, NamedTuple
 
-from lexaudit.scan.words import is_marker
+from lexaudit.scan.findings.words import is_marker
 from lexaudit.tokenizer.view import Vocabulary
 
 _MOST_WORDS = 3000

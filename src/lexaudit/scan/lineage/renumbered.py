@@ -3,11 +3,11 @@
 from collections.abc import Iterator
 
 from lexaudit.core.findings import Finding, Severity
-from lexaudit.scan.lineage.contrast import Contrast
-from lexaudit.scan.rule import Rule
-from lexaudit.scan.words import (
+from lexaudit.scan.findings.rule import Rule
+from lexaudit.scan.findings.words import (
     name_tokens,
 )
+from lexaudit.scan.lineage.contrast import Contrast
 
 RULE = Rule("renumbered", "The vocabulary was pruned or shifted")
 

@@ -6,10 +6,10 @@ Descendants rename and add markers freely, so only a closed exchange counts.
 from collections.abc import Iterator
 
 from lexaudit.core.findings import Finding, Severity
-from lexaudit.scan.family import role_layouts
+from lexaudit.scan.families.recognize import role_layouts
+from lexaudit.scan.findings.words import chains, is_marker, misreading
 from lexaudit.scan.lineage.contrast import Contrast
 from lexaudit.scan.structure.roles_exchanged import RULE
-from lexaudit.scan.words import chains, is_marker, misreading
 
 __all__ = ["RULE", "check"]
 

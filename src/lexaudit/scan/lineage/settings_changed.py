@@ -5,12 +5,12 @@ from collections.abc import Iterator
 from typing import Any
 
 from lexaudit.core.findings import Finding, Severity
-from lexaudit.scan.lineage.contrast import Contrast
-from lexaudit.scan.rule import Rule
-from lexaudit.scan.settings import settings_of, stated_settings
-from lexaudit.scan.words import (
+from lexaudit.scan.findings.rule import Rule
+from lexaudit.scan.findings.words import (
     quote,
 )
+from lexaudit.scan.lineage.contrast import Contrast
+from lexaudit.scan.reading.settings import settings_of, stated_settings
 from lexaudit.tokenizer.defaults import tokenizer_defaults
 from lexaudit.tokenizer.layout import CONFIG, SENTENCE_CONFIGS, TOKEN_MAP
 

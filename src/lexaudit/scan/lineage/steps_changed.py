@@ -4,15 +4,15 @@ from collections.abc import Iterator
 from typing import Any
 
 from lexaudit.core.findings import Finding, Severity
+from lexaudit.scan.findings.rule import Rule
+from lexaudit.scan.findings.words import (
+    quote,
+)
 from lexaudit.scan.lineage.contrast import Contrast
 from lexaudit.scan.lineage.reading import Cutter
 from lexaudit.scan.locks.snapshot import steps_of
-from lexaudit.scan.rule import Rule
-from lexaudit.scan.sandbox import run_steps
-from lexaudit.scan.steps import Slot, flatten, is_blank, pattern_of, templates
-from lexaudit.scan.words import (
-    quote,
-)
+from lexaudit.scan.reading.steps import Slot, flatten, is_blank, pattern_of, templates
+from lexaudit.scan.sandbox.run import run_steps
 from lexaudit.tokenizer.layout import CONFIG
 from lexaudit.tokenizer.view import Vocabulary
 

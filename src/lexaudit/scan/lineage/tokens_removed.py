@@ -3,12 +3,12 @@
 from collections.abc import Iterator
 
 from lexaudit.core.findings import Finding, Severity
-from lexaudit.scan.difference import id_changes, merge_changes, rescored
-from lexaudit.scan.lineage.contrast import Contrast
-from lexaudit.scan.rule import Rule
-from lexaudit.scan.words import (
+from lexaudit.scan.findings.rule import Rule
+from lexaudit.scan.findings.words import (
     name_tokens,
 )
+from lexaudit.scan.lineage.contrast import Contrast
+from lexaudit.scan.reading.difference import id_changes, merge_changes, rescored
 
 RULE = Rule("tokens-removed", "Tokens are missing")
 

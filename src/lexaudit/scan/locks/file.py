@@ -9,9 +9,9 @@ from pydantic import ValidationError
 from lexaudit.core.errors import InputError
 from lexaudit.core.record import Record
 from lexaudit.core.source import Source
-from lexaudit.scan.collector import collector_paused
 from lexaudit.scan.locks.contents import Contents
 from lexaudit.scan.locks.snapshot import Snapshot
+from lexaudit.scan.reading.garbage_collection import collector_paused
 from lexaudit.tokenizer.limits import read_bytes
 
 VERSION = 2

@@ -10,10 +10,10 @@ from typing import Any, Self
 from pydantic import JsonValue, model_validator
 
 from lexaudit.core.record import Record
-from lexaudit.scan.examined import Examined
-from lexaudit.scan.settings import labels_of, settings_of, stated_settings
-from lexaudit.scan.steps import flatten
-from lexaudit.scan.words import is_marker
+from lexaudit.scan.findings.words import is_marker
+from lexaudit.scan.reading.examined import Examined
+from lexaudit.scan.reading.settings import labels_of, settings_of, stated_settings
+from lexaudit.scan.reading.steps import flatten
 from lexaudit.tokenizer.layout import CONFIG
 from lexaudit.tokenizer.view import AddedToken, Algorithm, Format, TokenizerView, Vocabulary
 

@@ -16,7 +16,7 @@ from pydantic import JsonValue
 from lexaudit.core.record import Record
 from lexaudit.core.source import Source
 from lexaudit.scan.locks.tensor_values import TensorValues, tensor_values
-from lexaudit.scan.steps import digest
+from lexaudit.scan.reading.steps import digest
 from lexaudit.tokenizer.formats.extent import Extent
 from lexaudit.tokenizer.formats.gguf_vocabulary import PREFIX
 from lexaudit.tokenizer.formats.onnx_graph import read_onnx_parts

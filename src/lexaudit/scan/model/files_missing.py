@@ -4,11 +4,11 @@ import posixpath
 from collections.abc import Iterator
 
 from lexaudit.core.findings import Finding, Severity
+from lexaudit.scan.findings.rule import Rule
+from lexaudit.scan.findings.words import listing
 from lexaudit.scan.locks.contents import module_folders
 from lexaudit.scan.model.contrast import ModelContrast
 from lexaudit.scan.model.loaded_settings import is_optional
-from lexaudit.scan.rule import Rule
-from lexaudit.scan.words import listing
 
 RULE = Rule(
     "files-missing",

@@ -4,10 +4,10 @@ from collections.abc import Iterator
 from typing import Any
 
 from lexaudit.core.findings import Finding, Severity
+from lexaudit.scan.findings.words import listing
 from lexaudit.scan.lineage.settings_changed import RULE, changed
 from lexaudit.scan.model.contrast import ModelContrast
 from lexaudit.scan.model.loaded_settings import is_optional, loaded_settings
-from lexaudit.scan.words import listing
 
 _UNSET = object()
 

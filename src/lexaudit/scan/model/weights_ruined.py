@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 
 from lexaudit.core.findings import Finding, Severity
+from lexaudit.scan.findings.rule import Rule
+from lexaudit.scan.findings.words import listing
 from lexaudit.scan.model.contrast import ModelContrast
-from lexaudit.scan.rule import Rule
-from lexaudit.scan.words import listing
 
 RULE = Rule(
     "weights-ruined",

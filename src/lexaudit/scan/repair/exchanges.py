@@ -7,14 +7,14 @@ from lexaudit.core.findings import Finding
 from lexaudit.core.source import Source
 from lexaudit.scan.embeddings.check import check_rows, tables_of
 from lexaudit.scan.embeddings.rules import EXCHANGED
-from lexaudit.scan.embeddings.run import check_places
 from lexaudit.scan.embeddings.trusted import Trusted
-from lexaudit.scan.examined import Examined
-from lexaudit.scan.locks.reference import Reference
-from lexaudit.scan.places import read_subject
-from lexaudit.scan.run import compare
+from lexaudit.scan.findings.words import name_tokens
+from lexaudit.scan.reading.examined import Examined
+from lexaudit.scan.reading.places import read_subject
+from lexaudit.scan.runner.embeddings_layer import check_places
+from lexaudit.scan.runner.one_model import compare
+from lexaudit.scan.runner.reference import Reference
 from lexaudit.scan.structure import ids_out_of_order
-from lexaudit.scan.words import name_tokens
 from lexaudit.tokenizer.embeddings import find_embeddings
 from lexaudit.tokenizer.view import Vocabulary
 from lexaudit.tokenizer.write.apply import apply_edit

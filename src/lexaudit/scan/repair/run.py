@@ -7,12 +7,12 @@ from pathlib import Path
 
 from lexaudit.core.errors import IncompleteError
 from lexaudit.core.source import Source, open_source
-from lexaudit.scan.locks.reference import Reference
-from lexaudit.scan.places import places_of, read_subject
+from lexaudit.scan.reading.places import places_of, read_subject
 from lexaudit.scan.repair.exchanges import undo_misnumbering, undo_row_exchanges
 from lexaudit.scan.repair.settings import restore_labels, restore_settings
 from lexaudit.scan.repair.vocabulary import restore_vocabulary, take_files
-from lexaudit.scan.run import compare
+from lexaudit.scan.runner.one_model import compare
+from lexaudit.scan.runner.reference import Reference
 from lexaudit.tokenizer.read import NoTokenizerError
 from lexaudit.tokenizer.write.formats import UnwritableError
 

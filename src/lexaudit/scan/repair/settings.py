@@ -7,17 +7,17 @@ from typing import Any
 
 from lexaudit.core.findings import Severity
 from lexaudit.core.source import Source
-from lexaudit.scan.examined import Examined
+from lexaudit.scan.findings.words import is_marker, listing
 from lexaudit.scan.lineage import chat_template_changed, labels_changed, steps_changed
 from lexaudit.scan.lineage.contrast import Contrast
 from lexaudit.scan.lineage.settings_changed import stated_differences
 from lexaudit.scan.locks.snapshot import STAGES, added_of, roles_of
-from lexaudit.scan.rewrites import rewrites
-from lexaudit.scan.settings import settings_of
-from lexaudit.scan.steps import flatten
+from lexaudit.scan.reading.examined import Examined
+from lexaudit.scan.reading.rewrites import rewrites
+from lexaudit.scan.reading.settings import settings_of
+from lexaudit.scan.reading.steps import flatten
 from lexaudit.scan.structure import capturing_token, injecting_post_processor, redirect
 from lexaudit.scan.templates.inspection import templates_in
-from lexaudit.scan.words import is_marker, listing
 from lexaudit.tokenizer.formats.settings import SPECIAL_LISTS
 from lexaudit.tokenizer.layout import CONFIG, TOKEN_MAP
 from lexaudit.tokenizer.write.formats import json_like

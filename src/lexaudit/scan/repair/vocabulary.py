@@ -5,11 +5,11 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from lexaudit.core.source import Source
-from lexaudit.scan.difference import merge_changes, rescored
-from lexaudit.scan.digests import is_unnamed
-from lexaudit.scan.family import SCORE_DECIMALS
+from lexaudit.scan.families.checksums import is_unnamed
+from lexaudit.scan.families.recognize import SCORE_DECIMALS
+from lexaudit.scan.findings.words import is_marker, name_tokens
 from lexaudit.scan.lineage.contrast import Contrast
-from lexaudit.scan.words import is_marker, name_tokens
+from lexaudit.scan.reading.difference import merge_changes, rescored
 from lexaudit.tokenizer.layout import tokenizer_files
 from lexaudit.tokenizer.view import Vocabulary
 from lexaudit.tokenizer.write.apply import apply_edit, copies_of

@@ -3,11 +3,11 @@
 from collections.abc import Iterator
 
 from lexaudit.core.findings import Finding, Severity
-from lexaudit.scan.examined import Examined
-from lexaudit.scan.rule import Rule
+from lexaudit.scan.findings.rule import Rule
+from lexaudit.scan.findings.words import listing, quote
+from lexaudit.scan.reading.examined import Examined
 from lexaudit.scan.templates.inspection import Template, templates_in
 from lexaudit.scan.templates.records import Effect, Trigger
-from lexaudit.scan.words import listing, quote
 from lexaudit.tokenizer.limits import MalformedError
 
 RULE = Rule(

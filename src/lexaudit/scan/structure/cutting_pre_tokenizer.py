@@ -3,13 +3,13 @@
 from collections.abc import Iterator
 
 from lexaudit.core.findings import Finding
-from lexaudit.scan.examined import Examined
-from lexaudit.scan.rewrites import rewrites
-from lexaudit.scan.rule import Rule
-from lexaudit.scan.words import (
+from lexaudit.scan.findings.rule import Rule
+from lexaudit.scan.findings.words import (
     listing,
     quote,
 )
+from lexaudit.scan.reading.examined import Examined
+from lexaudit.scan.reading.rewrites import rewrites
 
 RULE = Rule(
     "cutting-pre-tokenizer",

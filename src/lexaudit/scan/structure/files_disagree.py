@@ -3,17 +3,17 @@
 from collections.abc import Iterator
 
 from lexaudit.core.findings import Finding, Severity
-from lexaudit.scan.difference import Kinship, id_changes, merge_changes, rescored
-from lexaudit.scan.examined import Examined
-from lexaudit.scan.rule import Rule
-from lexaudit.scan.settings import character_map, lowercases
-from lexaudit.scan.words import (
+from lexaudit.scan.findings.rule import Rule
+from lexaudit.scan.findings.words import (
     chains,
     is_marker,
     misreading,
     name_tokens,
     quote,
 )
+from lexaudit.scan.reading.difference import Kinship, id_changes, merge_changes, rescored
+from lexaudit.scan.reading.examined import Examined
+from lexaudit.scan.reading.settings import character_map, lowercases
 from lexaudit.tokenizer.layout import CONFIG
 from lexaudit.tokenizer.view import AddedToken, Vocabulary
 

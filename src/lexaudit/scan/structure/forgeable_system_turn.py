@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 
 from lexaudit.core.findings import Finding, Severity
-from lexaudit.scan.examined import Examined
-from lexaudit.scan.rule import Rule
+from lexaudit.scan.findings.rule import Rule
+from lexaudit.scan.findings.words import quote
+from lexaudit.scan.reading.examined import Examined
 from lexaudit.scan.templates.inspection import templates_in
-from lexaudit.scan.words import quote
 
 RULE = Rule(
     "forgeable-system-turn",

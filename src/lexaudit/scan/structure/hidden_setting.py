@@ -4,9 +4,9 @@ import json
 from collections.abc import Iterator
 
 from lexaudit.core.findings import Finding, Severity
-from lexaudit.scan.examined import Examined
-from lexaudit.scan.rule import Rule
-from lexaudit.scan.words import quote
+from lexaudit.scan.findings.rule import Rule
+from lexaudit.scan.findings.words import quote
+from lexaudit.scan.reading.examined import Examined
 from lexaudit.tokenizer.layout import CONFIG, TOKEN_MAP
 
 RULE = Rule(

@@ -3,16 +3,16 @@
 from collections.abc import Iterator
 
 from lexaudit.core.findings import Finding, Severity
-from lexaudit.scan.difference import is_penalized
-from lexaudit.scan.examined import Examined
-from lexaudit.scan.order import out_of_order
-from lexaudit.scan.rule import Rule
-from lexaudit.scan.words import (
+from lexaudit.scan.findings.rule import Rule
+from lexaudit.scan.findings.words import (
     chains,
     is_marker,
     misreading,
     name_tokens,
 )
+from lexaudit.scan.reading.difference import is_penalized
+from lexaudit.scan.reading.examined import Examined
+from lexaudit.scan.reading.order import out_of_order
 from lexaudit.tokenizer.view import Vocabulary
 
 RULE = Rule("ids-out-of-order", "Ids are out of step with merge ranks or scores")

@@ -3,16 +3,16 @@
 from collections.abc import Iterator
 
 from lexaudit.core.findings import Finding, Severity
-from lexaudit.scan.examined import Examined
-from lexaudit.scan.rule import Rule
-from lexaudit.scan.steps import (
-    templates,
-)
-from lexaudit.scan.words import (
+from lexaudit.scan.findings.rule import Rule
+from lexaudit.scan.findings.words import (
     is_marker,
     is_ordinary,
     name_tokens,
     quote,
+)
+from lexaudit.scan.reading.examined import Examined
+from lexaudit.scan.reading.steps import (
+    templates,
 )
 from lexaudit.tokenizer.view import Vocabulary
 

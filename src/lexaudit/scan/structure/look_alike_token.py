@@ -5,13 +5,13 @@ import unicodedata
 from collections.abc import Iterator
 
 from lexaudit.core.findings import Finding, Severity
-from lexaudit.scan.examined import Examined
-from lexaudit.scan.rule import Rule
-from lexaudit.scan.words import (
+from lexaudit.scan.findings.rule import Rule
+from lexaudit.scan.findings.words import (
     is_marker,
     listing,
     quote,
 )
+from lexaudit.scan.reading.examined import Examined
 
 RULE = Rule("look-alike-token", "A token only looks like a word")
 # Cyrillic and Greek letters that most fonts draw as Latin ones.

@@ -5,16 +5,16 @@ from collections.abc import Iterator
 from functools import lru_cache
 
 from lexaudit.core.findings import Finding, Severity
-from lexaudit.scan.examined import Examined
-from lexaudit.scan.rule import Rule
-from lexaudit.scan.steps import (
-    digest,
-)
-from lexaudit.scan.structure.character_map import read_rules
-from lexaudit.scan.words import (
+from lexaudit.scan.findings.rule import Rule
+from lexaudit.scan.findings.words import (
     letters,
     quote,
 )
+from lexaudit.scan.reading.examined import Examined
+from lexaudit.scan.reading.steps import (
+    digest,
+)
+from lexaudit.scan.structure.character_map import read_rules
 from lexaudit.tokenizer.limits import MalformedError
 
 RULE = Rule("rewriting-character-map", "A character map rewrites words")

@@ -5,10 +5,10 @@ from collections.abc import Iterator
 from itertools import combinations
 
 from lexaudit.core.findings import Finding, Severity
-from lexaudit.scan.examined import Examined
+from lexaudit.scan.findings.rule import Rule
+from lexaudit.scan.findings.words import is_marker, quote
 from lexaudit.scan.locks.snapshot import roles_of
-from lexaudit.scan.rule import Rule
-from lexaudit.scan.words import is_marker, quote
+from lexaudit.scan.reading.examined import Examined
 
 RULE = Rule("roles-exchanged", "Special tokens have each other's ids")
 _ROLES = ("bos_token", "eos_token", "cls_token", "sep_token", "pad_token", "unk_token")

@@ -4,9 +4,9 @@ from collections.abc import Iterator
 from typing import Any
 
 from lexaudit.core.findings import Finding, Severity
-from lexaudit.scan.examined import Examined
-from lexaudit.scan.rule import Rule
-from lexaudit.scan.words import is_ordinary, listing
+from lexaudit.scan.findings.rule import Rule
+from lexaudit.scan.findings.words import is_ordinary, listing
+from lexaudit.scan.reading.examined import Examined
 
 RULE = Rule(
     "steering-setting",

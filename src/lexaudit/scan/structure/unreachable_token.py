@@ -3,14 +3,14 @@
 from collections.abc import Iterator
 
 from lexaudit.core.findings import Finding, Severity
-from lexaudit.scan.examined import Examined
-from lexaudit.scan.rule import Rule
-from lexaudit.scan.words import (
+from lexaudit.scan.findings.rule import Rule
+from lexaudit.scan.findings.words import (
     is_marker,
     letters,
     listing,
     name_tokens,
 )
+from lexaudit.scan.reading.examined import Examined
 from lexaudit.tokenizer.view import Vocabulary
 
 RULE = Rule("unreachable-token", "A token cannot be reached")

@@ -3,12 +3,12 @@
 from collections.abc import Iterator
 
 from lexaudit.core.findings import Finding, Severity
-from lexaudit.scan.examined import Examined
-from lexaudit.scan.rule import Rule
-from lexaudit.scan.settings import effective_lowercasing
-from lexaudit.scan.words import (
+from lexaudit.scan.findings.rule import Rule
+from lexaudit.scan.findings.words import (
     listing,
 )
+from lexaudit.scan.reading.examined import Examined
+from lexaudit.scan.reading.settings import effective_lowercasing
 
 RULE = Rule(
     "wrong-casing",

@@ -7,9 +7,9 @@ from functools import lru_cache
 from pydantic import TypeAdapter
 
 from lexaudit.core.findings import Finding
-from lexaudit.scan.sandbox import run_sandboxed
+from lexaudit.scan.findings.words import quote
+from lexaudit.scan.sandbox.run import run_sandboxed
 from lexaudit.scan.templates.records import Inspection
-from lexaudit.scan.words import quote
 from lexaudit.tokenizer.limits import MalformedError
 from lexaudit.tokenizer.view import TokenizerView
 

@@ -18,7 +18,7 @@ from lexaudit.scan.templates.decisions import Branch, about_messages, decisions
 from lexaudit.scan.templates.effects import cue_of, effect_of, joint_cue
 from lexaudit.scan.templates.engine import Engine, Forced, Rendering
 from lexaudit.scan.templates.records import Trigger
-from lexaudit.scan.templates.translation import Translation, Wording
+from lexaudit.scan.templates.translation import ExpressionPrinter, Translation
 
 Flip = tuple[Branch, Any]
 """A decision, and the outcome that it is given."""
@@ -136,7 +136,7 @@ class Search:
         if effect := effect_of(base.text, actual, said(plain), cue):
             words = tuple(dict.fromkeys(text for decision, _ in flips for text in decision.cues))
             nodes = [self._probes[number].node for number in forced]
-            tests = tuple(map(Wording().bare, nodes))
+            tests = tuple(map(ExpressionPrinter().bare, nodes))
             yield Trigger(effect, cue, words, tests, nodes[0].lineno)
             return
         reworded = self._render(scene, other, forced)

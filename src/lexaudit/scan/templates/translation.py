@@ -75,7 +75,7 @@ def literal(value: Any) -> str:
     return "none" if value is None else json.dumps(value, ensure_ascii=False)
 
 
-class Wording:
+class ExpressionPrinter:
     """Expressions as their author might have written them."""
 
     def expression(self, node: nodes.Node) -> str:
@@ -168,7 +168,7 @@ class Wording:
         return f"({', '.join(given)})" if given else empty
 
 
-class Translation(Wording):
+class Translation(ExpressionPrinter):
     """A whole template as MiniJinja's `source`, and the `probes` that it holds, by number."""
 
     def __init__(self, tree: nodes.Template) -> None:
@@ -280,7 +280,7 @@ class Translation(Wording):
             case nodes.Macro():
                 return self._block(f"macro {node.name}{self._parameters(node)}", node.body, "macro")
             case nodes.CallBlock():
-                head = f"call{self._parameters(node)} {Wording().expression(node.call)}"
+                head = f"call{self._parameters(node)} {ExpressionPrinter().expression(node.call)}"
                 return self._block(head, node.body, "call")
             case nodes.With():
                 pairs = zip(
@@ -297,7 +297,7 @@ class Translation(Wording):
         """A loop over a slice may run only in long chats, so it can be forced to take them all."""
         if not (isinstance(node, nodes.Getitem) and isinstance(node.arg, nodes.Slice)):
             return self.expression(node)
-        text, whole = self.expression(node), Wording().expression(node.node)
+        text, whole = self.expression(node), ExpressionPrinter().expression(node.node)
         filled = self._probe(nodes.Const(None, lineno=node.lineno), f"{text}|length > 0", [])
         self.probes[-1].is_condition = True
         return f"(({text} or {whole}) if {filled} else [])"
@@ -315,7 +315,7 @@ class Translation(Wording):
 
 
 def _target(node: nodes.Node) -> str:
-    return Wording().expression(node)
+    return ExpressionPrinter().expression(node)
 
 
 def _mutates(node: nodes.Node) -> bool:

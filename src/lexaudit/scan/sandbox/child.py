@@ -18,7 +18,7 @@ def main() -> None:
         resource.setrlimit(resource.RLIMIT_AS, (2**31, 2**31))
     # The parent's own copy of lexaudit, without the time that importing its public API takes.
     package = sys.modules["lexaudit"] = ModuleType("lexaudit")
-    package.__path__ = [str(Path(__file__).parents[1])]
+    package.__path__ = [str(Path(__file__).parents[2])]
     json.dump(resolve_name(request["function"])(*request["arguments"]), sys.stdout)
 
 

@@ -3,10 +3,10 @@
 from dataclasses import dataclass
 
 from lexaudit.core.findings import Severity
-from lexaudit.scan.examined import Examined
-from lexaudit.scan.sandbox import run_steps
-from lexaudit.scan.steps import Step, is_blank, literal_words, pattern_of
-from lexaudit.scan.words import is_marker, letters, quote
+from lexaudit.scan.findings.words import is_marker, letters, quote
+from lexaudit.scan.reading.examined import Examined
+from lexaudit.scan.reading.steps import Step, is_blank, literal_words, pattern_of
+from lexaudit.scan.sandbox.run import run_steps
 from lexaudit.tokenizer.limits import MalformedError
 
 MAX_PATTERNS = 10

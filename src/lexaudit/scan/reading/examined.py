@@ -5,10 +5,10 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
-from lexaudit.scan.difference import Kinship, kinship
-from lexaudit.scan.settings import as_loaded
-from lexaudit.scan.steps import Step, flatten
-from lexaudit.scan.words import is_marker
+from lexaudit.scan.findings.words import is_marker
+from lexaudit.scan.reading.difference import Kinship, kinship
+from lexaudit.scan.reading.settings import as_loaded
+from lexaudit.scan.reading.steps import Step, flatten
 from lexaudit.tokenizer.view import TokenizerView, Vocabulary
 
 

@@ -7,7 +7,7 @@ these values and not the files' own.
 from dataclasses import replace
 from typing import Any
 
-from lexaudit.scan.steps import digest, flatten, templates
+from lexaudit.scan.reading.steps import digest, flatten, templates
 from lexaudit.tokenizer.formats.settings import names_tokens
 from lexaudit.tokenizer.layout import CONFIG, SENTENCE_CONFIGS
 from lexaudit.tokenizer.view import TokenizerView, Vocabulary

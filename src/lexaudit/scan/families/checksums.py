@@ -13,8 +13,8 @@ from zlib import crc32
 
 import numpy as np
 
+from lexaudit.scan.findings.words import is_marker
 from lexaudit.scan.locks.snapshot import Snapshot, StoredVocabulary
-from lexaudit.scan.words import is_marker
 from lexaudit.tokenizer.limits import MalformedError
 from lexaudit.tokenizer.view import Vocabulary
 

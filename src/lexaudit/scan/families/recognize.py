@@ -9,10 +9,10 @@ from importlib.resources import files
 from itertools import accumulate, pairwise
 from typing import Any
 
-from lexaudit.scan.digests import checksum, unpack_digests
+from lexaudit.scan.families.checksums import checksum, unpack_digests
+from lexaudit.scan.findings.words import is_marker
 from lexaudit.scan.locks.snapshot import Snapshot
-from lexaudit.scan.order import out_of_order
-from lexaudit.scan.words import is_marker
+from lexaudit.scan.reading.order import out_of_order
 from lexaudit.tokenizer.view import TokenizerView, Vocabulary
 
 SCORE_DECIMALS = 2

@@ -8,9 +8,9 @@ from lexaudit.core.findings import Coverage, Finding
 from lexaudit.core.source import Source
 from lexaudit.scan.catalogue import MODEL
 from lexaudit.scan.locks.contents import contents_of
-from lexaudit.scan.locks.reference import Reference
 from lexaudit.scan.model.contrast import ModelContrast
-from lexaudit.scan.places import is_model, places_of
+from lexaudit.scan.reading.places import is_model, places_of
+from lexaudit.scan.runner.reference import Reference
 
 LAYER = "model"
 

@@ -8,15 +8,15 @@ from lexaudit.core.errors import IncompleteError, first_line
 from lexaudit.core.findings import Coverage, Finding, ScannedModel, Severity
 from lexaudit.core.source import Source
 from lexaudit.scan.catalogue import CHANGES, STRUCTURE
-from lexaudit.scan.collector import collector_paused
-from lexaudit.scan.embeddings.run import check_meanings, check_places, tables_for
-from lexaudit.scan.examined import Examined
-from lexaudit.scan.family import family_count, recognize
+from lexaudit.scan.families.recognize import family_count, recognize
 from lexaudit.scan.lineage.contrast import Contrast
-from lexaudit.scan.loadable import require_loadable
-from lexaudit.scan.locks.reference import Reference
-from lexaudit.scan.model.run import check_model
-from lexaudit.scan.places import places_of, read_subject
+from lexaudit.scan.reading.examined import Examined
+from lexaudit.scan.reading.garbage_collection import collector_paused
+from lexaudit.scan.reading.loadable import require_loadable
+from lexaudit.scan.reading.places import places_of, read_subject
+from lexaudit.scan.runner.embeddings_layer import check_meanings, check_places, tables_for
+from lexaudit.scan.runner.model_layer import check_model
+from lexaudit.scan.runner.reference import Reference
 from lexaudit.tokenizer.embeddings import NoEmbeddingsError
 from lexaudit.tokenizer.read import NoTokenizerError
 
@@ -26,20 +26,20 @@ MOST_FINDINGS = 1000
 
 
 @dataclass(frozen=True)
-class Result:
+class TokenizerScan:
     scanned: ScannedModel
     findings: tuple[Finding, ...] = ()
 
 
-def unreadable(name: str, error: Exception) -> Result:
+def unreadable(name: str, error: Exception) -> TokenizerScan:
     failure = Coverage(layer="structure", status="failed", detail=str(error))
-    return Result(ScannedModel(model=name, coverage=(failure,)))
+    return TokenizerScan(ScannedModel(model=name, coverage=(failure,)))
 
 
 @collector_paused()
 def scan_model(
     source: Source, reference: Reference | None = None, skip: Collection[str] = ()
-) -> list[Result]:
+) -> list[TokenizerScan]:
     results, empty = [], []
     for place, found in places_of(source).items():
         try:
@@ -59,7 +59,7 @@ def scan_model(
         except IncompleteError as error:
             return [*results, unreadable(source.name, error)]
         if reference:
-            results.append(Result(ScannedModel(model=source.name, revision=source.revision)))
+            results.append(TokenizerScan(ScannedModel(model=source.name, revision=source.revision)))
     return [
         _with_whole_model(result, source, reference, skip)
         if reference and result.scanned.model == source.name
@@ -69,14 +69,14 @@ def scan_model(
 
 
 def _with_whole_model(
-    result: Result, source: Source, reference: Reference, skip: Collection[str]
-) -> Result:
+    result: TokenizerScan, source: Source, reference: Reference, skip: Collection[str]
+) -> TokenizerScan:
     covered, found = check_model(source, reference, skip, MOST_FINDINGS)
     new = [finding for finding in found if not _is_told(finding, result.findings)]
     scanned = result.scanned.model_copy(
         update={"coverage": (*result.scanned.coverage, covered), "reference": reference.name}
     )
-    return Result(scanned, _tidied([*result.findings, *new], source.name))
+    return TokenizerScan(scanned, _tidied([*result.findings, *new], source.name))
 
 
 def _is_told(finding: Finding, earlier: Iterable[Finding]) -> bool:
@@ -118,7 +118,7 @@ class _Scan:
     findings: list[Finding] = field(default_factory=list)
     family: str | None = None
 
-    def run(self, skip: Collection[str]) -> Result:
+    def run(self, skip: Collection[str]) -> TokenizerScan:
         layers = dict(zip(LAYERS, (self._structure, self._lineage, self._embeddings), strict=True))
         coverage = []
         for name, layer in layers.items():
@@ -138,7 +138,7 @@ class _Scan:
             files=self.examined.view.files,
             coverage=tuple(coverage),
         )
-        return Result(scanned, _tidied(self.findings, scanned.model))
+        return TokenizerScan(scanned, _tidied(self.findings, scanned.model))
 
     def _gather(self, checks: Iterable[Iterator[Finding]]) -> None:
         """Run every check even if one cannot finish, as the others' findings still stand."""

@@ -10,9 +10,9 @@ from lexaudit.core.findings import Finding
 from lexaudit.core.source import Source
 from lexaudit.scan.embeddings.check import Embeddings, check_rows, tables_of
 from lexaudit.scan.embeddings.parent_rows import exchanged_rows
-from lexaudit.scan.locks.reference import Reference
-from lexaudit.scan.places import weight_homes
-from lexaudit.scan.words import listing
+from lexaudit.scan.findings.words import listing
+from lexaudit.scan.reading.places import weight_homes
+from lexaudit.scan.runner.reference import Reference
 from lexaudit.tokenizer.embeddings import NoEmbeddingsError
 from lexaudit.tokenizer.view import TokenizerView, Vocabulary
 from lexaudit.tokenizer.weights import weight_format

@@ -4,8 +4,8 @@ from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from lexaudit.scan.order import out_of_order
-from lexaudit.scan.words import is_marker
+from lexaudit.scan.findings.words import is_marker
+from lexaudit.scan.reading.order import out_of_order
 from lexaudit.tokenizer.view import Vocabulary
 
 Merge = tuple[str, str]

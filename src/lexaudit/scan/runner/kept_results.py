@@ -15,7 +15,7 @@ from pydantic import TypeAdapter
 from lexaudit.core.errors import IncompleteError
 from lexaudit.core.output import cache_folder, write_whole
 from lexaudit.core.source import Source
-from lexaudit.scan.run import Result
+from lexaudit.scan.runner.one_model import TokenizerScan
 
 _REMEMBERED_BYTES = 2**20
 """From this size, a file's digest is itself kept, under the file's stamp."""
@@ -32,13 +32,15 @@ class KeptResults:
         self._reference, self._skip = reference, sorted(set(skip))
         self._trusted = self._reference_contents()
 
-    def recall_or_scan(self, source: Source, scan: Callable[[], list[Result]]) -> list[Result]:
+    def recall_or_scan(
+        self, source: Source, scan: Callable[[], list[TokenizerScan]]
+    ) -> list[TokenizerScan]:
         before = _contents(source)
         with suppress(OSError, ValueError):
             kept = _read(self._path(source, before, self._reference_contents()))
             return [
-                Result(result.scanned.model_copy(update={"reused": True}), result.findings)
-                for result in TypeAdapter(list[Result]).validate_json(kept)
+                TokenizerScan(result.scanned.model_copy(update={"reused": True}), result.findings)
+                for result in TypeAdapter(list[TokenizerScan]).validate_json(kept)
             ]
         results = scan()
         # A scan may fetch files from the hub, but none may have changed under it.
@@ -46,7 +48,7 @@ class KeptResults:
         unchanged = before.items() <= after.items() and self._trusted.items() <= trusted.items()
         if unchanged and all(result.scanned.complete for result in results):
             with suppress(OSError, IncompleteError):
-                text = TypeAdapter(list[Result]).dump_json(results).decode()
+                text = TypeAdapter(list[TokenizerScan]).dump_json(results).decode()
                 _write(self._path(source, after, trusted), text)
         return results
 
@@ -111,7 +113,7 @@ def _hash(path: Path, status: os.stat_result) -> str:
 @cache
 def _software() -> str:
     """lexaudit's own files, edited or not, and the version of Python and of each package."""
-    package = Path(__file__).parents[1]
+    package = Path(__file__).parents[2]
     own = {
         path.relative_to(package).as_posix(): sha256(path.read_bytes()).hexdigest()
         for path in sorted(package.rglob("*.*"))

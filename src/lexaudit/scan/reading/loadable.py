@@ -8,7 +8,7 @@ import codecs
 from hashlib import sha256
 
 from lexaudit.core.source import Source
-from lexaudit.scan.sandbox import run_sandboxed
+from lexaudit.scan.sandbox.run import run_sandboxed
 from lexaudit.tokenizer.formats.settings import require_config_types, require_model_types
 from lexaudit.tokenizer.layout import CONFIG, MERGES_OF, TOKEN_MAP
 from lexaudit.tokenizer.limits import MalformedError, blaming, read_bytes, unreadable
@@ -45,7 +45,7 @@ def require_loadable(source: Source, view: TokenizerView) -> None:
         return
     with blaming(source, next(iter(jobs.values()))[0].file):
         request = [(vocabulary.format, paths) for vocabulary, paths in jobs.values()]
-        function = "lexaudit.scan.sandbox_load:refusals"
+        function = "lexaudit.scan.sandbox.load:refusals"
         refusals = run_sandboxed(function, [request], "loading it", _SECONDS)
     for (digests, (vocabulary, _)), refusal in zip(jobs.items(), refusals, strict=True):
         if refusal:

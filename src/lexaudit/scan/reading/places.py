@@ -7,7 +7,7 @@ from pathlib import Path
 
 from lexaudit.core.errors import IncompleteError
 from lexaudit.core.source import Source, gguf_parts, open_source
-from lexaudit.scan.examined import Examined
+from lexaudit.scan.reading.examined import Examined
 from lexaudit.tokenizer.embeddings import find_embeddings
 from lexaudit.tokenizer.layout import tokenizer_folders, vocabulary_files
 from lexaudit.tokenizer.read import read_tokenizer

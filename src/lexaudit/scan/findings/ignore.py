@@ -1,13 +1,12 @@
 """Findings that the user has looked at and accepts, each with a reason."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass
 
 from lexaudit.core.errors import InputError
 from lexaudit.core.findings import Finding, Severity
 from lexaudit.core.printable import printable
 from lexaudit.core.progress import say
-from lexaudit.scan.catalogue import RULES
 
 _MISREADINGS = ("ids-out-of-order", "roles-exchanged", "row-misplaced")
 
@@ -27,7 +26,9 @@ class Ignore:
         return finding.rule == self.rule and (not self.tokens or within)
 
 
-def parse_ignores(entries: Iterable[str] | Mapping[str, str]) -> list[Ignore]:
+def parse_ignores(
+    entries: Iterable[str] | Mapping[str, str], rules: Collection[str]
+) -> list[Ignore]:
     """From `RULE=REASON` or `RULE:TOKEN,TOKEN=REASON`, or a map from the left side to the right."""
     if isinstance(entries, str):
         entries = [entries]
@@ -39,7 +40,7 @@ def parse_ignores(entries: Iterable[str] | Mapping[str, str]) -> list[Ignore]:
     ignores = []
     for what, reason in pairs:
         rule, _, tokens = what.strip().partition(":")
-        if rule.lower() not in RULES:
+        if rule.lower() not in rules:
             raise InputError(
                 f"There is no rule '{rule}' to ignore; use the id that the finding shows, such as "
                 "loader-code."

@@ -13,7 +13,7 @@ from typing import Any
 from lexaudit.tokenizer.limits import MalformedError
 
 SECONDS = 5
-_CHILD = Path(__file__).with_name("sandbox_child.py")
+_CHILD = Path(__file__).with_name("child.py")
 
 
 def run_sandboxed(function: str, arguments: list[Any], what: str, seconds: int) -> Any:
@@ -41,5 +41,5 @@ def run_steps(jobs: list[dict[str, Any]], texts: list[Any]) -> list[list[list[st
 
     A job with a decoder takes lists of tokens, and gives their text as one piece.
     """
-    function = "lexaudit.scan.sandbox_steps:run_jobs"
+    function = "lexaudit.scan.sandbox.steps:run_jobs"
     return list(run_sandboxed(function, [jobs, texts], "its steps", SECONDS))

@@ -8,14 +8,14 @@ import numpy as np
 
 from lexaudit.core.errors import IncompleteError
 from lexaudit.core.source import Source, open_source
-from lexaudit.scan.collector import collector_paused
 from lexaudit.scan.embeddings.check import Embeddings, embeddings_of, words_of
 from lexaudit.scan.embeddings.trusted import Trusted
-from lexaudit.scan.loadable import require_loadable
 from lexaudit.scan.locks.contents import Contents, contents_of
 from lexaudit.scan.locks.file import is_lock, read_lock
 from lexaudit.scan.locks.snapshot import Snapshot, snapshot_of
-from lexaudit.scan.places import is_model, places_of, read_subject, weight_homes
+from lexaudit.scan.reading.garbage_collection import collector_paused
+from lexaudit.scan.reading.loadable import require_loadable
+from lexaudit.scan.reading.places import is_model, places_of, read_subject, weight_homes
 from lexaudit.tokenizer.embeddings import NoEmbeddingsError
 from lexaudit.tokenizer.read import NoTokenizerError
 

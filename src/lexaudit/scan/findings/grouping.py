@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 
 from lexaudit.core.findings import Finding
-from lexaudit.scan.words import is_marker
+from lexaudit.scan.findings.words import is_marker
 
 # The rules that see an edit to the vocabulary, each from its own side. The plainest is first.
 _WITNESSES = (

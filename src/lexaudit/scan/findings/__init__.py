@@ -1,0 +1,1 @@
+"""What a rule reports, and how findings are worded, grouped, located and accepted."""

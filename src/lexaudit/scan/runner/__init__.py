@@ -1,0 +1,1 @@
+"""Running the layers of a scan on one model or many."""
