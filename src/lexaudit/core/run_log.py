@@ -8,7 +8,7 @@ from typing import Any
 from lexaudit.core.errors import IncompleteError, InputError
 from lexaudit.core.output import write_whole
 
-RUN_LOG_VERSION = 2
+RUN_LOG_VERSION = 3
 
 
 class RunLog:
@@ -23,7 +23,7 @@ class RunLog:
         header = next(self._lines(), None)
         if header is None:
             return None
-        if header.get("schema_version") not in (1, RUN_LOG_VERSION) or "identity" not in header:
+        if header.get("schema_version") not in (1, 2, RUN_LOG_VERSION) or "identity" not in header:
             raise InputError(
                 f"{self._path} is not a run log that this version of lexaudit knows; "
                 "upgrade lexaudit or choose another --out folder."

@@ -1,0 +1,105 @@
+"""A model behind a cache, budgets and a count of all that it is sent."""
+
+from collections.abc import Callable, Sequence
+
+from lexaudit.core.errors import IncompleteError
+from lexaudit.core.run_log import RunLog
+from lexaudit.models.classifier import Classifier, Input, Scores
+from lexaudit.models.decision import Answer, Decision
+from lexaudit.models.oracle.batcher import Batcher
+from lexaudit.models.oracle.cache import Output, OutputCache
+from lexaudit.models.oracle.queries import CHECKS, Budget, BudgetError, Failure, Query, Reply
+from lexaudit.models.oracle.sender import Sender
+
+_DRIFT_ALLOWED = 0.02
+
+
+class Oracle:
+    """Answers queries within their budgets, and sends the model each input only once."""
+
+    def __init__(self, model: Classifier, batch_size: int = 32, log: RunLog | None = None) -> None:
+        log = log or RunLog()
+        self._model, self._decision = model, Decision()
+        self._sender, self._cache = Sender(model, log), OutputCache(log)
+        self._batcher = Batcher(self._sender, self._cache, batch_size)
+        self.paid = self._cache.paid
+        """Inputs that the model was sent, by payer."""
+
+    @property
+    def received(self) -> int:
+        """Everything that the model was sent, repeats included."""
+        return self._sender.received
+
+    @property
+    def tokens(self) -> list[int]:
+        """How many a chat model has reported reading and writing."""
+        return self._sender.tokens
+
+    @property
+    def unanswered(self) -> int:
+        """Replies that were no answer."""
+        outputs = self._cache.outputs.values()
+        return sum(isinstance(one, Scores) and bool(one.unanswered) for one in outputs)
+
+    def decide_by(self, decision: Decision) -> None:
+        """Read all answers so, past ones too. Until then, the likeliest class is chosen."""
+        self._decision = decision
+
+    def check(self, inputs: Sequence[Input], turn: str) -> list[Reply]:
+        """Ask afresh, to test the model rather than to search, and so outside any row's budget."""
+        return self.ask([Query(item, Budget(1), CHECKS, turn) for item in inputs])
+
+    def ask(
+        self, queries: Sequence[Query], advance: Callable[[int], None] = lambda _: None
+    ) -> list[Reply]:
+        outputs, new = self._cache.outputs, dict[str, Query]()
+        for query in queries:
+            if query.key not in query.budget.asked and query.budget.left < 1:
+                raise BudgetError(f"the budget of {query.budget.limit} queries is spent")
+            query.budget.asked.add(query.key)
+            if query.key not in outputs:
+                new.setdefault(query.key, query)
+            elif isinstance(outputs[query.key], Scores):
+                self._batcher.worked = query
+        advance(len(queries) - len(new))
+        failed = self._batcher.fetch(list(new.values()), advance)
+        return [self._read(failed.get(query.key) or outputs[query.key]) for query in queries]
+
+    def still_answers_alike(self, inputs: Sequence[Input], count: int) -> bool:
+        """Repeat a few logged queries, to notice a model that changed behind an unchanged name."""
+        outputs, queries = self._cache.outputs, (Query(item, Budget(0), "") for item in inputs)
+        logged = (query for query in queries if query.key in outputs)
+        batch = [one for one in logged if isinstance(self._read(outputs[one.key]), Answer)][:count]
+        alike = []
+        for sent, outcome in self._sender.send([batch] if batch else []):
+            if isinstance(outcome, Failure):
+                raise IncompleteError(
+                    f"{self._model.name} still fails ({outcome.message}); "
+                    "mend it and run the same command to resume."
+                )
+            drift = 1.0 if self._model.prompted else _DRIFT_ALLOWED
+            alike += [
+                _alike(self._read(outputs[query.key]), self._read(now), drift)
+                for query, now in zip(sent, outcome, strict=True)
+            ]
+        # A chat model's odd stray answer is no sign that it has changed.
+        return all(alike) or (self._model.prompted and 2 * sum(alike) > len(alike))
+
+    def _read(self, output: Output) -> Reply:
+        if isinstance(output, Failure):
+            return output
+        if output.unanswered:
+            return Failure(output.unanswered, replied=True)
+        return self._decision.answer(output)
+
+
+def _alike(before: Reply, now: Reply, drift: float) -> bool:
+    return (
+        isinstance(before, Answer)
+        and isinstance(now, Answer)
+        and before.label == now.label
+        and all(
+            abs(now.probabilities.get(label, 0.0) - value) <= drift
+            for label, value in before.probabilities.items()
+        )
+    )
