@@ -10,6 +10,7 @@ from lexaudit.api.audit import audit
 from lexaudit.api.compare import compare
 from lexaudit.api.drill import drill
 from lexaudit.api.harden import harden
+from lexaudit.api.load import load
 from lexaudit.api.lock import lock
 from lexaudit.api.plant import plant
 from lexaudit.api.repair import repair
@@ -24,6 +25,7 @@ from lexaudit.core.severity import Severity
 from lexaudit.core.version import __version__
 from lexaudit.data.options import DataOptions
 from lexaudit.gate.options import GateOptions
+from lexaudit.models.loaded import LoadedModel
 from lexaudit.models.options import ModelOptions
 from lexaudit.plant.drill.options import DrillOptions
 from lexaudit.plant.options import PlantOptions
@@ -32,13 +34,51 @@ from lexaudit.scan.options import ScanOptions
 from lexaudit.students.options import HardenOptions, TrainOptions
 
 __all__ = [
-    "AttackOptions", "Augmentation",
-    "CompareOptions", "Comparison", "DataOptions", "Drill", "DrillOptions",
-    "Example", "Finding", "GateOptions", "HardenOptions", "Hardening", "IncompleteError",
-    "InputError", "LexauditError", "Lock", "ModelOptions", "Plant", "PlantOptions", "Rate",
-    "Repair", "Replay", "ReplayOptions", "Report", "ReportComparison", "ScanOptions", "Severity",
-    "StudentCard", "TrainOptions", "__version__", "attack", "audit", "clean_text", "compare",
-    "drill", "harden", "lock", "plant", "read_report", "repair", "replay", "review", "scan",
+    "AttackOptions",
+    "Augmentation",
+    "CompareOptions",
+    "Comparison",
+    "DataOptions",
+    "Drill",
+    "DrillOptions",
+    "Example",
+    "Finding",
+    "GateOptions",
+    "HardenOptions",
+    "Hardening",
+    "IncompleteError",
+    "InputError",
+    "LexauditError",
+    "LoadedModel",
+    "Lock",
+    "ModelOptions",
+    "Plant",
+    "PlantOptions",
+    "Rate",
+    "Repair",
+    "Replay",
+    "ReplayOptions",
+    "Report",
+    "ReportComparison",
+    "ScanOptions",
+    "Severity",
+    "StudentCard",
+    "TrainOptions",
+    "__version__",
+    "attack",
+    "audit",
+    "clean_text",
+    "compare",
+    "drill",
+    "harden",
+    "load",
+    "lock",
+    "plant",
+    "read_report",
+    "repair",
+    "replay",
+    "review",
+    "scan",
     "train",
 ]  # fmt: skip
 

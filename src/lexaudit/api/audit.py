@@ -12,6 +12,7 @@ from lexaudit.api.verb import verb
 from lexaudit.core.errors import InputError, LexauditError
 from lexaudit.core.options import StrPath
 from lexaudit.data.options import DATA, Data
+from lexaudit.models.loaded import as_given
 from lexaudit.models.options import ModelOptions
 from lexaudit.scan.options import ScanOptions
 
@@ -39,7 +40,7 @@ def audit(call: AuditCall) -> "Report":
         raise InputError("--max-flip-rate and --min-accuracy need rows; give --data FILE.")
     with RunFolder(call.out) as folder:
         _refuse_before_download(call)
-        scanned = _scan(call.model, call.tokenizer, vars(call.only(ScanOptions)))
+        scanned = _scan(as_given(call.model), call.tokenizer, vars(call.only(ScanOptions)))
         if call.data is not None:
             try:
                 return evaluate("audit", call.model, call.data, call, folder, scanned)

@@ -1,7 +1,6 @@
 """What `attack` and `audit` share: from the user's arguments to a finished report."""
 
 import os
-from contextlib import closing
 from typing import Any, Literal
 
 from lexaudit.api.evaluation_options import EvaluationOptions
@@ -15,7 +14,7 @@ from lexaudit.core.report import Report
 from lexaudit.data.options import DataOptions
 from lexaudit.data.read import read_flag_rows, read_rows
 from lexaudit.gate.limits import class_limits, judged, with_limits
-from lexaudit.models.load import load_classifier
+from lexaudit.models.load import use_model
 from lexaudit.models.options import ModelOptions
 
 
@@ -30,7 +29,7 @@ def evaluate(
     """Attack the model, and report that together with an earlier scan of it."""
     from lexaudit.attack.runner.run import RunContext, run_attack
 
-    with closing(load_classifier(model, options.only(ModelOptions))) as classifier:
+    with use_model(model, options.only(ModelOptions)) as classifier:
         if classifier.flag_at and not options.flag_at:
             say(
                 f"{classifier.name} is multi-label, so each label is flagged at a score of 0.5 or "

@@ -1,7 +1,6 @@
 """`lexaudit.harden`."""
 
 from collections.abc import Sequence
-from contextlib import closing
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
@@ -57,14 +56,15 @@ def harden(call: HardenCall) -> "Hardening | Augmentation":
     The reports go in a folder beside `out`, from which an interrupted run resumes. If `out` is a
     .jsonl file, nothing is trained: edited rows are written there, for any kind of model.
     """
-    from lexaudit.models.load import load_classifier
+    from lexaudit.models.load import load_classifier, use_model
 
     out = Path(call.out).expanduser()
     if out.suffix.lower() in _OTHER_TABLES:
         raise InputError(f"Edited rows are written as JSON Lines; end --out with {_ROWS_SUFFIX}.")
     # Training runs here. Only the attacks go to a cluster.
-    load = partial(load_classifier, options=replace(call.only(ModelOptions), ray=None))
-    with closing(load(call.model)) as model:
+    running = replace(call.only(ModelOptions), ray=None)
+    load = partial(load_classifier, options=running)
+    with use_model(call.model, running) as model:
         # A saved Hugging Face model forgets its teacher, and both attacks must use the same one.
         call = replace(call, teacher=call.teacher or model.teacher)
         if writes_rows(out):

@@ -1,12 +1,15 @@
 """What makes a function of a verb's declared arguments."""
 
 import inspect
+import os
 from collections.abc import Callable
 from functools import wraps
-from typing import ParamSpec, TypeVar
+from typing import Any, ParamSpec, TypeVar
 
 from lexaudit.core.errors import InputError, require_extra
 from lexaudit.core.options import Option
+from lexaudit.models.loaded import LoadedModel
+from lexaudit.models.options import ModelOptions
 
 Arguments = ParamSpec("Arguments")
 Call = TypeVar("Call")
@@ -26,7 +29,7 @@ def verb(
             if unknown := keywords.keys() - inspect.signature(call).parameters.keys():
                 raise InputError(f"There is no option '{min(unknown)}'; see docs/commands.md.")
             try:
-                return run(call(*arguments, **keywords))
+                return run(_make_call(call, arguments, keywords))
             except ModuleNotFoundError as error:
                 # The smaller extras are each checked where they are first needed.
                 require_extra("models", (error.name or "").partition(".")[0] or "torch")
@@ -36,3 +39,27 @@ def verb(
         return public
 
     return decorate
+
+
+def _make_call(call: Any, arguments: tuple[Any, ...], keywords: dict[str, Any]) -> Any:
+    """A loaded model brings its options to a verb that runs it, and its files to any other."""
+    if not issubclass(call, ModelOptions):
+        return call(*map(_files, arguments), **{key: _files(one) for key, one in keywords.items()})
+    made = call(*arguments, **keywords)
+    model = getattr(made, "model", None)
+    return model.fill_in(made) if isinstance(model, LoadedModel) else made
+
+
+def _files(argument: Any) -> Any:
+    if isinstance(argument, list | tuple) and any(isinstance(x, LoadedModel) for x in argument):
+        return list(map(_files, argument))
+    if not isinstance(argument, LoadedModel):
+        return argument
+    from lexaudit.models.load import has_files
+
+    if not has_files(argument.given):
+        raise InputError(
+            f"{argument.adapter.name} was not loaded from files, which this verb reads; give a "
+            "hub id or a folder."
+        )
+    return os.fspath(argument.given)

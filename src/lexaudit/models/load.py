@@ -2,6 +2,8 @@
 
 import os
 import re
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -11,9 +13,10 @@ from lexaudit.core.source import open_source
 from lexaudit.models.adapters.adjusted import Adjusted
 from lexaudit.models.adapters.function import FunctionClassifier
 from lexaudit.models.classifier import Classifier
+from lexaudit.models.loaded import LoadedModel
 from lexaudit.models.options import ModelOptions
 
-__all__ = ["ModelOptions", "has_files", "load_classifier"]
+__all__ = ["ModelOptions", "has_files", "load_classifier", "use_model"]
 
 _PYTORCH = ("model.safetensors", "pytorch_model.bin")
 
@@ -29,6 +32,27 @@ def is_function_file(model: Any) -> bool:
 def has_files(model: Any) -> bool:
     """Whether this names a hub id, a folder or a file, and so may have a tokenizer to scan."""
     return isinstance(model, str | os.PathLike) and not (is_url(model) or is_function_file(model))
+
+
+@contextmanager
+def use_model(model: Any, options: ModelOptions) -> Iterator[Classifier]:
+    """A model for the length of one call. It is closed afterwards only if it was opened here."""
+    if isinstance(model, LoadedModel):
+        adapter, options = model.adapter, model.fill_in(options)
+        reading: dict[str, Any] = {"labels": model.options.labels, "flag_at": model.options.flag_at}
+        if options == model.options:
+            yield adapter
+            return
+        # Weights take long to load, and other names or thresholds need no new ones.
+        is_enough = adapter.hash_covers_weights and replace(options, **reading) == model.options
+        model = adapter if is_enough else model.given
+        options = replace(options, ray=None, rate_limit=None) if is_enough else options
+    opened = load_classifier(model, options)
+    if isinstance(model, Classifier) and not options.ray:
+        yield opened
+    else:
+        with closing(opened):
+            yield opened
 
 
 def load_classifier(model: Any, options: ModelOptions | None = None) -> Classifier:

@@ -45,6 +45,7 @@ class HuggingFaceClassifier(Classifier):
         self.hash_covers_weights = source is not None
         self.tells_window = tokenizer.is_fast or tokenizer.truncation_side == "right"
         self._limit = token_limit(model, tokenizer)
+        self._files_hash: str | None = None
 
     @classmethod
     def load(
@@ -88,7 +89,8 @@ class HuggingFaceClassifier(Classifier):
     def fingerprint(self) -> str:
         if self.source:
             files = {*weight_files(self.source), *tokenizer_files(self.source, self.tokenizer)}
-            return files_hash(self.source, sorted(files))
+            self._files_hash = self._files_hash or files_hash(self.source, sorted(files))
+            return self._files_hash
         import torch
 
         digest = hashlib.sha256(repr((self.labels, self._limit)).encode())

@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from contextlib import closing
 from dataclasses import replace
 from typing import Any, get_args
 
@@ -13,7 +12,7 @@ from lexaudit.core.progress import progress, say
 from lexaudit.core.wording import count, percent
 from lexaudit.models.classifier import Input, Scores
 from lexaudit.models.decision import Answer, Decision
-from lexaudit.models.load import load_classifier
+from lexaudit.models.load import use_model
 from lexaudit.models.options import ModelOptions
 from lexaudit.models.oracle import Budget, Failure, Oracle, Query, Reply
 from lexaudit.regression.replay.judging import Referee, inherited_options, refuse_renaming
@@ -29,7 +28,7 @@ def run_replay(model: Any, known: FlipSet, options: ReplayOptions) -> Replay:
     if inherited:
         say(f"Using the options that the flips were found with: {' '.join(_as_typed(inherited))}")
     running = replace(options.only(ModelOptions), **inherited)
-    with closing(load_classifier(model, running)) as classifier:
+    with use_model(model, running) as classifier:
         if "labels" in inherited:
             refuse_renaming(classifier, inherited["labels"])
         oracle = Oracle(classifier, options.batch_size)
