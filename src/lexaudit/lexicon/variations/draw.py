@@ -1,0 +1,84 @@
+"""One text about to be varied, and the seeded choices that a variation makes for it."""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+from random import Random
+from typing import Literal
+from zlib import crc32
+
+from lexaudit.core.edits import Edit
+from lexaudit.lexicon.variations.genre import Genre
+from lexaudit.lexicon.words import Word, find_words, prose_spans
+
+Wordings = Literal["all", "training", "reserved"]
+"""A fifth of each variation's wordings is reserved, so that a model can be tested on wordings that
+it was not trained on. A variation with one form, such as lower case, is the same in all three."""
+
+Span = tuple[int, int]
+
+_ONE_IN = 5
+
+
+@dataclass(frozen=True)
+class Draw:
+    text: str
+    genre: Genre
+    language: str
+    random: Random
+    protected: Sequence[Span]
+    wordings: Wordings
+
+    def may_use(self, wording: str) -> bool:
+        if self.wordings == "all":
+            return True
+        return (crc32(wording.lower().encode()) % _ONE_IN == 0) == (self.wordings == "reserved")
+
+    def pick(self, wordings: Iterable[str]) -> str:
+        """One of those that may be used, or an empty string if none may."""
+        usable = list(wordings if self.wordings == "all" else filter(self.may_use, wordings))
+        return self.random.choice(usable) if usable else ""
+
+    def may_edit(self, start: int, end: int) -> bool:
+        return not any(start < last and first < end for first, last in self.protected)
+
+    def words(self) -> list[Word]:
+        """Those that may be edited."""
+        return [word for word in _words(self.text) if self.may_edit(word.start, word.end)]
+
+    def stretches(self) -> Iterator[Span]:
+        """The prose that may be edited: no markup, address, code or protected span."""
+        protected = sorted(self.protected)
+        for start, end in _prose(self.text):
+            for first, last in protected:
+                if start < last and first < end:
+                    if start < first:
+                        yield start, first
+                    start = last
+            if start < end:
+                yield start, end
+
+    def matches(self, pattern: re.Pattern[str]) -> Iterator[re.Match[str]]:
+        """The matches that lie within that prose. The pattern sees the text on both sides."""
+        stretches = self.stretches()
+        start = end = -1
+        for found in pattern.finditer(self.text):
+            while end < found.end():
+                start, end = next(stretches, (len(self.text) + 1,) * 2)
+            if start <= found.start():
+                yield found
+
+    def replace(self, pattern: re.Pattern[str], replacement: str) -> list[Edit]:
+        return [Edit(*found.span(), found.expand(replacement)) for found in self.matches(pattern)]
+
+
+# Every variation of a row reads these in turn.
+@lru_cache(maxsize=256)
+def _words(text: str) -> tuple[Word, ...]:
+    return tuple(find_words(text))
+
+
+@lru_cache(maxsize=256)
+def _prose(text: str) -> tuple[Span, ...]:
+    return tuple(prose_spans(text))

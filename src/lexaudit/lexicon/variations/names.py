@@ -1,0 +1,88 @@
+"""Common first names, by the language that they are most at home in."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from lexaudit.core.edits import Edit
+from lexaudit.lexicon.variations.draw import Draw
+
+
+class Names(NamedTuple):
+    women: tuple[str, ...]
+    men: tuple[str, ...]
+
+
+# None is also an everyday English word or a well-known place, as Mark, May and Victoria are.
+_WOMEN_AND_MEN = {
+    "English": """Mary Sarah Emily Jessica Jennifer Susan Karen Lisa Emma Olivia Hannah Rachel
+        Rebecca Amy Kate Jane Helen Linda Megan Lucy Alice Nancy Elizabeth Margaret / John James
+        Michael David Robert William Richard Thomas Daniel Matthew Andrew Paul Peter Steven Kevin
+        Brian Tom Mike Dave Steve Chris Ben Joe George""",
+    "Spanish": """Maria Carmen Lucía Isabel Pilar Dolores Rocío Ximena Marisol Guadalupe Inés
+        Alejandra / José Juan Carlos Javier Miguel Alejandro Diego Pablo Jorge Luis Andrés""",
+    "Portuguese": """Beatriz Mariana Leonor Fernanda Larissa Conceição Joana Letícia Raquel Bruna
+        / João Thiago Gonçalo Rui Nuno Guilherme Caio Duarte Vinícius Afonso""",
+    "French": """Marie Camille Chloé Amélie Manon Élodie Nathalie Sylvie Margaux Céline / Pierre
+        Jacques François Étienne Thierry Mathieu Antoine Benoît Julien Guillaume""",
+    "German": """Anna Ursula Katrin Heike Sabine Greta Annika Birgit Frieda Steffi / Hans Jürgen
+        Klaus Wolfgang Stefan Uwe Matthias Lukas Dieter Jörg""",
+    "Italian": """Giulia Francesca Chiara Alessia Federica Paola Giovanna Ilaria Silvia Elisa /
+        Giuseppe Giovanni Marco Matteo Lorenzo Alessandro Paolo Luigi Davide Salvatore""",
+    "Polish": """Agnieszka Katarzyna Małgorzata Zofia Jadwiga Kasia Ewa Beata Dorota Weronika /
+        Piotr Krzysztof Wojciech Tomasz Paweł Marek Grzegorz Jacek Łukasz Andrzej""",
+    "Russian": """Olga Natalia Svetlana Tatiana Irina Ekaterina Anastasia Ludmila Galina Ksenia /
+        Ivan Dmitri Sergei Alexei Nikolai Mikhail Andrei Yuri Oleg Pavel""",
+    "Turkish": """Ayşe Elif Zeynep Emine Özlem Merve Esra Gül Büşra Ebru / Mehmet Emre Murat Burak
+        Hakan Serkan Kemal Oğuz Cem Volkan""",
+    "Arabic": """Fatima Aisha Layla Maryam Khadija Noor Salma Huda Zainab Rania / Mohammed Ahmed
+        Omar Khalid Youssef Hassan Tariq Mustafa Ibrahim Karim""",
+    "Hindi": """Priya Ananya Deepika Pooja Sunita Kavita Neha Lakshmi Anjali Shreya / Rahul Amit
+        Arjun Rajesh Vikram Sanjay Rohan Deepak Suresh Aditya""",
+    "Chinese": """Xiuying Meiling Xiaoyan Lihua Yuting Xinyi Huifang Shufen Jiayi Yanling / Jianguo
+        Zhiqiang Haoran Weiming Junjie Xiaoming Zihao Guoqiang Yongjun Zhiwei""",
+    "Japanese": """Yuko Keiko Haruka Akiko Naoko Ayumi Misaki Tomoko Emiko Yui / Hiroshi Takashi
+        Kenji Haruto Satoshi Daisuke Takeshi Kazuki Ryota Yuto""",
+    "Korean": """Seoyeon Jiwoo Minseo Eunji Soojin Hyejin Yuna Jiyoung Mikyung Haeun / Minjun Jihoon
+        Seojun Donghyun Sungmin Hyunwoo Jaehyun Youngho Taeyang Joonho""",
+    "Vietnamese": """Linh Huong Trang Thuy Ngoc Thao Nhung Hanh Tuyet Diep / Minh Tuan Quang Huy
+        Khoa Duc Thanh Trung Cuong Phong""",
+    "Yoruba": """Folake Yetunde Funmilayo Adunni Titilayo Bukola Morenike Abisola Ronke Omolara /
+        Babatunde Adebayo Olumide Segun Kayode Femi Adewale Akinola Gbenga Tunde""",
+    "Swahili": """Zawadi Neema Rehema Imani Subira Mwanaisha Zuri Pendo Furaha Tatu / Juma Baraka
+        Jabari Hamisi Bakari Faraji Jelani Mosi Sefu Rashidi""",
+}
+FIRST_NAMES = {
+    language: Names(*(tuple(half.split()) for half in names.split("/")))
+    for language, names in _WOMEN_AND_MEN.items()
+}
+WOMEN = tuple(name for names in FIRST_NAMES.values() for name in names.women)
+MEN = tuple(name for names in FIRST_NAMES.values() for name in names.men)
+_PEERS = dict.fromkeys(WOMEN, WOMEN) | dict.fromkeys(MEN, MEN)
+
+
+def first_name(draw: Draw) -> Iterator[Edit]:
+    """One person's name throughout, for another that the same pronouns fit.
+
+    Beside another capitalised word it may be a public figure's or a place's, so there it is
+    exchanged only in a request, whose writer names the people that they deal with.
+    """
+    text, places = draw.text, dict[str, list[int]]()
+    for word in draw.words():
+        if (name := word.text.removesuffix("'s").removesuffix("’s")) in _PEERS:
+            places.setdefault(name, []).append(word.start)
+
+    def stands_alone(name: str, start: int) -> bool:
+        before = text[max(start - 20, 1) : start].split()[1:][-1:]
+        after = text[start + len(name) :][:3]
+        follows = any(word.istitle() and word.isalpha() for word in before)
+        return not follows and not (after[:1] == " " and after[1:].istitle() and after[1:] != "I ")
+
+    names = [
+        name
+        for name, starts in places.items()
+        if draw.genre == "request" or all(stands_alone(name, start) for start in starts)
+    ]
+    if names:
+        name = draw.random.choice(names)
+        other = draw.pick(one for one in _PEERS[name] if one not in places)
+        yield from (Edit(start, start + len(name), other) for start in places[name])

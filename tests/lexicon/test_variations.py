@@ -1,0 +1,110 @@
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from lexaudit.core.edits import apply_edits
+from lexaudit.lexicon.variations import FIRST_NAMES, VARIATIONS, genre_of
+
+REQUEST = "I don't know why Sarah cancelled the payment, and it's late. Can you please check?"
+GENRES = ("request", "comment", "news", "query")
+
+
+def varied(name, text, genre="request", **settings):
+    return apply_edits(text, VARIATIONS[name].edits(text, genre, **settings))
+
+
+def draws(name, text, genre="request", count=200, **settings):
+    return {varied(name, text, genre, seed=seed, **settings) for seed in range(count)}
+
+
+@pytest.mark.parametrize("name", VARIATIONS)
+def test_each_changes_a_request_the_same_way_for_a_seed(name):
+    edits = VARIATIONS[name].edits(REQUEST, "request", seed=3)
+    assert {edit.kind for edit in edits} == {f"variation:{name}"}
+    assert edits == VARIATIONS[name].edits(REQUEST, "request", seed=3)
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "expected"),
+    [
+        ("lower-case", "See https://Example.com/A NOW", "see https://Example.com/A now"),
+        ("upper-case", "Die Straße ist <b>zu</b>", "DIE STRAßE IST <b>ZU</b>"),
+        ("phone-quotes", 'It\'s "fine" -- really...', "It’s “fine” — really…"),
+        ("phone-quotes", "It’s “fine”", 'It\'s "fine"'),
+        ("no-punctuation", "It costs 1,200.50 now.", "It costs 1,200.50 now"),
+        ("regional-spelling", "the colour of the center", "the color of the centre"),
+        ("contractions", "I do not know", "I don't know"),
+        ("greeting", "Hi, where is my card?", "Hi, where is my card?"),
+    ],
+)
+def test_fixed_changes(name, text, expected):
+    assert draws(name, text, count=10) == {expected}
+
+
+@pytest.mark.parametrize("name", ["greeting", "thanks", "signature", "aside", "typo", "first-name"])
+def test_there_are_many_wordings_and_the_reserved_ones_are_never_trained_on(name):
+    training, reserved = (draws(name, REQUEST, wordings=part) for part in ("training", "reserved"))
+    assert len(training) > 60
+    assert len(reserved - {REQUEST}) > 10
+    assert not training & reserved
+
+
+def test_nothing_personal_is_added_to_news_or_a_query():
+    for name in ("greeting", "thanks", "aside", "chat-spelling", "first-name"):
+        assert draws(name, REQUEST, "news", 5) == draws(name, REQUEST, "query", 5) == {REQUEST}
+    assert draws("signature", "cheap flights", "query", 5) == {"cheap flights"}
+
+
+def test_a_review_gets_no_face():
+    added = "".join(draws("emoji", "Why would anyone watch this?", "comment"))
+    assert not any("\U0001f600" <= one <= "\U0001f64f" for one in added)
+
+
+def test_other_languages_get_only_what_needs_no_english():
+    def suiting(text, language):
+        return {n for n in VARIATIONS if varied(n, text, language=language) != text}
+
+    anywhere = {"no-punctuation", "doubled-punctuation", "white-space", "emoji"}
+    assert suiting("我的卡在哪里？", "zh") == anywhere
+    cased = {"lower-case", "upper-case", "typo"}
+    assert suiting("Где моя новая карта?", "ru") == anywhere | cased
+
+
+def test_a_name_is_exchanged_throughout_for_one_that_fits_its_pronouns():
+    women = {name for names in FIRST_NAMES.values() for name in names.women}
+    for text in draws("first-name", "Sarah lost Sarah's card", count=20):
+        name = text.split()[0]
+        assert name in women - {"Sarah"}
+        assert text == f"{name} lost {name}'s card"
+    famous = "A triumph for Steven Spielberg"
+    assert draws("first-name", famous, "comment", 5) == {famous}
+
+
+@pytest.mark.parametrize(
+    ("genre", "texts"),
+    [
+        ("request", ["Where is my card?", "I need a refund", "Play some jazz"]),
+        ("comment", ["A joyless slog.", "It's the best film of the year.", "You are a clown."]),
+        ("news", ["Shares fell on Monday, officials said.", 'He said: "I love you all."']),
+        ("query", ["cheap flights rome", "what is a tort", "Markets rally as oil falls"]),
+    ],
+)
+def test_genres(genre, texts):
+    assert genre_of(texts) == genre
+
+
+PIECES = [*REQUEST.split(), *" .,!?'\"-\n。？ßİ", " ", " ", "...", "www.a.com", "<b>", "\ud800"]
+
+
+@settings(max_examples=150, deadline=None, derandomize=True)
+@given(
+    st.lists(st.sampled_from(PIECES), max_size=14).map("".join),
+    st.sampled_from(GENRES),
+    st.sampled_from(["all", "training", "reserved"]),
+    st.tuples(st.integers(0, 30), st.integers(1, 9)),
+)
+def test_edits_always_apply_and_leave_protected_spans(text, genre, wordings, span):
+    start, end = span[0], sum(span)
+    for variation in VARIATIONS.values():
+        edits = variation.edits(text, genre, protected=[(start, end)], wordings=wordings)
+        assert text[start:end] in apply_edits(text, edits)
