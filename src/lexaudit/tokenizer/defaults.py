@@ -39,6 +39,11 @@ def _table() -> dict[str, Any]:
     return table
 
 
+def loader_version() -> str:
+    """The release of transformers that the table describes."""
+    return str(_table()["transformers"])
+
+
 def model_type(config: dict[str, Any]) -> ModelType:
     return ModelType(**_table()["models"].get(str(config.get("model_type")), {}))
 
