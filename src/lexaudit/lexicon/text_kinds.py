@@ -23,7 +23,7 @@ _MOST_ROWS, _MOST_CHARACTERS = 300, 1000
 _LONGEST_KEYWORDS = 8
 # Reviews and comments have four to eight judging words in a hundred, and news has two or three.
 _JUDGING_SHARE = 0.035
-_PERSONAL = re.compile(r"\b(?:i|my|me|you|your|u|ur|please|pls)\b", re.IGNORECASE)
+_PERSONAL = re.compile(r"\b(?:i|my|me|you|your|u|ur|please|pls)\b(?!\.\w)", re.IGNORECASE)
 _ASKS = re.compile(r"\?|\A(?:wh(?:at|en|ere|ich|o|y)|how|can|do|does|is|are)\b", re.IGNORECASE)
 _CHAT = re.compile(r"\b(?:u|ur|lol|haha|pls|plz|gonna|wanna)\b(?!\.\w)|[:;]-?[)(]", re.IGNORECASE)
 _ENDS_A_SENTENCE = re.compile(r"[.!?]\W*\Z")
@@ -57,7 +57,7 @@ def kind_of_text(texts: Sequence[str]) -> TextKind:
 
 
 def is_verb(word: str) -> bool:
-    """Whether a lower-case word is mostly a bare verb, so that a text which it opens is an order."""
+    """Whether a lower-case word is mostly a bare verb, which opens an order."""
     return usual_tag(word) in ("VB", "VBP") or word in ("let", "set", "book", "rate", "show")
 
 
