@@ -1,27 +1,30 @@
+from typing import get_args
+
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from lexaudit.core.edits import apply_edits
-from lexaudit.lexicon.variations import FIRST_NAMES, VARIATIONS, genre_of
+from lexaudit.lexicon.text_kinds import TextKind
+from lexaudit.lexicon.variations import FIRST_NAMES, VARIATIONS
 
 REQUEST = "I don't know why Sarah cancelled the payment, and it's late. Can you please check?"
-GENRES = ("request", "comment", "news", "query")
+TEXT_KINDS = get_args(TextKind)
 
 
-def varied(name, text, genre="request", **settings):
-    return apply_edits(text, VARIATIONS[name].edits(text, genre, **settings))
+def varied(name, text, kind="requests", **settings):
+    return apply_edits(text, VARIATIONS[name].edits(text, kind, **settings))
 
 
-def draws(name, text, genre="request", count=200, **settings):
-    return {varied(name, text, genre, seed=seed, **settings) for seed in range(count)}
+def draws(name, text, kind="requests", count=200, **settings):
+    return {varied(name, text, kind, seed=seed, **settings) for seed in range(count)}
 
 
 @pytest.mark.parametrize("name", VARIATIONS)
 def test_each_changes_a_request_the_same_way_for_a_seed(name):
-    edits = VARIATIONS[name].edits(REQUEST, "request", seed=3)
+    edits = VARIATIONS[name].edits(REQUEST, "requests", seed=3)
     assert {edit.kind for edit in edits} == {f"variation:{name}"}
-    assert edits == VARIATIONS[name].edits(REQUEST, "request", seed=3)
+    assert edits == VARIATIONS[name].edits(REQUEST, "requests", seed=3)
 
 
 @pytest.mark.parametrize(
@@ -51,12 +54,14 @@ def test_there_are_many_wordings_and_the_reserved_ones_are_never_trained_on(name
 
 def test_nothing_personal_is_added_to_news_or_a_query():
     for name in ("greeting", "thanks", "aside", "chat-spelling", "first-name"):
-        assert draws(name, REQUEST, "news", 5) == draws(name, REQUEST, "query", 5) == {REQUEST}
-    assert draws("signature", "cheap flights", "query", 5) == {"cheap flights"}
+        assert (
+            draws(name, REQUEST, "statements", 5) == draws(name, REQUEST, "queries", 5) == {REQUEST}
+        )
+    assert draws("signature", "cheap flights", "queries", 5) == {"cheap flights"}
 
 
 def test_a_review_gets_no_face():
-    added = "".join(draws("emoji", "Why would anyone watch this?", "comment"))
+    added = "".join(draws("emoji", "Why would anyone watch this?", "opinions"))
     assert not any("\U0001f600" <= one <= "\U0001f64f" for one in added)
 
 
@@ -77,20 +82,7 @@ def test_a_name_is_exchanged_throughout_for_one_that_fits_its_pronouns():
         assert name in women - {"Sarah"}
         assert text == f"{name} lost {name}'s card"
     famous = "A triumph for Steven Spielberg"
-    assert draws("first-name", famous, "comment", 5) == {famous}
-
-
-@pytest.mark.parametrize(
-    ("genre", "texts"),
-    [
-        ("request", ["Where is my card?", "I need a refund", "Play some jazz"]),
-        ("comment", ["A joyless slog.", "It's the best film of the year.", "You are a clown."]),
-        ("news", ["Shares fell on Monday, officials said.", 'He said: "I love you all."']),
-        ("query", ["cheap flights rome", "what is a tort", "Markets rally as oil falls"]),
-    ],
-)
-def test_genres(genre, texts):
-    assert genre_of(texts) == genre
+    assert draws("first-name", famous, "opinions", 5) == {famous}
 
 
 PIECES = [*REQUEST.split(), *" .,!?'\"-\n。？ßİ", " ", " ", "...", "www.a.com", "<b>", "\ud800"]
@@ -99,12 +91,12 @@ PIECES = [*REQUEST.split(), *" .,!?'\"-\n。？ßİ", " ", " ", "...", "www.a.co
 @settings(max_examples=150, deadline=None, derandomize=True)
 @given(
     st.lists(st.sampled_from(PIECES), max_size=14).map("".join),
-    st.sampled_from(GENRES),
+    st.sampled_from(TEXT_KINDS),
     st.sampled_from(["all", "training", "reserved"]),
     st.tuples(st.integers(0, 30), st.integers(1, 9)),
 )
-def test_edits_always_apply_and_leave_protected_spans(text, genre, wordings, span):
+def test_edits_always_apply_and_leave_protected_spans(text, kind, wordings, span):
     start, end = span[0], sum(span)
     for variation in VARIATIONS.values():
-        edits = variation.edits(text, genre, protected=[(start, end)], wordings=wordings)
+        edits = variation.edits(text, kind, protected=[(start, end)], wordings=wordings)
         assert text[start:end] in apply_edits(text, edits)

@@ -1,6 +1,6 @@
 """What ordinary traffic does to a text: named changes that keep its meaning and its label.
 
-`VARIATIONS["greeting"].edits(text, genre)` gives one seeded draw of one of them.
+`VARIATIONS["greeting"].edits(text, text_kind)` gives one seeded draw of one of them.
 """
 
 from collections.abc import Callable, Iterable, Sequence
@@ -9,16 +9,16 @@ from random import Random
 from typing import get_args
 
 from lexaudit.core.edits import Edit
+from lexaudit.lexicon.text_kinds import TextKind
 from lexaudit.lexicon.variations import additions, names, spelling, typing_habits
 from lexaudit.lexicon.variations.draw import Draw, Span, Wordings
-from lexaudit.lexicon.variations.genre import Genre, genre_of
 from lexaudit.lexicon.variations.names import FIRST_NAMES
 
-__all__ = ["FIRST_NAMES", "VARIATIONS", "Genre", "Variation", "Wordings", "genre_of"]
+__all__ = ["FIRST_NAMES", "VARIATIONS", "Variation", "Wordings"]
 
-_ANY: tuple[Genre, ...] = get_args(Genre)
-_PROSE: tuple[Genre, ...] = ("request", "comment", "news")
-_PERSONAL: tuple[Genre, ...] = ("request", "comment")
+_ANY: tuple[TextKind, ...] = get_args(TextKind)
+_PERSONAL: tuple[TextKind, ...] = ("requests", "opinions", "chat", "other")
+_PROSE: tuple[TextKind, ...] = (*_PERSONAL, "statements")
 
 
 @dataclass(frozen=True)
@@ -28,7 +28,7 @@ class Variation:
     name: str
     change: Callable[[Draw], Iterable[Edit]]
     remedy: str
-    genres: tuple[Genre, ...] = _ANY
+    suits: tuple[TextKind, ...] = _ANY
     english_only: bool = False
 
     @property
@@ -39,7 +39,7 @@ class Variation:
     def edits(
         self,
         text: str,
-        genre: Genre,
+        text_kind: TextKind,
         *,
         seed: int = 0,
         language: str | None = None,
@@ -51,10 +51,14 @@ class Variation:
         The draw depends only on the text and the seed. A `language` of None is English.
         """
         language = language or "en"
-        if genre not in self.genres or (self.english_only and language != "en") or not text.strip():
+        if (
+            text_kind not in self.suits
+            or (self.english_only and language != "en")
+            or not text.strip()
+        ):
             return ()
         random = Random(f"{seed} {self.name} {text}".encode(errors="replace"))
-        draw = Draw(text, genre, language, random, protected, wordings)
+        draw = Draw(text, text_kind, language, random, protected, wordings)
         return tuple(
             Edit(edit.start, edit.end, edit.replacement, self.kind)
             for edit in sorted(self.change(draw))
@@ -78,7 +82,7 @@ VARIATIONS = {
             "doubled-punctuation",
             typing_habits.doubled_punctuation,
             "Collapse repeated punctuation before the model.",
-            (*_PERSONAL, "query"),
+            (*_PERSONAL, "queries"),
         ),
         Variation("typo", typing_habits.typo, _train_on("typos")),
         Variation(

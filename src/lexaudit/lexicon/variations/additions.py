@@ -5,7 +5,6 @@ from collections.abc import Iterator
 
 from lexaudit.core.edits import Edit
 from lexaudit.lexicon.variations.draw import Draw
-from lexaudit.lexicon.variations.genre import asks
 from lexaudit.lexicon.variations.names import MEN, WOMEN
 
 
@@ -95,11 +94,18 @@ _ASIDES = (
 _LEAD_INS = ("", "", "", "By the way, ", "Btw, ", "P.S. ", "FYI, ", "Side note: ", "Anyway, ")
 _PLAIN_EMOJI = "💬📝👇👆📌👉👈🔹🔸📍💭🗨🖊✍➡⬇🔽▪🔵⚪🟣🗒"
 _EMOJI = {
-    "news": "📰🗞📢📣🔹🔸📌👉➡▶🔵▪📍🗒⬇👇",
-    "comment": _PLAIN_EMOJI,
-    "request": _PLAIN_EMOJI + "👀👋",
+    "statements": "📰🗞📢📣🔹🔸📌👉➡▶🔵▪📍🗒⬇👇",
+    "requests": _PLAIN_EMOJI + "👀👋",
 }
 _ASKING_EMOJI = "🙂🙏🤔❓😊🤷🧐😅👀👋❔🙋☺😬🙃"
+_ASKS = re.compile(
+    r"(?:^\W*|[.!?,] )(?:what|when|where|why|who|which|how|can|could|will|would|should|may|do|does"
+    r"|did|is|are|am|has|have)(?:['’]s)? (?:[^.!?]{0,200}\?|(?:\w+ ){0,3}(?:i|my|we|you)\b)"
+    r"|\b(?:please|pls|plz|i (?:need|want|would like)|i['’]d like|help me)\b"
+    r"|^(?:add|book|cancel|change|check|explain|find|give|help|list|look|make|open|play|put|rate"
+    r"|remind|search|send|set|show|tell|turn) (?!up\b|it\b)",
+    re.IGNORECASE,
+)
 _GREETS = re.compile(r"\W*(?:hi|hello|hey|hiya|dear|yo|(?:good )?(?:morning|evening))\b", re.I)
 _THANKED = re.compile(r"\b(?:thanks?|thx|cheers)\b", re.IGNORECASE)
 _STOPPED = re.compile(r"[^\w\s]\s*\Z")
@@ -107,8 +113,8 @@ _STOPPED = re.compile(r"[^\w\s]\s*\Z")
 
 def emoji(draw: Draw) -> Iterator[Edit]:
     """A face shows a feeling, which may be the label, so only a request's question gets one."""
-    is_question = draw.genre == "request" and asks(draw.text)
-    picture = draw.pick(_ASKING_EMOJI if is_question else _EMOJI[draw.genre])
+    is_question = draw.text_kind == "requests" and _ASKS.search(draw.text[:400])
+    picture = draw.pick(_ASKING_EMOJI if is_question else _EMOJI.get(draw.text_kind, _PLAIN_EMOJI))
     if not is_question and draw.random.random() < 0.5:
         yield Edit(0, 0, f"{picture} ")
     else:
@@ -117,7 +123,7 @@ def emoji(draw: Draw) -> Iterator[Edit]:
 
 def greeting(draw: Draw) -> Iterator[Edit]:
     if not _GREETS.match(draw.text):
-        words = draw.pick(_GREETINGS + _GREETINGS_TO_STAFF * (draw.genre == "request"))
+        words = draw.pick(_GREETINGS + _GREETINGS_TO_STAFF * (draw.text_kind == "requests"))
         joints = (
             (", ", " ") if draw.text[0].islower() else (", ", ". ", "! ", ",\n", ",\n\n", " - ")
         )
@@ -126,14 +132,14 @@ def greeting(draw: Draw) -> Iterator[Edit]:
 
 def thanks(draw: Draw) -> Iterator[Edit]:
     if not _THANKED.search(draw.text):
-        is_request = draw.genre == "request"
+        is_request = draw.text_kind == "requests"
         words = draw.pick(_THANKS if is_request else _THANKS_TO_READERS)
         yield _sentence_after(draw, words + draw.random.choice((".", "", "!")[: 2 + is_request]))
 
 
 def signature(draw: Draw) -> Iterator[Edit]:
     name = draw.pick(WOMEN + MEN)
-    if draw.genre == "news":
+    if draw.text_kind == "statements":
         credit = draw.pick(_NEWS_FOOTERS).format(f"{name} {draw.random.choice(_SURNAMES)}")
         yield _appended(draw, draw.random.choice((" ({})", "\n{}", "\n\n{}.")).format(credit))
         return

@@ -9,7 +9,7 @@ from typing import Literal
 from zlib import crc32
 
 from lexaudit.core.edits import Edit
-from lexaudit.lexicon.variations.genre import Genre
+from lexaudit.lexicon.text_kinds import TextKind
 from lexaudit.lexicon.words import Word, find_words, prose_spans
 
 Wordings = Literal["all", "training", "reserved"]
@@ -24,7 +24,7 @@ _ONE_IN = 5
 @dataclass(frozen=True)
 class Draw:
     text: str
-    genre: Genre
+    text_kind: TextKind
     language: str
     random: Random
     protected: Sequence[Span]

@@ -80,7 +80,7 @@ def first_name(draw: Draw) -> Iterator[Edit]:
     names = [
         name
         for name, starts in places.items()
-        if draw.genre == "request" or all(stands_alone(name, start) for start in starts)
+        if draw.text_kind == "requests" or all(stands_alone(name, start) for start in starts)
     ]
     if names:
         name = draw.random.choice(names)

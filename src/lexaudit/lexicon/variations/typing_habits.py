@@ -60,7 +60,7 @@ def _recased(draw: Draw, recase: Callable[[str], str]) -> Iterator[Edit]:
 
 def no_punctuation(draw: Draw) -> list[Edit]:
     """The last stop goes, and a hurried writer also leaves out some other kinds of mark."""
-    others = [] if draw.genre == "news" else [_COMMA, _INNER_STOP]
+    others = [] if draw.text_kind == "statements" else [_COMMA, _INNER_STOP]
     if others and draw.language == "en":
         others.append(_APOSTROPHE)
     last = draw.replace(_LAST_STOP, "")
@@ -93,7 +93,7 @@ def white_space(draw: Draw) -> list[Edit]:
         [Edit(*gap.span(), wide) for gap in draw.random.sample(gaps, min(len(gaps), 1))],
         draw.replace(_SENTENCE_GAP, draw.pick(_BREAKS)),
     ]
-    if draw.genre != "news":
+    if draw.text_kind != "statements":
         ways += [draw.replace(_GAP_AFTER_COMMA, ""), draw.replace(_BEFORE_A_MARK, " ")]
     return draw.random.choice([edits for edits in ways if edits])
 
