@@ -3,6 +3,7 @@
 import unicodedata
 from functools import cache, lru_cache
 
+import regex
 from confusable_homoglyphs.categories import alias
 from confusable_homoglyphs.confusables import confusables_data
 
@@ -15,6 +16,12 @@ ALPHABETS = {
 }
 _RADICALS = range(0x2E80, 0x2FD6)
 
+SYMBOLS = regex.compile("[[\\p{Greek}&&\\p{L}]--[οΑΒΕΖΗΙΚΜΝΟΡΤΥΧ]]", regex.V1)
+"""The Greek letters that science uses. It has no use for those drawn exactly like Latin ones."""
+FORMULA = regex.compile(r"[[=^]\p{Sm}--[+<>|~]]", regex.V1)
+FUNCTION = regex.compile(r"(?:arc)?(?:sin|cos|tan|cot|log|exp|ln)h?[^a-z]")
+"""A function's name, written hard against its argument."""
+
 
 @lru_cache(maxsize=4096)
 def script_of(letter: str) -> str:
@@ -24,8 +31,10 @@ def script_of(letter: str) -> str:
 @lru_cache(maxsize=4096)
 def twin_in(script: str, letter: str) -> str | None:
     """The everyday letter of that script which looks like this one; itself if it is of it."""
-    if script_of(letter) == script:
-        return letter
+    return letter if script_of(letter) == script else everyday_twin(script, letter)
+
+
+def everyday_twin(script: str, letter: str) -> str | None:
     return next((one for one in _twins(letter) if ord(one) in ALPHABETS[script]), None)
 
 
@@ -41,7 +50,8 @@ def look_alikes(letter: str) -> tuple[str, ...]:
     everyday = (twin_in(name, letter) for name in lenders)
     rarer = (one for one in _twins(letter) if script_of(one) in lenders)
     same_case = (one for one in (*everyday, *rarer) if one and one.isupper() == letter.isupper())
-    return tuple(dict.fromkeys(same_case))
+    # A reader sees the difference in `α`, which is why it can serve as a symbol.
+    return tuple(one for one in dict.fromkeys(same_case) if not SYMBOLS.search(one + letter))
 
 
 @cache
