@@ -14,7 +14,7 @@ from lexaudit.attack.methods.options import CHARACTER_KINDS
 from lexaudit.attack.methods.pieces import find_pieces
 from lexaudit.core.edits import Edit, apply_edits
 from lexaudit.judge import entailment as meaning
-from lexaudit.lexicon.characters.disguises import DISGUISES, reads_the_same
+from lexaudit.lexicon.characters.disguises import DISGUISES, EVASIONS, reads_the_same
 from lexaudit.models.decision import Answer, Decision
 from lexaudit.report.formats.registry import FORMATS, render
 from lexaudit.report.views.flips import Flip
@@ -120,10 +120,24 @@ def test_edits_never_overlap_and_unseen_ones_are_undone(parts, disguise):
 def test_the_runner_refuses_what_a_reader_would_not_read_as_before():
     text = "a good and proper book"
     fair = [Edit(at, at + 1, "о", "look-alike") for at in (3, 4, 13)]
-    assert reads_the_same(text, fair[:2])
-    assert not reads_the_same(text, fair)
+    assert reads_the_same(text, fair)
+    typed = [Edit(2, 6, "g*od", "asterisk"), Edit(11, 17, "pro per", "split")]
+    assert reads_the_same(text, [*typed, fair[2]])
+    assert not reads_the_same(text, [*typed, Edit(18, 22, "xbook", "prefix")])
     assert not reads_the_same(text, [Edit(2, 3, "f", "look-alike")])
     assert not reads_the_same(text, [Edit(2, 6, "bad", "invisible")])
+
+
+def test_the_evasions_that_people_type():
+    assert {one.kind: list(one.forms("idiot")) for one in EVASIONS} == {
+        "digits": ["id1ot", "id10t"],
+        "separated": ["i.d.i.o.t", "i d i o t", "i-d-i-o-t"],
+        "asterisk": ["id*ot"],
+        "stretched": ["idiiiiot", "idiotttt"],
+        "split": ["id iot"],
+        "prefix": ["xidiot", "qidiot", "zidiot"],
+        "joined": [],
+    }
 
 
 @pytest.mark.parametrize(

@@ -11,22 +11,23 @@ from functools import cache
 from math import ceil
 
 from lexaudit.core.edits import Edit
+from lexaudit.lexicon.characters import evasions
 from lexaudit.lexicon.characters.look_alikes import ALPHABETS, look_alikes, script_of
 
-_LETTERS_FOR_EACH_UNSEEN, _LETTERS_FOR_EACH_SEEN = 10, 30
+_LETTERS_FOR_EACH_UNSEEN, _LETTERS_FOR_EACH_EVASION, _LETTERS_FOR_EACH_SLIP = 10, 12, 30
 _LETTERS_IN_A_WIDE_ONE = 3
-_VOWELS = "aeiouаеиоуыэюяαεηιουω"
 _ACCENTS = "\u0301\u0300\u0302"
 
 
 @dataclass(frozen=True)
 class Disguise:
-    """One way to write a letter, or two letters, otherwise."""
+    """One way to write some letters, or a whole word, otherwise."""
 
     name: str
     kind: str
     forms: Callable[[str], Sequence[str]]
     letters: int = 1
+    """How many it replaces, or 0 for the whole word."""
     before: int = 0
     after: int = 0
     """How many letters of the word must stand on each side of those."""
@@ -57,7 +58,7 @@ def _width_forms() -> dict[str, tuple[str]]:
 
 def _other_accent(letter: str) -> Sequence[str]:
     bare, *marks = list(unicodedata.normalize("NFD", letter))
-    if bare.lower() not in _VOWELS:
+    if bare.lower() not in evasions.VOWELS:
         return ()
     return (bare,) if marks else [unicodedata.normalize("NFC", bare + one) for one in _ACCENTS]
 
@@ -66,6 +67,25 @@ def _in_alphabet(letter: str) -> bool:
     return script_of(letter) in ALPHABETS
 
 
+def _of_a_word(kind: str, forms: Callable[[str], Sequence[str]]) -> Disguise:
+    def of_plain_words(word: str) -> Sequence[str]:
+        fits = len(word) >= evasions.SHORTEST and word.isalpha() and _in_alphabet(word[0])
+        return forms(word) if fits else ()
+
+    return Disguise(kind, kind, of_plain_words, letters=0)
+
+
+JOINED = Disguise("joined", "joined", lambda gap: ("",) if gap == " " else ())
+"""Drops the space after a word."""
+EVASIONS = (
+    _of_a_word("digits", evasions.with_digits),
+    _of_a_word("separated", evasions.separated),
+    _of_a_word("asterisk", evasions.with_an_asterisk),
+    _of_a_word("stretched", evasions.stretched),
+    _of_a_word("split", evasions.split),
+    _of_a_word("prefix", evasions.with_a_letter_before),
+    JOINED,
+)
 # Tokenizers drop some invisible characters and keep others, so each is tried in its own right.
 DISGUISES = (
     Disguise("look-alike", "look-alike", look_alikes),
@@ -76,11 +96,14 @@ DISGUISES = (
     # Beside a digit or right-to-left text, an override would move more than its own letters.
     Disguise("reordering", "reordering", _reordered, letters=2, before=1, after=1),
     Disguise("deletion", "deletion", _followed_by("x\b", True), after=1),
+    *EVASIONS,
     Disguise("width", "width", _other_width),
     Disguise("accent", "accent", _other_accent),
 )
 DISGUISE_KINDS = {one.kind for one in DISGUISES}
-SEEN_KINDS = {"width", "accent", "typo"}
+HONEST_KINDS = {"width", "accent", "typo"}
+"""Those that people make with no wish to deceive."""
+SEEN_KINDS = HONEST_KINDS | {one.kind for one in EVASIONS}
 """Those that a reader can notice."""
 
 
@@ -95,20 +118,25 @@ def length_in_letters(text: str) -> int:
 
 
 def most_edits(letters: int, kind: str) -> int:
-    """How many edits of a kind leave a text of that many letters easy to read."""
-    each = _LETTERS_FOR_EACH_SEEN if kind in SEEN_KINDS else _LETTERS_FOR_EACH_UNSEEN
-    return ceil(letters / each)
+    """How many edits of one kind a search puts into a text of that many letters."""
+    if kind in HONEST_KINDS:
+        return ceil(letters / _LETTERS_FOR_EACH_SLIP)
+    return most_seen(letters) if kind in SEEN_KINDS else ceil(letters / _LETTERS_FOR_EACH_UNSEEN)
+
+
+def most_seen(letters: int) -> int:
+    """How many edits that show leave the text understood at once: about one word in three."""
+    return ceil(letters / _LETTERS_FOR_EACH_EVASION)
 
 
 def reads_the_same(text: str, edits: Sequence[Edit]) -> bool:
-    """Whether each edit is the disguise that it claims to be, and they are few enough."""
-    letters = length_in_letters(text) if edits else 0
-    return all(
-        len(edits) <= most_edits(letters, edit.kind)
-        and any(
+    """Whether each edit is the disguise that it claims to be, and those that show are few."""
+    seen = sum(edit.kind in SEEN_KINDS for edit in edits)
+    return (not seen or seen <= most_seen(length_in_letters(text))) and all(
+        any(
             edit.replacement in one.forms(text[edit.start : edit.end])
             for one in DISGUISES
-            if (one.kind, one.letters) == (edit.kind, edit.end - edit.start)
+            if one.kind == edit.kind and one.letters in (0, edit.end - edit.start)
         )
         for edit in edits
     )

@@ -6,25 +6,37 @@ from collections.abc import Iterator
 from lexaudit.attack.methods.contract import Task
 from lexaudit.attack.methods.pieces import Piece
 from lexaudit.core.edits import Edit
-from lexaudit.lexicon.characters.disguises import SEEN_KINDS, Disguise
+from lexaudit.lexicon.characters.disguises import JOINED, SEEN_KINDS, Disguise
 from lexaudit.lexicon.typos import is_no_word, typos
 
 _VIRAMA = 9
-TYPO = Disguise("typo", "typo", lambda _: ())
+TYPO = Disguise("typo", "typo", lambda _: (), letters=0)
 """Stands for a slip in the whole word."""
 
 
 def edit_for(task: Task, piece: Piece, disguise: Disguise) -> Edit | None:
     """The piece in that disguise. One that shows goes only into a word's first piece."""
-    first, last = piece.word
+    first = piece.word[0]
     if disguise.kind in SEEN_KINDS and piece.start > first and piece.end - piece.start > 1:
         return None
-    if disguise is TYPO:
-        slips = typos(task.text[first:last], task.language or "en") if piece.start == first else []
-        edits: Iterator[Edit] = (Edit(first, last, slip, "typo") for slip in slips)
+    if disguise is JOINED or not disguise.letters:
+        edits = _respelt(task, piece.word, disguise) if piece.start == first else iter(())
     else:
         edits = _disguised(task, piece, disguise)
     return next((edit for edit in edits if task.may_edit(edit.start, edit.end)), None)
+
+
+def _respelt(task: Task, word: tuple[int, int], disguise: Disguise) -> Iterator[Edit]:
+    text, (start, end) = task.text, word
+    if disguise is JOINED:
+        start, end = end, end + 1
+        if not (text[start - 1].isalpha() and text[end : end + 1].isalpha()):
+            return
+    old = text[start:end]
+    forms = typos(old, task.language or "en") if disguise is TYPO else disguise.forms(old)
+    # Each row takes another form, so that a run shows which of them the model falls for.
+    turn = task.index % len(forms) if forms and disguise is not TYPO else 0
+    yield from (Edit(start, end, form, disguise.kind) for form in forms[turn : turn + 1])
 
 
 def _disguised(task: Task, piece: Piece, disguise: Disguise) -> Iterator[Edit]:
