@@ -8,7 +8,7 @@ from typing import Annotated, Any
 
 import typer
 
-from lexaudit.cli.config import read_config
+from lexaudit.cli.config import merged, read_config
 from lexaudit.core.errors import InputError
 from lexaudit.core.options import Declared, declared
 
@@ -31,7 +31,7 @@ def command(
         if path:
             context.default_map = read_config(path, [one for one, _ in own])
 
-    text = "A TOML file of options. Those given here come first."
+    text = "A TOML file of options. Those given here come first, class by class."
     config = typer.Option("--config", metavar="FILE", help=text, callback=use_config, is_eager=True)
     parameters = [
         *(_parameter(*both) for both in sorted(own, key=lambda both: both[0].panel != "Options")),
@@ -45,6 +45,7 @@ def command(
                 # Typer would repeat them, and one may be a URL with its key.
                 raise InputError("There are more arguments than this command takes; see --help.")
             given = {key: value for key, value in values.items() if value is not None}
+            given = merged(given, context.default_map or {}, [one for one, _ in own])
             groups = [
                 group(
                     **{
