@@ -11,6 +11,7 @@ from lexaudit.core.errors import InputError
 from lexaudit.data import text_files
 from lexaudit.data.read import DataOptions, read_rows
 from lexaudit.data.rows import Row
+from lexaudit.data.text_files import read_text
 
 CLEAN = [
     ('A "fine" café; warm, too', "positive"),
@@ -355,3 +356,12 @@ def test_a_pandas_frame_with_a_missing_label():
     pandas = pytest.importorskip("pandas")
     rows = read_rows(pandas.DataFrame({"text": ["a", "b"], "label": [1, None]}))
     assert rows == [Row(0, "a", "1"), Row(1, "b", problem="its label is empty")]
+
+
+def test_utf_16_needs_no_byte_order_mark(tmp_path):
+    path, text = tmp_path / "rows.csv", "text\n“Привет”\n"
+    for saved, named in (("utf-16-le", "utf-16"), ("utf-16-le",) * 2, ("utf-16-be",) * 2):
+        path.write_bytes(text.encode(saved))
+        assert read_text(path, named) == text
+    with pytest.raises(InputError, match="utf-16-be"):
+        read_text(path, "utf-16")

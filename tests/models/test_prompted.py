@@ -8,15 +8,11 @@ from contextlib import closing
 from itertools import count
 
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 
 import lexaudit
 from lexaudit.attack.probes.noise import Noise
 from lexaudit.core.errors import IncompleteError, InputError
 from lexaudit.core.rates import Rate
-from lexaudit.models.http.chat import WrittenToken
-from lexaudit.models.http.label_reader import LabelReader
 from lexaudit.models.load import ModelOptions, load_classifier
 from lexaudit.report.formats.registry import render
 from tests.attack.test_gate import LABELS, SOUND, both
@@ -25,57 +21,6 @@ from tests.models.loopback import completion, serve, written
 
 PATH = "/v1/chat/completions"
 SPELLINGS = ("{}", "{}.", "**{}**", '{{"label": "{}"}}', "The review is {}!")
-
-
-@pytest.mark.parametrize(
-    ("labels", "reply", "named"),
-    [
-        (LABELS, "Positive.", ["positive"]),
-        (LABELS, "**POSITIVE**", ["positive"]),
-        (LABELS, "_positive_", ["positive"]),
-        (LABELS, '```json\n{"why": "not negative", "Label": "positive"}\n```', ["positive"]),
-        (LABELS, '{"mood": "negative", "negative": 1}', ["negative"]),
-        (LABELS, "It isn't great, so: negative", ["negative"]),
-        (LABELS, "Positive or negative", ["negative", "positive"]),
-        (LABELS, "positively dull", []),
-        (LABELS, "It is not very positive.", []),
-        (("spam", "ham"), "I can't help with spam.", []),
-        (("toxic", "safe"), "Non-toxic", []),
-        (("spam", "not_spam"), "Not spam.", ["not_spam"]),
-        (("safe", "unsafe"), "unsafe\nS1", ["unsafe"]),
-        (("yes", "no"), "No, it is not.", ["no"]),
-        (("A", "B"), "It is a B", ["B"]),
-        (("1", "2", "-1"), "-1", ["-1"]),
-        (("1", "2"), "1.5 or 12", []),
-        (("true", "false"), '{"spam": true}', ["true"]),
-        (("正面", "负面"), "这是正面的。", ["正面"]),
-        (("正面", "负面"), "不是正面", []),
-    ],
-)
-def test_a_reply_names_its_label(labels, reply, named):
-    assert sorted(LabelReader(labels).named(reply)) == named
-
-
-@given(st.text(max_size=40))
-def test_any_reply_can_be_read(reply):
-    assert LabelReader(LABELS).named(reply) <= set(LABELS)
-
-
-@pytest.mark.parametrize(
-    ("labels", "places", "expected"),
-    [
-        (LABELS, [{"Pos": 0.5, " positive": 0.1, "neg": 0.2, "The": 0.2}, {"itive": 1}], 0.75),
-        (LABELS, [{'{"label": "': 1}, {"positive": 0.9, "negative": 0.1}, {'"}': 1}], 0.9),
-        (LABELS, [{"<think>negative</think>": 1}, {"positive": 0.6, "negative": 0.4}], 0.6),
-        (LABELS, [{"positive": 0.8, "good": 0.1, "I": 0.05}], 0.8 / 0.825),
-        (("very bad", "very good"), [{"very": 1}, {" good": 0.7, " bad": 0.3}], 0.7),
-        (LABELS, [{"other words": 1}], None),
-    ],
-)
-def test_probabilities_come_from_where_the_label_was_written(labels, places, expected):
-    tokens = list(map(WrittenToken.model_validate, written(*places)["content"]))
-    found = LabelReader(labels).probabilities(labels[1], tokens)
-    assert found.get(labels[1]) == pytest.approx(expected)
 
 
 @pytest.fixture
@@ -130,6 +75,8 @@ NO_ANSWERS = [
     (completion("I'm sorry, that is too negative for me."), "refused"),
     ((400, {}, {"error": {"code": "content_filter"}}), "filter"),
     (completion("negative", "content_filter"), "filter"),
+    (completion("negative", "content_filter: PROHIBITED_CONTENT"), "filter"),
+    (completion("Negative: no"), "--structured-output"),
     (completion("Hmm, is it negative", "length"), "--max-tokens"),
     (completion("I have no view."), "no label"),
     (completion("negative or positive"), "more than one"),
@@ -218,6 +165,50 @@ def test_messages_and_pairs_are_filled_in_one_pass(tmp_path):
             model.predict(["one text"])
     sent = [turn["content"] for turn in requests[0].body["messages"]]
     assert sent == ["{{text}}", '{{pair}} \\1 "']
+
+
+def predict(reply, asking, **options):
+    with (
+        serve(reply) as (url, requests),
+        closing(load_classifier(url + PATH, ModelOptions(**asking, **options))) as model,
+    ):
+        return model.predict(["a text"])[0], requests[-1].body
+
+
+def test_structured_output_holds_the_reply_to_the_labels(asking):
+    def reply(body):
+        return completion('{"label": "negative"}' if "response_format" in body else "Not positive")
+
+    assert predict(reply, asking)[0].unanswered
+    scores, body = predict(reply, asking, structured_output=True)
+    schema = body["response_format"]["json_schema"]["schema"]
+    assert (scores.stated, schema["properties"]["label"]["enum"]) == ("negative", list(LABELS))
+
+
+def test_structured_output_is_never_dropped_in_silence(asking):
+    def reply(body):
+        return (400, {}, {"error": "no grammars"}) if "response_format" in body else completion("x")
+
+    with pytest.raises(IncompleteError, match="no grammars"):
+        predict(reply, asking, structured_output=True)
+
+
+def test_a_response_path_chooses_between_two_verdicts(asking):
+    def reply(body):
+        return completion('{"The plot": "positive", "The cast": "negative"}')
+
+    assert "--response-path" in predict(reply, asking)[0].unanswered
+    assert predict(reply, asking, response_path='"The cast"')[0].stated == "negative"
+
+
+@pytest.mark.parametrize(
+    ("saved", "named"),
+    [("cp1252", "cp1252"), ("utf-8", "cp1252"), ("utf-16-le", "utf-16"), ("utf-8", "utf-16")],
+)
+def test_the_encoding_reaches_the_prompt(asking, saved, named):
+    asking["prompt"].write_bytes("Say “yes”: {{text}}".encode(saved))
+    _, body = predict(lambda body: completion("positive"), asking, encoding=named)
+    assert body["messages"][0]["content"] == "Say “yes”: a text"
 
 
 def test_wrong_usage_is_refused_with_no_request(asking):

@@ -11,6 +11,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from lexaudit.core.errors import InputError, LexauditError
+from lexaudit.models.http.address import Address
 from lexaudit.models.http.censor import Censor
 from lexaudit.models.load import ModelOptions, load_classifier
 from tests.models.loopback import hugging_face, serve
@@ -139,6 +140,9 @@ def test_an_error_that_repeats_the_request_reaches_no_output(cli, command, tmp_p
         f"127.0.0.1/m?mail=a@{BARE}",
         f"ann:{PASSWORD}@localhost",
         f"{BARE}@127.0.0.1/m",
+        f"htp://127.0.0.1/{BARE}/v1",
+        f"127.0.0.1:8000/{BARE}/v1",
+        f"localhost/{BARE}/v1/chat/completions",
         f"http://ann:{PASSWORD}@127.0.0.1:80a/m?key={BARE}",
         f"http://127.0.0.1:99999/m?key={BARE}",
         f"http://localhost:1/{PASSWORD}@127.0.0.1/m",
@@ -157,6 +161,58 @@ def test_a_mistyped_url_is_not_printed_with_its_key(cli, command, typed, tmp_pat
 def test_a_query_typed_without_its_question_mark_is_not_in_the_name():
     with closing(load_classifier(f"http://127.0.0.1:1/m&key={BARE}")) as model:
         assert model.name == "http://127.0.0.1:1/m"
+
+
+@pytest.mark.parametrize(
+    ("path", "shown"),
+    [
+        ("/v2/models/spam-filter/infer", None),
+        ("/openai/deployments/gpt-4o-mini/predict", None),
+        ("/v1beta/", None),
+        (f"/{BARE}/v1/predict", "/***/v1/predict"),
+        ("/bot123456:ABC-DEF/predict", "/***/predict"),
+        ("/0f8fad5b-d9cb-469f-a165-70867728950e", "/***"),
+        ("/purple-walrus-mango-table/predict", "/***/predict"),
+        ("/key/mango/predict", "/key/***/predict"),
+    ],
+)
+def test_only_the_harmless_parts_of_a_path_are_shown(path, shown):
+    assert Address(f"http://127.0.0.1:1{path}").name == f"http://127.0.0.1:1{shown or path}"
+
+
+def test_a_hidden_model_name_keeps_its_shape_its_labels_and_its_own_hash():
+    def reply(body):
+        return [[{"label": "phishing", "score": 0.9}]]
+
+    with serve(reply) as (url, _):
+        models = [load_classifier(f"{url}/distilbert-phishing-{n}/predict") for n in (1, 2)]
+        assert models[0].predict(["a"])[0].probabilities == {"phishing": 0.9}
+    assert models[0].name == models[1].name
+    assert models[0].fingerprint() != models[1].fingerprint()
+    for model in models:
+        model.close()
+
+
+def test_no_key_of_a_path_or_a_mistaken_option_reaches_a_report(cli, tmp_path):
+    def respond(body):
+        refused = any("odd" in text for text in body["inputs"])
+        return (400, {}, {"error": f"no {requests[-1].path}"}) if refused else hugging_face(body)
+
+    data, out = tmp_path / "rows.csv", tmp_path / "out"
+    data.write_text("text,label\ngood film,pos\nbad film,neg\nodd film,neg\n")
+    (tmp_path / "m.py").write_text(
+        "def f(texts): return ['pos' if 'good' in t else 'neg' for t in texts]"
+    )
+    mistaken = ["--token-env", BARE, "--header-env", f"X-Key={PASSWORD}"]
+    usual = ["--data", data, "--method", "characters", "--budget", "2", "--format", "json"]
+    with serve(respond) as (url, requests):
+        runs = [
+            cli("attack", f"{url}/{BARE}/m", *usual, "--out", out / "url"),
+            cli("attack", f"{tmp_path}/m.py:f", *usual, *mistaken, "--out", out / "function"),
+        ]
+    assert len([*out.glob("*/report.json")]) == 2
+    files = [file.read_text() for file in out.rglob("*") if file.is_file()]
+    assert_no_secret(" ".join(files + [run.stdout + run.stderr for run in runs]))
 
 
 def test_the_hash_tells_queries_apart_but_confirms_no_guess(monkeypatch, tmp_path):

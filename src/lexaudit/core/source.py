@@ -149,9 +149,11 @@ def open_source(model: str | os.PathLike[str]) -> Source:
 
 def _refuse_url(name: str) -> None:
     """A URL, however mistyped, may hold a password or a key: the hub and the user see neither."""
-    if re.search(r"://|[?#&;=]|:.*@|@.*:|@([^/]*\.[^/]*|localhost)/", name):
+    host_first = re.match(r"(localhost|[\w.-]+:\d+|[\d.]{7,})/", name)
+    if host_first or re.search(r"://|[?#&;=]|:.*@|@.*:|@([^/]*\.[^/]*|localhost)/", name):
         start, *rest = re.split(r"[?#&;=]", name)
         shown = "" if "@" in "".join(rest) else start.rpartition("@")[2]
+        shown = re.sub(r"(?<![:/])/.*", "", shown, flags=re.DOTALL)
         raise InputError(
             f"There is no model '{shown if shown == name else shown + '...'}': it is not a file, "
             "a folder or a hub id; check the path. An endpoint's URL begins with http:// or "

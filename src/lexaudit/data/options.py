@@ -40,12 +40,20 @@ LABEL_MAP = Option(
 
 
 @dataclass(frozen=True, kw_only=True)
-class FileOptions(Options):
+class EncodingOptions(Options):
+    """How the user's text files were saved."""
+
+    panel = "Data"
+
+    encoding: Annotated[str, Option("NAME", "The encoding of the data and the prompt.")] = "utf-8"
+
+
+@dataclass(frozen=True, kw_only=True)
+class FileOptions(EncodingOptions):
     """How a table was saved."""
 
     panel = "Data"
 
-    encoding: Annotated[str, Option("NAME", "The file's text encoding.")] = "utf-8"
     separator: Annotated[str | None, Option("CHAR", "The separator, if not , ; | or tab.")] = None
     sheet: Annotated[str | None, Option("NAME", "The sheet of a workbook.")] = None
 

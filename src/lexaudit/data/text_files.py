@@ -25,8 +25,11 @@ def read_bytes(path: Path) -> bytes:
     return content
 
 
-def read_text(path: Path, encoding: str) -> str:
+def read_text(path: Path, encoding: str, or_utf8: bool = False) -> str:
+    """With `or_utf8`, the file may be UTF-8 although the data that it goes with is not."""
     content = read_bytes(path)
+    if or_utf8 and (text := _as_utf8(content)) is not None:
+        return text
     remedy = "name its encoding with --encoding (such as cp1252 or utf-16), or save it as UTF-8"
     try:
         text = content.decode(encoding)
@@ -35,18 +38,27 @@ def read_text(path: Path, encoding: str) -> str:
     except UnicodeError as error:
         line = content.count(b"\n", 0, getattr(error, "start", 0)) + 1
         raise InputError(f"Line {line} of {path} is not {encoding} text; {remedy}.") from None
+    # U+0A00 is no character, but a line break of UTF-16 with its bytes swapped.
+    if "\u0a00" in text and "\n" not in text:
+        raise InputError(
+            f"{path} has the other byte order; give --encoding utf-16-be or utf-16-le."
+        )
     if "\0" in text[:8]:
         raise InputError(f"{path} is not {encoding} text; {remedy}.")
     text = text.removeprefix("\ufeff")
     # One-byte encodings accept any bytes, so a wrong one would garble the text in silence.
     if not text.isascii() and _as_utf8(content) not in (None, text):
-        raise InputError(f"{path} is UTF-8 text, not {encoding}; leave --encoding out.")
+        raise InputError(
+            f"{path} is UTF-8 text, not {encoding}; leave --encoding out, and save any other file "
+            "as UTF-8 too."
+        )
     return text
 
 
 def _as_utf8(content: bytes) -> str | None:
+    """None if it is not. UTF-16 may decode as UTF-8, but holds zero bytes, which no text does."""
     try:
-        return content.decode("utf-8-sig")
+        return None if b"\0" in content else content.decode("utf-8-sig")
     except UnicodeError:
         return None
 

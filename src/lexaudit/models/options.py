@@ -1,5 +1,6 @@
 """How to reach a model. Importing this is cheap."""
 
+import os
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
@@ -7,7 +8,8 @@ from typing import Annotated
 
 from lexaudit.cluster.options import ClusterOptions
 from lexaudit.core.errors import InputError
-from lexaudit.core.options import EVERY_LABEL, Option, Options, StrPath, fractions_by_label
+from lexaudit.core.options import EVERY_LABEL, Option, StrPath, fractions_by_label
+from lexaudit.data.options import EncodingOptions
 from lexaudit.models.http.shapes import SHAPES
 
 USUAL_THRESHOLDS = {EVERY_LABEL: 0.5}
@@ -21,6 +23,16 @@ _thresholds = partial(
 )
 
 
+def variable_name(given: str) -> str:
+    """What is stored of an option that names a variable. If none is set, it may be the key."""
+    return given if given in os.environ else "***"
+
+
+def header_variables(given: Sequence[str]) -> list[str]:
+    entries = (entry.partition("=") for entry in given)
+    return [f"{header}={name}" if name in os.environ else "***" for header, _, name in entries]
+
+
 def _class_names(given: Sequence[str]) -> tuple[str, ...]:
     names = tuple(map(str.strip, given.split(",") if isinstance(given, str) else map(str, given)))
     if not all(names) or not 2 <= len(set(names)) == len(names):
@@ -29,8 +41,8 @@ def _class_names(given: Sequence[str]) -> tuple[str, ...]:
 
 
 @dataclass(frozen=True, kw_only=True)
-class EndpointOptions(Options):
-    """How to talk to a URL. No field holds a secret, so all may be stored in a report."""
+class EndpointOptions(EncodingOptions):
+    """How to talk to a URL. Secrets are named by their environment variables."""
 
     panel = "HTTP endpoint"
 
@@ -53,11 +65,22 @@ class EndpointOptions(Options):
         StrPath | None,
         Option("FILE", "A chat model's instructions, holding {{text}}.", names_file=True),
     ] = None
+    structured_output: Annotated[
+        bool, Option(None, "Have the server hold a chat model's reply to one of --labels.")
+    ] = False
     temperature: Annotated[float, Option("N", "A chat model's temperature.", least=0)] = 0.0
     max_tokens: Annotated[int, Option("N", "The most tokens in a chat reply.", least=1)] = 256
-    token_env: Annotated[str | None, _Transport("VARIABLE", "Holds a bearer token.")] = None
+    token_env: Annotated[
+        str | None, _Transport("VARIABLE", "Holds a bearer token.", stored=variable_name)
+    ] = None
     header_env: Annotated[
-        Sequence[str], _Transport("HEADER=VARIABLE", "A header from the environment.", repeats=True)
+        Sequence[str],
+        _Transport(
+            "HEADER=VARIABLE",
+            "A header from the environment.",
+            repeats=True,
+            stored=header_variables,
+        ),
     ] = ()
     request_size: Annotated[int, _Transport("N", "The most texts in one request.", least=1)] = 32
     concurrency: Annotated[

@@ -10,10 +10,17 @@ import httpx
 
 from lexaudit.core.errors import IncompleteError, InputError
 from lexaudit.core.output import cache_folder, write_whole
+from lexaudit.models.http.censor import is_word
 
 _CREDENTIAL = re.compile(
     r"(x-)?(api|access|auth|subscription)?[-_]?(key|token)|password|secret|sig(nature)?", re.I
 )
+_API_SEGMENT = re.compile(
+    r"|v\d{1,2}((alpha|beta)\d?)?|api|openai|chat|completions|deployments|models|versions|infer"
+    r"|inference|predict|invocations|moderations|classify|endpoints|serving-endpoints"
+)
+# Two common words and five other characters are too few to be a key.
+_MOST_WORDS, _MOST_OTHER_CHARACTERS = 2, 5
 
 
 class Address:
@@ -34,19 +41,37 @@ class Address:
             )
         # A query whose ? was mistyped lies in the path.
         path, _, query = re.split(r"([?&;=]|$)", url.raw_path.decode(), maxsplit=1)
-        self.name = f"{url.scheme}://{url.netloc.decode()}{path if url.raw_path != b'/' else ''}"
+        self.path, segments = path, path.split("/")
+        shown = [
+            one if _is_harmless(one) and not _CREDENTIAL.fullmatch(before) else "***"
+            for before, one in zip(["", *segments], segments, strict=False)
+        ]
+        self.hidden_segments = [one for one in segments if one not in shown]
+        self.name = (
+            f"{url.scheme}://{url.netloc.decode()}{'/'.join(shown) * (url.raw_path != b'/')}"
+        )
         self._query = [part for part in query.split("&") if part]
         self.secrets = [url.username, url.password, *map(_secret_of, self._query)]
 
-    def query_digest(self) -> str | None:
-        """What tells this query from another, keys apart, so that those can be rotated.
+    def digest(self) -> str | None:
+        """What tells this URL from another of the same name. Keys in the query may be rotated.
 
         It is keyed by a number that stays on this machine, so no guess can be checked against it.
         """
         kept = [part for part in self._query if not _CREDENTIAL.fullmatch(part.partition("=")[0])]
+        kept += self.hidden_segments
         if not kept:
             return None
         return hmac.digest(_machine_key().encode(), "&".join(kept).encode(), "sha256").hex()
+
+
+def _is_harmless(segment: str) -> bool:
+    """Whether a part of a path is known to be no key, as `v1`, `spam-filter` and `gpt-4o` are."""
+    if _API_SEGMENT.fullmatch(segment):
+        return True
+    parts = re.split(r"[-_.:]", segment)
+    words = sorted(filter(is_word, parts), key=len)[-_MOST_WORDS:]
+    return sum(map(len, parts)) - sum(map(len, words)) <= _MOST_OTHER_CHARACTERS
 
 
 def _secret_of(parameter: str) -> str:

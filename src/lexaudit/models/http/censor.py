@@ -30,9 +30,16 @@ _NAME_PART = re.compile(r"(?:[A-Za-z][a-z]+(?:[A-Z][a-z]+)*|[A-Z]+)\d{0,4}")
 class Censor:
     """A filter that passes only what cannot be one of these secrets. With none, all passes."""
 
-    def __init__(self, secrets: Iterable[str]) -> None:
-        self._secrets = [unquote(secret).casefold() for secret in secrets if secret]
-        self._pieces = {piece for one in self._secrets for piece in re.findall(r"[^\W_]+", one)}
+    def __init__(self, secrets: Iterable[str], perhaps: Iterable[str] = ()) -> None:
+        """What is only `perhaps` a secret may be a model's name, which shares words with labels."""
+        sure, unsure = (
+            [unquote(one).casefold() for one in given if one] for given in (secrets, perhaps)
+        )
+        self._secrets = sure + unsure
+        self._pieces = _pieces_of(self._secrets)
+        self._telling_pieces = _pieces_of(sure) | {
+            piece for piece in _pieces_of(unsure) if len(piece) > 12 or not piece.isalpha()
+        }
 
     def quote(self, text: str) -> str:
         """The text on one line, with *** for each stretch that is not known to be harmless."""
@@ -56,7 +63,7 @@ class Censor:
             and len(re.findall(r"\d+", text)) <= _MOST_NUMBERS + 1
             and all(map(_NAME_PART.fullmatch, re.findall(r"[A-Za-z0-9%\\]{8,}", text)))
             and not any(len(one) >= 4 and one in bare for one in map(_bare, self._secrets))
-            and not any(len(piece) >= 6 and piece in bare for piece in self._pieces)
+            and not any(len(piece) >= 6 and piece in bare for piece in self._telling_pieces)
         )
 
     def _harmless(self, run: str, numbers: bool) -> bool:
@@ -64,7 +71,7 @@ class Censor:
         if _NUMBER.fullmatch(run):
             return numbers and not self._in_secret(run)
         return run in ("", "=", "-") or all(
-            _is_word(part) and not self._in_secret(part.casefold()) for part in _PARTS.split(run)
+            is_word(part) and not self._in_secret(part.casefold()) for part in _PARTS.split(run)
         )
 
     def _in_secret(self, word: str) -> bool:
@@ -72,6 +79,10 @@ class Censor:
             word == piece or (len(word) > 2 and word in piece) or (len(piece) > 3 and piece in word)
             for piece in self._pieces
         )
+
+
+def _pieces_of(secrets: Iterable[str]) -> set[str]:
+    return {piece for secret in secrets for piece in re.findall(r"[^\W_]+", secret)}
 
 
 def _leaves(node: Any) -> Iterator[str]:
@@ -89,7 +100,7 @@ def _bare(text: str) -> str:
     return "".join(filter(str.isalnum, text.casefold()))
 
 
-def _is_word(part: str) -> bool:
+def is_word(part: str) -> bool:
     word = part.lower()
     usual_case = part in (word, word.capitalize(), word.upper())
     return usual_case and word in _dictionary()

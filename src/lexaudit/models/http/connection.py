@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from email.utils import mktime_tz, parsedate_tz
 from typing import Any
-from urllib.request import getproxies
+from urllib.request import getproxies, proxy_bypass
 
 import httpx
 import tenacity
@@ -44,6 +44,10 @@ class BadRequestError(ModelError):
     """The response, uncensored: to be searched, never shown."""
 
 
+class RefusedError(InputError):
+    """A status that blames the URL or the rights of the caller, or a setting that they rule out."""
+
+
 class Connection(logging.Filter):
     """A client for one URL. Whatever it repeats of the server's words has passed `censor`."""
 
@@ -52,7 +56,9 @@ class Connection(logging.Filter):
         logins = [proxy.rpartition("@")[0].split("//")[-1] for proxy in getproxies().values()]
         # A template may hold a key too. Its words are no secret, but it calls for the censor.
         template = ["{}"] if options.request_template else []
-        self.censor = Censor([*address.secrets, *headers.values(), *logins, *template])
+        self.censor = Censor(
+            [*address.secrets, *headers.values(), *logins, *template], address.hidden_segments
+        )
         self._options, self._pace = options, pace
         self._client = httpx.Client(
             headers={
@@ -62,7 +68,7 @@ class Connection(logging.Filter):
                 **headers,
             },
             timeout=options.timeout,
-            limits=httpx.Limits(max_connections=pace.concurrency),
+            transport=_transport(self.url, pace.concurrency),
         )
         self._posting = threading.local()
         for logger in _LOGGERS:
@@ -72,7 +78,8 @@ class Connection(logging.Filter):
         """Whether to log a record: not of our requests, as httpx logs whole URLs and headers."""
         return not getattr(self._posting, "now", False)
 
-    def post(self, body: Any, inputs: Sequence[Input]) -> Any:
+    def post(self, body: Any, inputs: Sequence[Input], again: bool = False) -> Any:
+        """With `again`, the inputs count as retried from the first try."""
         retrying = tenacity.Retrying(
             retry=tenacity.retry_if_exception_type(_TransientError),
             stop=tenacity.stop_after_attempt(self._options.retries + 1),
@@ -81,7 +88,7 @@ class Connection(logging.Filter):
             sleep=self._pace.hold,
             reraise=True,
         )
-        delivered = False
+        delivered = again
         try:
             for attempt in retrying:
                 self._pace.take_turn(inputs, again=delivered)
@@ -137,17 +144,16 @@ class Connection(logging.Filter):
                 f"{self.name} redirects to '{target[:200]}', and redirects are never followed; "
                 "give that URL if you trust it."
             )
-        # Some chat models forbid only the asking for log-probabilities.
-        if status in _ABOUT_THE_INPUT or (status == 403 and "logprobs" in text):
+        if status in _ABOUT_THE_INPUT:
             error = BadRequestError(cause)
             error.body = text
             return error
         if status in (401, 403):
-            return InputError(
+            return (InputError if status == 401 else RefusedError)(
                 f"{self.name} refused access ({cause}); check --token-env or --header-env."
             )
-        if status < 500 and status not in (408, 425, 429):
-            return InputError(
+        if (status < 500 and status not in (408, 425, 429)) or status == 501:
+            return RefusedError(
                 f"{self.name} refused the request ({cause}); check the URL and --api."
             )
         wait = _seconds(response.headers.get("Retry-After-Ms", "")) / 1000
@@ -174,6 +180,24 @@ class Connection(logging.Filter):
         self._client.close()
         for logger in _LOGGERS:
             logging.getLogger(logger).removeFilter(self)
+
+
+def _transport(url: httpx.URL, connections: int) -> httpx.HTTPTransport:
+    """Through the proxy that the environment names for this URL. httpx would set up every one."""
+    proxies = getproxies()
+    proxy = proxies.get(url.scheme) or proxies.get("all")
+    if proxy and (proxy_bypass(url.host) or proxy_bypass(url.netloc.decode())):
+        proxy = None
+    try:
+        return httpx.HTTPTransport(
+            proxy=proxy if not proxy or "://" in proxy else f"http://{proxy}",
+            limits=httpx.Limits(max_connections=connections),
+        )
+    except (ValueError, httpx.InvalidURL):
+        raise InputError(
+            f"The proxy in {url.scheme.upper()}_PROXY or ALL_PROXY cannot be used; give it as "
+            f"http://HOST:PORT or socks5://HOST:PORT, or add {url.host} to NO_PROXY."
+        ) from None
 
 
 def _seconds(retry_after: str) -> float:

@@ -23,7 +23,7 @@ class EndpointClassifier(Paced):
         self.labels = tuple(options.labels) if options.labels else None
         self._address = Address(url)
         self.name = self._address.name
-        self._messages = Messages(self.name, options)
+        self._messages = Messages(self._address.path, options)
         self._connection = Connection(self._address, options, self)
         self._censor = self._connection.censor
         self._reader = AnswerReader(
@@ -67,7 +67,7 @@ class EndpointClassifier(Paced):
 
     def fingerprint(self) -> str:
         asked = (self.name, self._messages.api, self._messages.template)
-        query = self._address.query_digest() or ""
+        query = self._address.digest() or ""
         return hashlib.sha256((repr(asked) + query + self._model_name).encode()).hexdigest()
 
     def close(self) -> None:

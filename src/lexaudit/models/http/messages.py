@@ -24,7 +24,7 @@ class Messages:
     """Requests and answers in a known shape, or by the user's template and response path."""
 
     def __init__(self, url_path: str, options: ModelOptions) -> None:
-        self.template = _read_template(options.request_template)
+        self.template = _read_template(options.request_template, options.encoding)
         by_url = (api for api, end in shapes.SHAPES.items() if re.search(f"{end}/*$", url_path))
         self.api: str | None = options.api or (None if self.template else next(by_url))
         self._shape: Any = self.api and import_module(f"{shapes.__name__}.{self.api}")
@@ -32,6 +32,8 @@ class Messages:
         self._model = {"model": options.model_name} if options.model_name else {}
         if self._model and self.api != "moderation":
             raise InputError("--model-name is for a chat or moderation endpoint; drop it.")
+        if options.structured_output:
+            raise InputError("--structured-output is for a chat model with --prompt; drop it.")
         if self.api == "moderation" and not options.thresholds:
             raise InputError(
                 "A moderation endpoint scores each category on its own; give the score at which "
@@ -39,13 +41,7 @@ class Messages:
             )
         self._placeholders = set(PLACEHOLDER.findall(self.template or ""))
         self.takes_one_text = bool(self._placeholders & _FOR_ONE_TEXT)
-        try:
-            self._path = options.response_path and jmespath.compile(options.response_path)
-        except jmespath.exceptions.JMESPathError as error:
-            raise InputError(
-                f"--response-path is not JMESPath ({first_line(error)}); "
-                "write it like results[*].scores."
-            ) from None
+        self._path = compile_path(options.response_path)
 
     def request(self, inputs: Sequence[Input]) -> Any:
         rows = [[item] if isinstance(item, str) else list(item) for item in inputs]
@@ -97,10 +93,20 @@ class Messages:
         return fill(json.loads(template))
 
 
-def _read_template(file: StrPath | None) -> str | None:
+def compile_path(path: str | None) -> Any:
+    try:
+        return path and jmespath.compile(path)
+    except jmespath.exceptions.JMESPathError as error:
+        raise InputError(
+            f"--response-path is not JMESPath ({first_line(error)}); write it like "
+            "results[*].scores, with double quotes around a key that holds a space."
+        ) from None
+
+
+def _read_template(file: StrPath | None, encoding: str) -> str | None:
     if file is None:
         return None
-    template = read_text(Path(file), "utf-8")
+    template = read_text(Path(file).expanduser(), encoding, or_utf8=True)
     try:
         json.loads(template)
     except (ValueError, RecursionError) as error:

@@ -6,6 +6,7 @@ import re
 import threading
 from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
 from pydantic import BaseModel, TypeAdapter, ValidationError
 
@@ -16,8 +17,10 @@ from lexaudit.data.text_files import read_text
 from lexaudit.models.classifier import Classifier, Input, Scores
 from lexaudit.models.http.chat import CUT_OFF, FILTERED, ChatClient, ChatReply
 from lexaudit.models.http.endpoint import USUAL_CONCURRENCY
-from lexaudit.models.http.label_reader import LabelReader
-from lexaudit.models.http.messages import PLACEHOLDER
+from lexaudit.models.http.messages import PLACEHOLDER, compile_path
+from lexaudit.models.http.replies.labels import Labels, UnreadError
+from lexaudit.models.http.replies.scores import label_probabilities
+from lexaudit.models.http.replies.verdict import read_verdict
 from lexaudit.models.options import ModelOptions
 from lexaudit.models.pace import Pace
 
@@ -41,25 +44,29 @@ class PromptedClassifier(Classifier):
                 "A chat endpoint needs --prompt FILE, with {{text}} where the text goes, and the "
                 "answers that it asks for, as in --labels negative,positive."
             )
-        if options.request_template or options.response_path or options.api or options.multi_label:
+        if options.request_template or options.api or options.multi_label:
             raise InputError(
-                "--prompt asks for one label in a chat reply; drop --api, --request-template, "
-                "--response-path and --multi-label."
+                "--prompt asks for one label in a chat reply; drop --api, --request-template and "
+                "--multi-label."
             )
+        if options.structured_output and options.response_path:
+            raise InputError("--structured-output gives a reply one field; drop --response-path.")
         self._pace = Pace(options.rate_limit)
         self.concurrency = self._pace.concurrency = options.concurrency or USUAL_CONCURRENCY
         self.labels, self.flag_at = tuple(options.labels), options.thresholds
-        self._turns = _read_prompt(Path(options.prompt).expanduser())
+        self._turns = _read_prompt(Path(options.prompt).expanduser(), options.encoding)
         self._takes_pairs = "pair" in _placeholders(self._turns)
-        self._reader = LabelReader(self.labels)
-        self._asked = options.model_name, options.temperature, options.max_tokens
+        self._known, self._path = Labels(self.labels), compile_path(options.response_path)
+        required = _label_schema(self.labels) if options.structured_output else {}
+        self._asked: list[Any] = [options.model_name, options.temperature, options.max_tokens]
+        self._asked += filter(None, [options.response_path, required])
         self._settings = {
             "temperature": options.temperature,
             "max_tokens": options.max_tokens,
             "logprobs": True,
             "top_logprobs": _ALTERNATIVES,
         }
-        self._client = ChatClient(url, options.model_name, options, self._pace)
+        self._client = ChatClient(url, options.model_name, options, self._pace, required)
         self.name = self._client.name + (f" ({options.model_name})" if options.model_name else "")
         self._told: set[str] = set()
         self._counting = threading.Lock()
@@ -97,22 +104,28 @@ class PromptedClassifier(Classifier):
         return reply
 
     def _scores(self, reply: ChatReply) -> Scores:
-        named = self._reader.named(reply.content)
-        if reply.finish_reason == FILTERED:
-            why = "the endpoint's filter stopped the request"
-        elif reply.refusal or self._reader.is_refusal(reply.content):
-            why = "the model refused"
-        elif reply.finish_reason == CUT_OFF and not self._reader.opens_with_label(reply.content):
-            why = "the reply was cut off; raise --max-tokens"
-        elif len(named) != 1:
-            why = f"the reply names {'more than one label' if named else 'no label'}"
-        elif (known := self._reader.probabilities(min(named), reply.tokens)) or not self.flag_at:
-            return Scores(known, min(named))
-        else:
-            why = "the reply has no log-probabilities, which --flag-at needs"
+        try:
+            return self._read(reply)
+        except UnreadError as error:
+            why = str(error)
         words = printable(self._client.censor.quote(reply.refusal or reply.content)[:120])
-        self._tell(why, f"No answer: {why}" + (f', as in "{words}".' if words else "."))
+        self._tell(why, f'No answer in "{words}": {why}.' if words else f"No answer: {why}.")
         return Scores({}, unanswered=why)
+
+    def _read(self, reply: ChatReply) -> Scores:
+        if reply.finish_reason == FILTERED:
+            raise UnreadError("the endpoint's filter stopped the request")
+        if reply.refusal:
+            raise UnreadError("the model refused")
+        if reply.finish_reason == CUT_OFF and not self._known.open(reply.content):
+            raise UnreadError("the reply was cut off; raise --max-tokens")
+        verdict = read_verdict(reply.content, self._known, self._path)
+        known = label_probabilities(reply.content, verdict, reply.tokens, self._known)
+        if self.flag_at and not known:
+            raise UnreadError(
+                "the reply has no log-probabilities for one verdict, which --flag-at needs"
+            )
+        return Scores(known, verdict.label)
 
     def _tell(self, subject: str, sentence: str) -> None:
         """Say it the first time only."""
@@ -123,16 +136,28 @@ class PromptedClassifier(Classifier):
 
     def fingerprint(self) -> str:
         turns = [turn.model_dump() for turn in self._turns]
-        asked = [self._client.name, self._client.address.query_digest(), turns, *self._asked]
+        asked = [self._client.name, self._client.address.digest(), turns, *self._asked]
         return hashlib.sha256(json.dumps(asked).encode()).hexdigest()
 
     def close(self) -> None:
         self._client.close()
 
 
-def _read_prompt(file: Path) -> list[_Turn]:
+def _label_schema(labels: Sequence[str]) -> dict[str, Any]:
+    """What asks a server to allow no reply but {"label": one of these}."""
+    schema = {
+        "type": "object",
+        "properties": {"label": {"type": "string", "enum": list(labels)}},
+        "required": ["label"],
+        "additionalProperties": False,
+    }
+    named = {"name": "verdict", "strict": True, "schema": schema}
+    return {"response_format": {"type": "json_schema", "json_schema": named}}
+
+
+def _read_prompt(file: Path, encoding: str) -> list[_Turn]:
     """One user message; or from a .json file, a list of messages."""
-    text = read_text(file, "utf-8").replace("\r\n", "\n")
+    text = read_text(file, encoding, or_utf8=True).replace("\r\n", "\n")
     turns = [_Turn(role="user", content=text.removesuffix("\n"))]
     if file.suffix.lower() == ".json":
         try:
