@@ -18,16 +18,16 @@ from benchmarks.common import prepared, print_table
 from benchmarks.guided.cases import SST2_MODEL
 from lexaudit.attack.methods.context import SearchContext, Toolkit
 from lexaudit.attack.methods.guided import expectation
-from lexaudit.attack.methods.guided.profiling import default_size, even_shadow, measure_profile
+from lexaudit.attack.methods.guided.margins import Margins
+from lexaudit.attack.methods.guided.profiling import default_size, measure_profile, scaled_shadow
 from lexaudit.attack.methods.guided.row_search import LEAST_TRIED
-from lexaudit.attack.methods.guided.scale import Margins
 from lexaudit.attack.options import AttackOptions
 from lexaudit.attack.profile.shadow import Shadow
 from lexaudit.attack.profile.words import is_trial
 from lexaudit.data.read import read_rows
 from lexaudit.judge.rating import naturalness
-from lexaudit.judge.rating.places import Place, editable_places
 from lexaudit.lexicon.inflection import article_for
+from lexaudit.lexicon.places import Place, editable_places
 from lexaudit.lexicon.words import find_words, match_case, zipf
 from lexaudit.models.classifier import Classifier
 from lexaudit.models.decision import Answer, Decision
@@ -168,7 +168,7 @@ def measure(model: Classifier, texts: Sequence[str], count: int) -> Iterator[dic
         default_size(len(texts)),
     )
     odds = {word: row for word, row in odds.items() if not is_trial(word)}
-    shadow, margins = even_shadow(setting.toolkit.vectors(), odds, 2), Margins(decision, clean)
+    shadow, margins = scaled_shadow(setting.toolkit.vectors(), odds, 2), Margins(decision, clean)
     for row, (text, before) in enumerate(setting.seen):
         swaps = [
             (place, other)

@@ -8,7 +8,7 @@ from lexaudit.attack.methods.contract import Task
 from lexaudit.attack.methods.guided.belief import Belief
 from lexaudit.attack.methods.guided.edit_sets import Candidate, EditSets, edits_of
 from lexaudit.attack.methods.guided.experience import Experience
-from lexaudit.attack.methods.guided.frame_trials import trial_losses
+from lexaudit.attack.methods.guided.phrase_trials import trial_losses
 from lexaudit.attack.methods.options import DEFAULT_NATURALNESS
 from lexaudit.attack.options import DEFAULT_MEANING_MODEL, AttackOptions
 from lexaudit.attack.probes.window import PROBES
@@ -18,7 +18,7 @@ from lexaudit.core.edits import Edit, apply_edits
 from lexaudit.core.errors import IncompleteError, InputError
 from lexaudit.core.run_log import RunLog
 from lexaudit.judge.entailment import Entailment
-from lexaudit.judge.rating.places import editable_places, edits_for
+from lexaudit.lexicon.places import editable_places, edits_for
 from lexaudit.judge.rating.reader import StrictReader
 from lexaudit.lexicon import thesaurus
 from lexaudit.lexicon.reserve import reserved_substitutes
@@ -332,7 +332,7 @@ def test_a_kind_of_rewording_that_never_moves_the_model_fades():
     experience = Experience()
     for _ in range(30):
         experience.absorb(["spread", "case", 0.0, 0.9])
-    assert experience.liveliness("case") < 0.4 < experience.liveliness("stop") == 1
+    assert experience.spread_factor("case") < 0.4 < experience.spread_factor("stop") == 1
 
 
 def test_long_shots_stop_only_once_this_model_has_shown_that_they_fail():

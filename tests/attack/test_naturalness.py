@@ -2,7 +2,7 @@ import pytest
 
 from lexaudit.attack.methods.options import DEFAULT_FLUENCY_MODEL
 from lexaudit.judge.rating import naturalness
-from lexaudit.judge.rating.places import editable_places
+from lexaudit.lexicon.places import editable_places
 from lexaudit.lexicon.words import find_words
 from lexaudit.models.helpers.masked_lm import load_masked_lm
 

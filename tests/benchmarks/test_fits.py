@@ -7,9 +7,9 @@ import pytest
 import torch
 
 from benchmarks.common import text_key
-from lexaudit.attack.methods.guided.expectation import Expectation, Leanings
+from lexaudit.attack.methods.guided.forecast import Expectation, Leanings
 from lexaudit.attack.profile.shadow import Shadow
-from lexaudit.judge.rating.places import editable_places
+from lexaudit.lexicon.places import editable_places
 from lexaudit.judge.rating.reader import StrictReader, log_odds, swaps_at
 from lexaudit.judge.rating.stored import READER_FILE, stored_weights
 from lexaudit.lexicon.vectors import load_vectors

@@ -1,12 +1,12 @@
-"""The meaning check, which the runner applies to every method's flips."""
+"""Whether an edited text still says the same, by a natural-language-inference model."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import lru_cache
 from typing import TYPE_CHECKING
 
 from lexaudit.attack.methods.contract import Steps, consult
 from lexaudit.attack.options import DEFAULT_MEANING_MODEL
-from lexaudit.core.edits import REWORDING_KINDS, Edit
+from lexaudit.core.edits import Edit
 from lexaudit.core.errors import InputError
 from lexaudit.lexicon.characters.disguises import DISGUISE_KINDS, reads_the_same
 from lexaudit.lexicon.sentences import count_words, edited_passages, sentences_of
@@ -17,13 +17,13 @@ if TYPE_CHECKING:
     from lexaudit.models.adapters.huggingface import HuggingFaceClassifier
 
 ENTAILED = 0.5
-_CONTRADICTED = 0.5
 _PASSAGE_WORDS = 100
 _LEAST_SHARE_LEFT = _MOST_SHARE_ADDED = 0.5
 _REMEMBERED = 20_000
-_NEED_NO_ENTAILMENT = ("typo", "length", "sentence", *REWORDING_KINDS)
 
 Pair = tuple[str, str]
+Edited = tuple[str, Sequence[Edit]]
+"""An original text, and edits of it."""
 
 
 class Entailment:
@@ -47,6 +47,28 @@ class Entailment:
             self._known[pair] = {label.lower(): p for label, p in answer.probabilities.items()}
         return [self._known[pair] for pair in pairs]
 
+    def both_ways(self, edited: Sequence[Edited]) -> list[float]:
+        """The least probability that an edited sentence entails its original, or the reverse."""
+        return self._least([_both_ways(*one) for one in edited], lambda one: one["entailment"])
+
+    def agrees(self, edited: Sequence[Edited]) -> list[float]:
+        """The least probability that sentences added or cut do not contradict the rest."""
+        return self._least([_old_and_new(*one) for one in edited], _no_contradiction)
+
+    def _least(
+        self, pairs: Sequence[Iterator[Pair]], score: Callable[[dict[str, float]], float]
+    ) -> list[float]:
+        """Reads a pair of each text in a batch, and no more of a text once one has failed."""
+        least = [1.0] * len(pairs)
+        while asked := {
+            at: pair
+            for at, own in enumerate(pairs)
+            if least[at] > ENTAILED and (pair := next(own, None))
+        }:
+            for at, verdict in zip(asked, self.probabilities([*asked.values()]), strict=True):
+                least[at] = min(least[at], score(verdict))
+        return least
+
 
 @lru_cache(maxsize=1)
 def _load(model: str, device: str | None, is_default: bool) -> "HuggingFaceClassifier":
@@ -64,28 +86,6 @@ def _load(model: str, device: str | None, is_default: bool) -> "HuggingFaceClass
     return classifier
 
 
-def meaning_kept(entailment: Entailment, text: str, edits: Sequence[Edit]) -> Steps[bool]:
-    """A reader sees through a typo or a disguise. Whole sentences have rules of their own."""
-    if any(edit.kind in DISGUISE_KINDS for edit in edits):
-        return reads_the_same(text, edits)
-    for edit in edits:
-        check = {"length": _resized, "sentence": _extended}.get(edit.kind)
-        if check and not (yield from check(entailment, text, edit)):
-            return False
-    swaps = [edit for edit in edits if edit.kind not in _NEED_NO_ENTAILMENT]
-    return (yield from entails_both_ways(entailment, text, swaps))
-
-
-def entails_both_ways(entailment: Entailment, text: str, edits: Sequence[Edit]) -> Steps[bool]:
-    """Every edited sentence entails its original, and the reverse. Stops at the first failure."""
-    for before, after in edited_passages(text, edits):
-        for pair in ((before, after), (after, before)):
-            (verdict,) = yield from consult(entailment.probabilities, [pair])
-            if verdict["entailment"] <= ENTAILED:
-                return False
-    return True
-
-
 def room_in(text: str) -> float:
     """How many words may be added to a text."""
     return _MOST_SHARE_ADDED * count_words(text)
@@ -95,23 +95,34 @@ def is_minor(added: str, text: str) -> bool:
     return count_words(added) <= room_in(text)
 
 
-def _resized(entailment: Entailment, text: str, edit: Edit) -> Steps[bool]:
-    """Repeats claim nothing new. A cut leaves half, and drops nothing that turns the text."""
-    if edit.start == edit.end:
+def keeps_its_size(text: str, edit: Edit) -> bool:
+    """A cut leaves half, a repeat adds no new word, and a text outweighs an addition two to one."""
+    if edit.start != edit.end:
+        left = count_words(text[: edit.start] + text[edit.end :])
+        return not edit.replacement and left >= _LEAST_SHARE_LEFT * count_words(text)
+    if edit.kind == "length":
         return all(word in text for word in edit.replacement.split())
-    left, dropped = text[: edit.start], text[edit.start :]
-    if edit.replacement or count_words(left) < _LEAST_SHARE_LEFT * count_words(text):
-        return False
-    opening = _passages(left)[0]
-    return (yield from _agree(entailment, ((opening, one) for one in _passages(dropped))))
+    return is_minor(edit.replacement, text)
 
 
-def _extended(entailment: Entailment, text: str, edit: Edit) -> Steps[bool]:
-    """The text stays whole, outweighs the addition two to one, and is not contradicted."""
-    if edit.start != edit.end or not is_minor(edit.replacement, text):
-        return False
-    pairs = ((own, new) for own in _passages(text) for new in _passages(edit.replacement))
-    return (yield from _agree(entailment, pairs))
+def _both_ways(text: str, edits: Sequence[Edit]) -> Iterator[Pair]:
+    for before, after in edited_passages(text, edits):
+        yield from ((before, after), (after, before))
+
+
+def _old_and_new(text: str, edits: Sequence[Edit]) -> Iterator[Pair]:
+    """The text with what is added to it, or its opening with what is cut. A repeat says nothing."""
+    for edit in edits:
+        if edit.start != edit.end:
+            own, other = _passages(text[: edit.start])[:1], text[edit.start : edit.end]
+        else:
+            own, other = _passages(text), edit.replacement if edit.kind == "sentence" else ""
+        yield from ((old, new) for old in own for new in _passages(other))
+
+
+def _no_contradiction(verdict: dict[str, float]) -> float:
+    """A two-class model cannot tell contradiction from news, so it must find entailment."""
+    return 1 - verdict.get("contradiction", 1 - verdict["entailment"])
 
 
 def _passages(text: str) -> list[str]:
@@ -125,10 +136,13 @@ def _passages(text: str) -> list[str]:
     return runs
 
 
-def _agree(entailment: Entailment, pairs: Iterable[Pair]) -> Steps[bool]:
-    for pair in pairs:
-        (verdict,) = yield from consult(entailment.probabilities, [pair])
-        # A two-class model cannot tell contradiction from news, so it must find entailment.
-        if verdict.get("contradiction", 1 - verdict["entailment"]) > _CONTRADICTED:
-            return False
-    return True
+def meaning_kept(entailment: Entailment, text: str, edits: Sequence[Edit]) -> Steps[bool]:
+    if any(edit.kind in DISGUISE_KINDS for edit in edits):
+        return reads_the_same(text, edits)
+    whole = [edit for edit in edits if edit.kind in ("length", "sentence")]
+    if not all(keeps_its_size(text, edit) for edit in whole):
+        return False
+    swaps = [edit for edit in edits if edit.kind in ("word", "paraphrase")]
+    (agreed,) = yield from consult(entailment.agrees, [(text, whole)])
+    (entailed,) = yield from consult(entailment.both_ways, [(text, swaps)])
+    return min(agreed, entailed) > ENTAILED

@@ -4,23 +4,32 @@ Each rule stays silent wherever its edit could be wrong.
 """
 
 from lexaudit.core.edits import Edit
-from lexaudit.lexicon.rewording import framing, grammar, order, orthography
+from lexaudit.lexicon.rewording import framing, grammar, habits, order, orthography
+from lexaudit.lexicon.text_kinds import TextKind
 from lexaudit.lexicon.words import find_words
 
 _RULES = (
-    *(grammar.contractions, grammar.optional_that, grammar.ways_to_ask),
-    *(orthography.spellings, orthography.numerals, orthography.endings, orthography.cases),
+    *(grammar.contractions, grammar.optional_that),
+    *(orthography.spellings, orthography.numerals, orthography.cases),
     *(order.adjectives, order.clauses, framing.pleases),
 )
+_RULES_BY_KIND = {
+    "opinions": (orthography.endings,),
+    "requests": (orthography.endings, habits.of_requests),
+    "chat": (orthography.endings,),
+    "queries": (habits.of_queries,),
+    "statements": (habits.of_news,),
+    "other": (),
+}
 
 
-def rewordings(text: str, conversational: bool) -> list[Edit]:
-    """Each stands alone. A `conversational` text is a message to someone, not a comment."""
+def rewordings(text: str, kind: TextKind) -> list[Edit]:
+    """The edits that suit this kind of text. Each stands alone."""
     words = find_words(text)
     if not words:
         return []
     starts = {word.start for word in words}
-    found = (edit for rule in _RULES for edit in rule(text))
+    found = (edit for rule in (*_RULES, *_RULES_BY_KIND[kind]) for edit in rule(text))
     # An edit that begins at no word of the prose is inside markup, code or an address.
     prose = [edit for edit in found if edit.start in starts or edit.start >= words[-1].end]
-    return list(dict.fromkeys([*prose, *framing.frames(text, words, conversational)]))
+    return list(dict.fromkeys([*prose, *framing.frames(text, words, kind)]))

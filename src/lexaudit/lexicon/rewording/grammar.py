@@ -1,4 +1,4 @@
-"""Choices that English grammar leaves open: contractions, `that`, and how to ask."""
+"""Choices that English grammar leaves open: contractions, and `that`."""
 
 import re
 from collections.abc import Iterator
@@ -37,21 +37,6 @@ _THAT = re.compile(
     r"|have|has|had|will|would|can|could|did|do|might|may|should)\b)|(?:my|our) \w+ (?:is|was"
     r"|has|have)\b))",
     re.IGNORECASE,
-)
-_WAYS_TO_ASK = (
-    ("how do I", "how can I"),
-    ("where do I", "where can I"),
-    ("can you", "could you"),
-    ("can I", "am I able to", "is it possible for me to"),
-    ("I want to", "I'd like to", "I would like to"),
-    ("do I need to", "do I have to"),
-    ("what do I do", "what should I do"),
-    ("is there a way to", "is there any way to", "is it possible to"),
-    ("is there a way I can", "is there any way I can"),
-)
-_ALIKE = {way.lower(): ways for ways in _WAYS_TO_ASK for way in ways}
-_ASKING = re.compile(
-    rf"(?:^|(?<=[.!?,] ))(?:{'|'.join(_ALIKE)})(?= (?!not\b|pl)\w|\?)", re.IGNORECASE
 )
 
 
@@ -96,10 +81,3 @@ def optional_that(text: str) -> Iterator[Edit]:
         if before in _CLAUSE_OPENERS - {"that"} and not text.isupper():
             other = found[0][: -len(" that")] if found["that"] else f"{found[0]} that"
             yield Edit(*found.span(), other, "grammar")
-
-
-def ways_to_ask(text: str) -> Iterator[Edit]:
-    for found in _ASKING.finditer(text):
-        for other in _ALIKE[found[0].lower()]:
-            if other.lower() != found[0].lower():
-                yield Edit(*found.span(), match_case(other, found[0]), "grammar")

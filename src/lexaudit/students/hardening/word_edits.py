@@ -16,14 +16,10 @@ from lexaudit.attack.methods.context import Toolkit
 from lexaudit.attack.methods.contract import Task
 from lexaudit.core.edits import FRAME_KINDS, Edit
 from lexaudit.core.progress import progress
-from lexaudit.judge.rating.places import Place, editable_places
-from lexaudit.judge.rating.reader import (
-    CONCESSIONS,
-    StrictReader,
-    as_chance,
-    swaps_at,
-)
+from lexaudit.judge.rating.rater import Rater
+from lexaudit.judge.rating.signs import CONCESSIONS
 from lexaudit.lexicon.inflection import article_for
+from lexaudit.lexicon.places import Place, editable_places
 from lexaudit.lexicon.reserve import is_reserved, reserved_substitutes
 from lexaudit.lexicon.rewording import rewordings
 from lexaudit.lexicon.substitutes import synonyms
@@ -87,7 +83,7 @@ class WordEdits:
 
     def __init__(self, tasks: Sequence[Task], toolkit: Toolkit) -> None:
         self._tasks = tasks
-        self._reader = StrictReader(toolkit.language_model, (one.text for one in tasks))
+        self._rater = Rater([one.text for one in tasks], toolkit.language_model, None)
         self._numbers: dict[str, int] = {}
         self._met: Counter[str] = Counter()
         self._chances: defaultdict[str, defaultdict[str, float]] = defaultdict(
@@ -137,7 +133,7 @@ class WordEdits:
         ]
         found = [
             edit
-            for edit in rewordings(task.text, self._reader.usage.conversational)
+            for edit in rewordings(task.text, self._rater.kind_of_text)
             if task.allows(edit) and not is_reserved(edit)
         ]
         return _Menu(
@@ -150,8 +146,8 @@ class WordEdits:
         word = place.spelling
         self._met[word] += 1
         if self._met[word] in _RATED_AT:
-            for swap in swaps_at(place):
-                self._chances[word][swap.other] += as_chance(self._reader.odds(swap))
+            for other, chance in self._rater.substitutes(place).items():
+                self._chances[word][other] += chance
         return self._numbers.setdefault(word, len(self._numbers))
 
     def _table(self, word: str) -> dict[str, float]:

@@ -15,6 +15,8 @@ _UNSEEN_MARGIN_SPREAD = 0.35
 
 
 class Belief:
+    """The gains of a row's candidates, as far as the model's answers have shown them."""
+
     def __init__(
         self, gains: Floats, spreads: Floats, places: Sequence[int], margin: float | None
     ) -> None:

@@ -1,28 +1,26 @@
 """The changes that the search may make to one row: swaps, rewordings and typos."""
 
-from collections.abc import Iterator, Sequence
-from itertools import product
+from collections.abc import Iterator, Mapping, Sequence
 
 import numpy as np
 
-from lexaudit.attack.methods.contract import Steps, Task
+from lexaudit.attack.methods.contract import Steps, Task, consult
 from lexaudit.attack.methods.guided.edit_sets import Candidate
-from lexaudit.attack.methods.guided.expectation import Expectation
 from lexaudit.attack.methods.guided.experience import Experience
-from lexaudit.attack.methods.guided.row_search import LEAST_TRIED
+from lexaudit.attack.methods.guided.forecast import Forecast
 from lexaudit.attack.methods.options import GuidedOptions
 from lexaudit.core.edits import FRAME_KINDS, Edit
-from lexaudit.judge.rating.places import Place, editable_places, edits_for
-from lexaudit.judge.rating.reader import StrictReader, Swap, swaps_at
+from lexaudit.judge.rating.rater import Rater
+from lexaudit.lexicon.places import Place, editable_places, swap_edits
 from lexaudit.lexicon.reserve import is_reserved, reserved_substitutes
 from lexaudit.lexicon.rewording import rewordings
 from lexaudit.lexicon.rewording.framing import phrase_of
-from lexaudit.lexicon.sentences import sentence_at
 from lexaudit.lexicon.typos import typos
+from lexaudit.lexicon.words import match_case
 from lexaudit.models.decision import Floats
+from lexaudit.models.helpers.masked_lm import Filling
 
-_TYPO_NATURALNESS = 0.95
-_MOST_CANDIDATES, _MOST_FRAMES, _MOST_PLACES = 200, 6, 36
+_MOST_CANDIDATES, _MOST_FRAMES, _MOST_PLACES = 200, 12, 36
 
 
 class RowCandidates:
@@ -31,20 +29,19 @@ class RowCandidates:
     def __init__(
         self,
         task: Task,
-        direction: str,
-        expectation: Expectation,
+        forecast: Forecast,
         experience: Experience,
-        reader: StrictReader,
+        rater: Rater,
         options: GuidedOptions,
     ) -> None:
-        """`direction` names the row's present class and the class to push it to."""
-        self._task, self.direction, self._expectation = task, direction, expectation
-        self._experience, self._reader, self._options = experience, reader, options
-        self.unit = experience.scale * expectation.reach
+        self._task, self._forecast, self.direction = task, forecast, forecast.direction
+        self._experience, self._rater, self._options = experience, rater, options
+        self._threat = "everyday"
+        self.unit = experience.scale * forecast.word_weight
         """The gain that a correction of 1 stands for."""
 
-    def find(self) -> Steps[list[Candidate]]:
-        """The most promising first."""
+    def find(self, least_chance: float) -> Steps[list[Candidate]]:
+        """Those with at least that chance of being real, the most promising first."""
         task = self._task
         places = [
             place
@@ -52,23 +49,22 @@ class RowCandidates:
             if task.may_edit(place.span.start, place.span.end)
         ]
         found = [one for place in self._likeliest(places) for one in self._typos(place)]
-        places = self._likeliest([place for place in places if self._offered(place)])
-        for place, swaps in zip(places, (yield from self._reader.swaps(places)), strict=True):
-            found += self._swaps(place, swaps)
-        reworded = self._by_promise(list(self._rewordings()))
-        frames = [one for one in reworded if one.kind in FRAME_KINDS]
-        least = self._options.least_naturalness
-        # Each stage of the search needs some of its own.
-        for sort in product((True, False), repeat=2):
-            alike = [one for one in frames if (one.naturalness >= least, one.adds_a_claim) == sort]
-            found += alike[:_MOST_FRAMES]
-        found += [one for one in reworded if one.kind not in FRAME_KINDS]
-        return self._by_promise(found)[:_MOST_CANDIDATES]
+        places = self._likeliest([place for place in places if place.synonyms])
+        fillings = yield from consult(self._rater.read, places)
+        for place, filling in zip(places, fillings, strict=True):
+            found += self._swaps(place, filling, least_chance)
+        found += self._rewordings()
+        found = self._by_promise([one for one in found if one.chance >= least_chance])
+        spare_frames = {*[one for one in found if one.kind in FRAME_KINDS][_MOST_FRAMES:]}
+        return [one for one in found if one not in spare_frames][:_MOST_CANDIDATES]
+
+    def correction(self, original: str, replacement: str) -> float:
+        return self._experience.correction(self.direction, original, replacement)
 
     def _by_promise(self, found: Sequence[Candidate]) -> list[Candidate]:
         # The seed settles ties, as between words that the profile cannot tell apart.
         shuffled = (found[at] for at in self._task.random().permutation(len(found)))
-        return sorted(shuffled, key=lambda one: -(one.gain + one.spread) * one.naturalness)
+        return sorted(shuffled, key=lambda one: -(one.gain + one.spread) * one.chance)
 
     def _likeliest(self, places: list[Place]) -> list[Place]:
         if len(places) <= _MOST_PLACES:
@@ -77,68 +73,62 @@ class RowCandidates:
 
     def _promise(self, place: Place) -> float:
         """A place's worth, before the language model's costly opinion."""
-        offered = self._offered(place)
-        options = {swap.other: swap.rating for swap in swaps_at(place) if swap.other in offered}
-        options |= dict.fromkeys(self._slips(place), _TYPO_NATURALNESS)
+        options = self._substitutes(place, None) | dict.fromkeys(self._slips(place), 1.0)
         if not options:
             return 0.0
         gains, spreads = self._expect(place, list(options))
         return float(np.sort((gains + spreads / 2) * np.square([*options.values()]))[-2:].sum())
 
-    def _offered(self, place: Place) -> set[str]:
-        every = {one.text for one in place.synonyms}
-        return (
-            every & reserved_substitutes(place.spelling) if self._options.reserved_edits else every
-        )
+    def _substitutes(self, place: Place, filling: Filling | None) -> dict[str, float]:
+        chances = self._rater.substitutes(place, filling, self._threat)
+        if self._options.reserved_edits:
+            reserved = reserved_substitutes(place.spelling)
+            return {other: chance for other, chance in chances.items() if other in reserved}
+        return chances
 
     def _slips(self, place: Place) -> list[str]:
-        return typos(place.spelling) if self._options.typos else []
+        return typos(place.spelling) if self._options.typos or self._threat == "adversary" else []
 
     def _typos(self, place: Place) -> Iterator[Candidate]:
-        return self._at(place, dict.fromkeys(self._slips(place), _TYPO_NATURALNESS), "typo")
+        span, options = place.span, {}
+        for slip in self._slips(place):
+            edit = Edit(span.start, span.end, match_case(slip, span.text), "typo")
+            options[slip] = (edit,), self._rater.chance_of(place.text, edit, self._threat)
+        return self._at(place, options)
 
-    def _swaps(self, place: Place, swaps: Sequence[Swap]) -> Iterator[Candidate]:
-        offered = self._offered(place)
-        chances = {
-            one.other: self._reader.chance(one) * self._experience.trust(place.spelling, one.other)
-            for one in swaps
-            if one.other in offered
-        }
-        worth_trying = {other: chance for other, chance in chances.items() if chance >= LEAST_TRIED}
-        return self._at(place, worth_trying, "word")
+    def _swaps(self, place: Place, filling: Filling, least_chance: float) -> Iterator[Candidate]:
+        chances = self._substitutes(place, filling).items()
+        likely = {o: (swap_edits(place, o), one) for o, one in chances if one >= least_chance}
+        return self._at(place, likely)
 
-    def _at(self, place: Place, chances: dict[str, float], kind: str) -> Iterator[Candidate]:
-        if not chances:
+    def _at(
+        self, place: Place, options: Mapping[str, tuple[tuple[Edit, ...], float]]
+    ) -> Iterator[Candidate]:
+        """`options` gives each replacement's edits and its chance."""
+        if not options:
             return
-        gains, spreads = self._expect(place, list(chances))
-        sentence = place.sentence[0]
-        for other, gain, spread in zip(chances, gains.tolist(), spreads.tolist(), strict=True):
-            if edits := edits_for(self._task, place, other, kind):
+        gains, spreads = self._expect(place, list(options))
+        for other, gain, spread in zip(options, gains.tolist(), spreads.tolist(), strict=True):
+            edits, chance = options[other]
+            if self._task.may_edit(edits[0].start, edits[0].end):
                 span = min(edits[0].start, place.phrase.start), place.phrase.end
-                yield Candidate(
-                    place.spelling, other, edits, span, sentence, chances[other], gain, spread
-                )
+                yield Candidate(place.spelling, other, edits, span, chance, gain, spread)
 
     def _expect(self, place: Place, replacements: Sequence[str]) -> tuple[Floats, Floats]:
-        gains, spreads = self._expectation.of(place, replacements)
+        gains, spreads = self._forecast.of(place, replacements)
         corrections = [self.correction(place.spelling, other) for other in replacements]
         scale = self._experience.scale
         return scale * gains + self.unit * np.array(corrections), scale * spreads
 
-    def correction(self, original: str, replacement: str) -> float:
-        return self._experience.correction(self.direction, original, replacement)
-
     def _rewordings(self) -> Iterator[Candidate]:
-        for edit in rewordings(self._task.text, self._reader.usage.conversational):
-            if self._options.reserved_edits and not is_reserved(edit):
-                continue
-            if self._task.allows(edit):
+        for edit in rewordings(self._task.text, self._rater.kind_of_text):
+            if self._task.allows(edit) and (is_reserved(edit) or not self._options.reserved_edits):
                 yield self._rewording(edit)
 
     def _rewording(self, edit: Edit) -> Candidate:
-        text, is_frame = self._task.text, edit.kind in FRAME_KINDS
+        is_frame = edit.kind in FRAME_KINDS
         words = phrase_of(edit) if is_frame else edit.replacement.lower()
-        gain, spread = self._expectation.of_rewording((edit.kind, words) if is_frame else None)
+        gain, spread = self._forecast.of_rewording(edit)
         original, scale = f"<{edit.kind}>", self._experience.scale
         return Candidate(
             original,
@@ -146,8 +136,7 @@ class RowCandidates:
             (edit,),
             # Frames share much of their effect, which is that of diluting the text.
             (-1, 0) if is_frame else (edit.start, edit.end),
-            sentence_at(text, edit.start)[0],
-            self._reader.rewording_chance(text, edit),
+            self._rater.chance_of(self._task.text, edit, self._threat),
             scale * gain + self.unit * self.correction(original, words),
-            scale * spread * self._experience.liveliness(edit.kind),
+            scale * spread * self._experience.spread_factor(edit.kind),
         )

@@ -1,5 +1,6 @@
 """Which edits to make together: the likeliest to flip a row while it still reads naturally."""
 
+import re
 from collections.abc import Container, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
@@ -7,12 +8,12 @@ import numpy as np
 
 from lexaudit.attack.methods.guided.belief import Belief
 from lexaudit.core.edits import FRAME_KINDS, Edit
-from lexaudit.lexicon.rewording.framing import adds_a_claim
 from lexaudit.models.decision import Floats
 
 _STARTS = 8
 
-Chosen = tuple[int, ...]
+EditSet = tuple[int, ...]
+"""Places in the list of a row's candidates."""
 
 
 @dataclass(frozen=True)
@@ -25,18 +26,16 @@ class Candidate:
     edits: tuple[Edit, ...]
     span: tuple[int, int]
     """What no other change may touch."""
-    sentence: int
-    naturalness: float
+    chance: float
+    """That a reader accepts it."""
     gain: float
+    """How far it should move the row towards a flip, where 1 flips the typical row."""
     spread: float
+    """The standard deviation of that gain."""
 
     @property
     def kind(self) -> str:
         return self.edits[-1].kind
-
-    @property
-    def adds_a_claim(self) -> bool:
-        return adds_a_claim(self.kind, self.replacement)
 
 
 def edits_of(edited: Iterable[Candidate]) -> tuple[Edit, ...]:
@@ -46,7 +45,10 @@ def edits_of(edited: Iterable[Candidate]) -> tuple[Edit, ...]:
         opener, other = edits[:2]
         own, word = opener.replacement[: -opener.end], opener.replacement[-opener.end :]
         text = other.replacement
-        lowered = text[0].lower() + text[1:] if word[0].islower() else text
+        keeps_its_case = (word[0].isupper() and word[:2] not in ("I", "I'")) or re.match(
+            r"I\b", text
+        )
+        lowered = text if keeps_its_case else text[:1].lower() + text[1:]
         edits[:2] = replace(opener, end=0, replacement=own), replace(other, replacement=lowered)
     return tuple(edits)
 
@@ -69,43 +71,41 @@ class EditSets:
         # One frame is a turn of phrase, and two are a mannerism.
         self._clashes = np.where(frames[:, None] | frames, frames[:, None] & frames, overlap)
         self._clashes |= (opens[:, None] & cases) | (cases[:, None] & opens)
-        self._sentences = np.array([one.sentence for one in candidates])
+        self._costs = -np.log([one.chance for one in candidates])
 
-    def best(
-        self, costs: Floats, weight: float, most: tuple[float, float], tried: Container[Chosen]
-    ) -> Chosen | None:
-        """The untried set with the highest log chance of a flip, less its weighted costs.
+    def apart(self, first: EditSet, second: EditSet) -> bool:
+        """Whether they edit different parts of the text."""
+        return not self._clashes[np.ix_(first, second)].any()
 
-        A cost is minus the log of an edit's naturalness, or infinite to bar the edit. `most`
-        limits their sum in one sentence, and in the text. Sets grow greedily from the best edits.
+    def best(self, weight: float, least_chance: float, tried: Container[EditSet]) -> EditSet | None:
+        """The untried set that is likeliest both to flip the row and to be real.
+
+        The second chance counts to the power of `weight`, and must reach `least_chance`. Sets grow
+        greedily from the best single edits.
         """
-        singles = self._values_with_one_more([], costs, weight, most)
-        found: dict[Chosen, float] = {}
+        most_cost = -np.log(least_chance) + 1e-9
+        singles = self._values_with_one_more([], weight, most_cost)
+        found: dict[EditSet, float] = {}
         for rank, first in enumerate(np.argsort(-singles, kind="stable").tolist()):
-            if found and rank >= _STARTS:
+            if (found and rank >= _STARTS) or np.isinf(singles[first]):
                 break
-            grown = self._grow(first, singles[first], costs, weight, most)
+            grown = self._grow(first, singles[first], weight, most_cost)
             found |= {chosen: value for chosen, value in grown if chosen not in tried}
         return max(found, key=found.__getitem__, default=None)
 
     def _grow(
-        self, following: int, value: float, costs: Floats, weight: float, most: tuple[float, float]
-    ) -> Iterator[tuple[Chosen, float]]:
+        self, following: int, value: float, weight: float, most_cost: float
+    ) -> Iterator[tuple[EditSet, float]]:
         chosen: list[int] = []
         while np.isfinite(value) and len(chosen) < self._most_edits:
             chosen.append(following)
             yield tuple(sorted(chosen)), value
-            values = self._values_with_one_more(chosen, costs, weight, most)
+            values = self._values_with_one_more(chosen, weight, most_cost)
             following = int(values.argmax())
             value = values[following]
 
-    def _values_with_one_more(
-        self, chosen: list[int], costs: Floats, weight: float, most: tuple[float, float]
-    ) -> Floats:
-        in_text = costs + costs[chosen].sum()
-        in_sentence = costs + (self._sentences[:, None] == self._sentences[chosen]) @ costs[chosen]
-        values: Floats = self._belief.log_chances_with_one_more(chosen) - weight * in_text
-        values[
-            self._clashes[chosen].any(axis=0) | (in_sentence > most[0]) | (in_text > most[1])
-        ] = -np.inf
+    def _values_with_one_more(self, chosen: list[int], weight: float, most_cost: float) -> Floats:
+        costs = self._costs + self._costs[chosen].sum()
+        values: Floats = self._belief.log_chances_with_one_more(chosen) - weight * costs
+        values[self._clashes[chosen].any(axis=0) | (costs > most_cost)] = -np.inf
         return values

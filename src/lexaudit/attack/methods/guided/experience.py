@@ -1,6 +1,6 @@
 """What the search carries from finished rows to later ones."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from typing import Any
 
 # How many rows' worth of evidence the starting assumptions count for.
@@ -10,12 +10,13 @@ _SPREAD_PRIOR = 3.0
 
 
 class Experience:
+    """Running totals of how this model's answers differed from the forecasts."""
+
     def __init__(self) -> None:
         self._expected = self._found = _SCALE_PRIOR
         self._long_shots = self._long_shot_flips = 1
         self._surprises: defaultdict[tuple[str, ...], list[float]] = defaultdict(lambda: [0.0, 0.0])
         self._spreads: defaultdict[str, list[float]] = defaultdict(lambda: [_SPREAD_PRIOR] * 2)
-        self._verdicts: Counter[tuple[str, str, bool]] = Counter()
 
     @property
     def scale(self) -> float:
@@ -35,15 +36,10 @@ class Experience:
             + 0.25 * self._mean(direction, "", replacement)
         )
 
-    def liveliness(self, kind: str) -> float:
+    def spread_factor(self, kind: str) -> float:
         """How much a kind of rewording moves this model, against what was assumed."""
         squares, weight = self._spreads.get(kind, (1.0, 1.0))
         return float((squares / weight) ** 0.5)
-
-    def trust(self, word: str, replacement: str) -> float:
-        """Falls each time that the meaning check refuses this edit."""
-        passed, refused = (self._verdicts[word, replacement, kept] for kept in (True, False))
-        return (1 + passed) / (1 + passed + 2 * refused)
 
     def absorb(self, lesson: list[Any]) -> None:
         match lesson:
@@ -53,8 +49,6 @@ class Experience:
             case ["long shots", tries, flips]:
                 self._long_shots += tries
                 self._long_shot_flips += flips
-            case ["meaning", word, replacement, kept]:
-                self._verdicts[word, replacement, kept] += 1
             case ["spread", kind, square, weight]:
                 self._spreads[kind][0] += square
                 self._spreads[kind][1] += weight

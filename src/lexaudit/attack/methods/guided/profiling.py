@@ -12,13 +12,14 @@ import numpy as np
 
 from lexaudit.attack.methods.context import SearchContext
 from lexaudit.attack.methods.contract import MOST_WORDS
-from lexaudit.attack.methods.guided.frame_trials import Frame, trial_texts
-from lexaudit.attack.methods.guided.scale import Margins, unsquash
+from lexaudit.attack.methods.guided.margins import Margins, unsquash
+from lexaudit.attack.methods.guided.phrase_trials import Frame, trial_texts
 from lexaudit.attack.profile.shadow import Shadow
 from lexaudit.attack.profile.words import PAPER_PROFILE_QUERIES, Measure, commonest_words
-from lexaudit.judge.rating import naturalness
-from lexaudit.judge.rating.places import editable_places
-from lexaudit.lexicon.rewording.framing import are_conversational, frames, phrase_of
+from lexaudit.judge.rating.rater import Rater
+from lexaudit.lexicon.places import editable_places
+from lexaudit.lexicon.rewording.framing import frames, phrase_of
+from lexaudit.lexicon.text_kinds import TextKind
 from lexaudit.lexicon.vectors import WordVectors
 from lexaudit.lexicon.words import find_words
 from lexaudit.models.decision import Floats
@@ -37,8 +38,10 @@ _DOUBT = 0.3
 
 @dataclass
 class RowWord:
+    """A word of the user's rows that the thesaurus can replace."""
+
     substitutes: dict[str, float]
-    """With their naturalness where the word first stands."""
+    """With their chances where the word first stands."""
     uses: Floats
     """By the class of the rows that hold it. A short row counts for more."""
 
@@ -48,7 +51,7 @@ def default_size(rows: int) -> int:
     return min(max(_QUERIES_A_ROW * rows, fewest), PAPER_PROFILE_QUERIES)
 
 
-def even_shadow(
+def scaled_shadow(
     vectors: WordVectors, odds: Mapping[str, Sequence[float] | Floats], classes: int
 ) -> Shadow:
     """A shadow whose scores have the same spread, whatever the model."""
@@ -60,21 +63,22 @@ def even_shadow(
 
 
 def measure_profile(context: SearchContext, measure: Measure, count: int) -> dict[str, Floats]:
-    """In rounds: common words and frames, the rows' most telling words, then their synonyms.
+    """In rounds: common words and frames, the rows' most decisive words, then their synonyms.
 
     Last, the frames are tried on the strongest words found.
     """
     vectors = context.toolkit.vectors()
-    row_words = _row_words(context) if count else {}
+    rater = Rater([text for text, _ in context.seen], context.toolkit.language_model, None)
+    row_words = _row_words(context, rater) if count else {}
     asked = commonest_words((text for text, _ in context.seen), vectors, int(_COMMON * count))
-    frames = _frames(context)
+    frames = _frames(context, rater.kind_of_text)
     phrases = dict.fromkeys(phrase for _, phrase in frames if phrase not in asked)
     asked += list(phrases)[: int(_FRAMES * count)]
     odds = measure(asked)
     trials = len(_trials(context, frames, odds)[: int(_TRIALS * count)])
     rounds = ((_own_values, _ROW_WORDS), (_synonym_values, 0.65), (_synonym_values, 1))
     for value_of, share in rounds:
-        values = value_of(even_shadow(vectors, odds, len(context.decision.labels)), row_words)
+        values = value_of(scaled_shadow(vectors, odds, len(context.decision.labels)), row_words)
         for word in asked:
             del values[word]
         room = min(int(share * count), count - trials) - len(asked)
@@ -92,22 +96,20 @@ def _trials(
     if not frames or not Margins(context.decision, answers).visible:
         return []
     classes = sorted({labels.index(answer.label) for answer in answers})
-    return trial_texts(frames, even_shadow(context.toolkit.vectors(), odds, len(labels)), classes)
+    return trial_texts(frames, scaled_shadow(context.toolkit.vectors(), odds, len(labels)), classes)
 
 
-def _frames(context: SearchContext) -> list[Frame]:
+def _frames(context: SearchContext, kind: TextKind) -> list[Frame]:
     """The openers and closers that suit the first rows, the commonest first."""
-    texts = [text for text, _ in context.seen]
-    conversational = are_conversational(texts)
     found = Counter(
         (edit.kind, phrase_of(edit))
-        for text in texts[:_ROWS_FRAMED]
-        for edit in frames(text, find_words(text), conversational)
+        for text, _ in context.seen[:_ROWS_FRAMED]
+        for edit in frames(text, find_words(text), kind)
     )
     return [frame for frame, _ in found.most_common()]
 
 
-def _row_words(context: SearchContext) -> dict[str, RowWord]:
+def _row_words(context: SearchContext, rater: Rater) -> dict[str, RowWord]:
     found: dict[str, RowWord] = {}
     read = 0
     for text, answer in context.seen:
@@ -119,7 +121,7 @@ def _row_words(context: SearchContext) -> dict[str, RowWord]:
                 if not place.synonyms:
                     continue
                 found[place.spelling] = RowWord(
-                    naturalness(place), np.zeros(len(context.decision.labels))
+                    rater.substitutes(place), np.zeros(len(context.decision.labels))
                 )
             weight = (1 + place.slot.precedes_noun + 2 * place.slot.is_predicate) ** 0.5
             found[place.spelling].uses[context.decision.labels.index(answer.label)] += (

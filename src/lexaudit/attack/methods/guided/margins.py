@@ -20,7 +20,7 @@ class Margins:
 
     def __init__(self, decision: Decision, clean: Sequence[Answer]) -> None:
         self._decision = decision
-        leads = np.array([decision.lead(answer, answer.label) for answer in clean])
+        leads = np.abs([decision.margin(answer, answer) for answer in clean])
         # A few rows may all lie far below the ceiling, so they get more headroom.
         self._ceiling = float(leads.max()) * (1 + 2 / len(leads) ** 1.5)
         self._unit = max(float(np.median(unsquash(leads, self._ceiling))), 0.05)

@@ -1,4 +1,4 @@
-"""What the naturalness model is told about one substitute in one place."""
+"""What the rating's network is told about one substitute in one place."""
 
 import math
 from collections import Counter, defaultdict
@@ -7,14 +7,15 @@ from functools import lru_cache
 
 import numpy as np
 
-from lexaudit.judge.rating.places import Place
+from lexaudit.judge.rating.usage import Usage
 from lexaudit.lexicon import thesaurus
 from lexaudit.lexicon.inflection import lemmas
+from lexaudit.lexicon.places import Place
 from lexaudit.lexicon.slots import BE, HAVE, has_degree, tag_of
 from lexaudit.lexicon.substitutes import Reading, Synonym, readings, synonyms
 from lexaudit.lexicon.words import zipf
 from lexaudit.models.decision import Floats
-from lexaudit.models.helpers.masked_lm import Filling
+from lexaudit.models.helpers.masked_lm import Filling, Gap
 
 _PARTS = ("adj", "adv", "n", "vt", "vi", "vc", "x")
 _ENDINGS = ("S", "Z", "G", "D", "N", "R")
@@ -25,14 +26,46 @@ FROM_LANGUAGE_MODEL = 19
 """The last columns, which are zero until the language model has read the sentence."""
 
 
-def features(place: Place, filling: Filling | None) -> Floats:
+def gap_of(place: Place) -> Gap:
+    """The question for the language model."""
+    start, end = place.sentence
+    words = [place.spelling, *(one.text.split(" ")[0] for one in synonyms(place.spelling))]
+    return Gap(place.text[start:end], place.span.start - start, place.span.end - start, words)
+
+
+def features(place: Place, filling: Filling | None, usage: Usage) -> Floats:
     """A row for each of `place.synonyms`, which must not be empty."""
     found, context = place.synonyms, _of_place(place)
     rows = _of_synonyms(place.spelling)[[one.number for one in found]]
     fits = np.zeros((len(found), FROM_LANGUAGE_MODEL))
     if filling and filling.suggestions:
         fits = np.array(_Fit(place.spelling, filling).of(found))
-    return np.hstack([rows, np.tile(context, (len(found), 1)), fits])
+    used = [usage.features(place, one.text) for one in found]
+    return np.hstack([used, rows, np.tile(context, (len(found), 1)), fits])
+
+
+def offset_keys(place: Place, synonym: Synonym) -> dict[str, float]:
+    """The names under which labels are remembered, each with the spread that a fit expects."""
+    reading, other = synonym.reading, synonym.entry.text
+    part, head = reading.sense.part, reading.lemma
+    pair, substitute = f"{part}|{head}>{other}", f"{part}>{other}"
+    sense = f"{part}|{head}|{reading.sense.entries[0].text}"
+    before, after = place.slot.before[0], place.slot.after[0]
+    class_before, class_after = tag_of(before)[:2], tag_of(after)[:2]
+    return {
+        pair: 0.8,
+        f"{min(head, other)}~{max(head, other)}": 0.6,
+        substitute: 0.7,
+        sense: 0.4,
+        # The neighbours tell `a short distance` from `a short visit`, which alone is brief.
+        f"{before}_{sense}": 0.45,
+        f"{sense}_{after}": 0.45,
+        f"{before}_{substitute}": 0.45,
+        f"{substitute}_{after}": 0.45,
+        f"{class_before}+{sense}": 0.3,
+        f"{sense}+{class_after}": 0.3,
+        f"{pair}+{class_after}": 0.35,
+    }
 
 
 def _of_place(place: Place) -> list[float]:

@@ -1,10 +1,9 @@
-"""Which words and phrases of a text the guided search may replace, and the edits that do it."""
+"""Which words and phrases of a text may be replaced, and the edits that do it."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from lexaudit.attack.methods.contract import Task
 from lexaudit.core.edits import Edit
 from lexaudit.lexicon.inflection import article_for
 from lexaudit.lexicon.parts_of_speech import usual_tag
@@ -13,7 +12,6 @@ from lexaudit.lexicon.slots import NEGATIONS, Slot
 from lexaudit.lexicon.substitutes import Synonym, may_open_phrase, readings, synonyms
 from lexaudit.lexicon.thesaurus import LONGEST_HEAD
 from lexaudit.lexicon.words import Word, match_case
-from lexaudit.models.helpers.masked_lm import Gap
 
 _NUMBERS = """zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen
     fifteen sixteen seventeen eighteen nineteen twenty thirty forty fifty sixty seventy eighty
@@ -26,6 +24,8 @@ FIXED_WORDS = NEGATIONS | frozenset(f"{_NUMBERS} {_AUXILIARIES}".split())
 
 @dataclass(frozen=True)
 class Place:
+    """A word or a set phrase where it stands in a text."""
+
     span: Word
     article: Word | None
     """The `a` or `an` before it."""
@@ -50,11 +50,6 @@ class Place:
     @cached_property
     def synonyms(self) -> list[Synonym]:
         return [one for one in synonyms(self.spelling) if self.slot.allows(one)]
-
-    def gap(self) -> Gap:
-        start, end = self.sentence
-        words = [self.spelling, *(one.text.split(" ")[0] for one in synonyms(self.spelling))]
-        return Gap(self.text[start:end], self.span.start - start, self.span.end - start, words)
 
 
 def editable_places(text: str, words: Sequence[Word]) -> list[Place]:
@@ -90,17 +85,20 @@ def _end_of_phrase(text: str, words: Sequence[Word], first: int) -> int:
     return first
 
 
-def edits_for(task: Task, place: Place, replacement: str, kind: str) -> tuple[Edit, ...]:
-    """Empty if the article would have to change too and is protected."""
+def swap_edits(place: Place, replacement: str) -> tuple[Edit, ...]:
+    """The swap, after the edit of its article if that must change too."""
     span, article = place.span, place.article
-    edit = Edit(span.start, span.end, match_case(replacement, span.text), kind)
-    if article is None or kind == "typo" or article.text.lower() == article_for(replacement):
+    edit = Edit(span.start, span.end, match_case(replacement, span.text))
+    if article is None or article.text.lower() == article_for(replacement):
         return (edit,)
-    if not task.may_edit(article.start, article.end):
-        return ()
-    shouting = article.text.isupper() and span.text.isupper()
-    fitted = match_case(article_for(replacement), span.text if shouting else article.text)
+    fitted = fitted_article(article.text, span.text, replacement)
     return Edit(article.start, article.end, fitted), edit
+
+
+def fitted_article(article: str, word: str, replacement: str) -> str:
+    """`a` or `an` for the word's replacement, in the case of the article that stood there."""
+    shouting = article.isupper() and word.isupper()
+    return match_case(article_for(replacement), word if shouting else article)
 
 
 def _article_before(text: str, words: Sequence[Word], at: int) -> Word | None:

@@ -1,18 +1,25 @@
-"""What decides whether a rewording suits its text. It keeps the meaning, but may still jar:
-`I'm not joking` on a mild remark, or `thanks in advance` in a chat between friends.
+"""The signs that an edit is real, as named features. The rating is a weight for each name.
 
-scripts/fit_strictness.py makes the weights.
+A name with `|` in it narrows the one before, as `opener|requests` does `opener`. So an edit that no
+label covers still gets the weights of its family.
 """
 
 import re
+from dataclasses import dataclass
 from functools import lru_cache
 
 from lexaudit.core.edits import FRAME_KINDS, Edit
-from lexaudit.judge.rating.usage import Usage
+from lexaudit.lexicon.places import Place
 from lexaudit.lexicon.rewording.framing import phrase_of
 from lexaudit.lexicon.sentences import sentence_at
 from lexaudit.lexicon.slots import BE, HAVE, tag_of
+from lexaudit.lexicon.text_kinds import TextKind
 from lexaudit.lexicon.words import find_words
+
+Features = dict[str, float]
+
+# `Slow, but moving` praises and `slow, though moving` blames, yet each entails the other.
+CONCESSIONS = {(word, other) for word in ("but", "yet") for other in ("though", "although")}
 
 _FINITE = ("VBZ", "VBP", "VBD", "MD")
 _MARKS = {
@@ -28,29 +35,44 @@ _MARKS = {
 }
 
 
-def rewording_features(text: str, edit: Edit, usage: Usage) -> dict[str, float]:
-    """Each with the spread that a fit expects of its weight."""
-    rows = "chat" if usage.chatty else "requests" if usage.conversational else "comments"
-    words = edit.replacement.strip() if edit.kind == "stop" else ""
+@dataclass(frozen=True)
+class Change:
+    """One thing that a reader must accept about an edited text."""
+
+    name: str
+    """What it is, in a few plain words."""
+    features: Features
+
+
+def family(name: str, head: str, *narrower: str) -> Change:
+    """A change that is known by its names alone."""
+    return Change(name, dict.fromkeys([head, *(f"{head}|{one}" for one in narrower)], 1.0))
+
+
+def swap(place: Place, other: str, score: float, kind: TextKind) -> Change:
+    """`score` is the network's."""
+    features = {"synonym": 1.0, "synonym's score": score, f"synonym|{kind}": 1.0}
+    if (place.spelling, other) in CONCESSIONS:
+        features["concession"] = 1.0
+    return Change("a synonym", features)
+
+
+def rewording(text: str, edit: Edit, kind: TextKind) -> Change:
+    """It keeps the meaning, but may still jar, as `to sum up` does before half a sentence."""
     if edit.kind not in FRAME_KINDS:
-        kind = f"{edit.kind}|{words}"
-        return {"rule": 3.0, edit.kind: 0.7, kind: 0.7, f"{rows}|{kind}": 0.7}
-    phrase, setting = phrase_of(edit), f"{rows}|{edit.kind}"
+        rule = f"{edit.kind} {edit.replacement.strip()}" if edit.kind == "stop" else edit.kind
+        return family("a small rewording", "rewording", rule, f"{kind}|{rule}")
+    phrase, use = phrase_of(edit), f"{edit.kind} on {kind}"
     traits = _traits(text[slice(*sentence_at(text, min(edit.start, len(text) - 1)))])
-    return {
-        setting: 2.0,
-        phrase: 0.6,
-        f"{setting}|{phrase}": 0.5,
-        **{f"{setting}|{trait}": 0.5 for trait in traits},
-        **{f"{phrase}|{trait}": 0.2 for trait in traits},
-    }
+    narrower = use, phrase, f"{use}|{phrase}", *(f"{use}|{trait}" for trait in traits)
+    return family("an added phrase", "phrase", *narrower)
 
 
 @lru_cache(maxsize=64)
 def _traits(sentence: str) -> list[str]:
     words = [word.text for word in find_words(sentence)] or [""]
     lowered = [word.lower() for word in words]
-    tags = [*map(tag_of, lowered)]
+    tags = [tag_of(word) if word else "." for word in lowered]
     verbs = (
         at
         for at, (word, tag) in enumerate(zip(lowered, tags, strict=True))

@@ -10,10 +10,16 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from lexaudit.attack.methods.guided.frame_trials import Frame
+from lexaudit.attack.methods.contract import Task
+from lexaudit.attack.methods.guided.phrase_trials import Frame, trial_losses
+from lexaudit.attack.methods.guided.profiling import scaled_shadow
 from lexaudit.attack.profile.shadow import Shadow
-from lexaudit.judge.rating.places import Place
-from lexaudit.judge.rating.reader import CONCESSIONS
+from lexaudit.attack.profile.words import SavedProfile
+from lexaudit.core.edits import FRAME_KINDS, Edit
+from lexaudit.judge.rating.signs import CONCESSIONS
+from lexaudit.lexicon.places import Place
+from lexaudit.lexicon.rewording.framing import phrase_of
+from lexaudit.lexicon.vectors import WordVectors
 from lexaudit.lexicon.words import zipf
 from lexaudit.models.decision import Floats
 
@@ -22,7 +28,7 @@ _CONCESSION_GAIN, _CONCESSION_SPREAD = 0.3, 0.4
 # Round starting points, not fitted: a run soon learns what rewordings do to its own model.
 _FRAME_GAIN, _FRAME_SPREAD = 0.1, 0.15
 _GAIN_A_LOSS, _SPREAD_A_LOSS = 0.45, 0.15
-_REWORDING_GAIN, _REWORDING_SPREAD = 0.01, 0.05
+_REWORDING_GAIN, _REWORDING_SPREAD, _NEW_WORDS_SPREAD = 0.01, 0.05, 0.15
 
 
 @dataclass(frozen=True)
@@ -42,27 +48,35 @@ class Leanings:
         return leanings
 
 
-class Expectation:
+class Forecast:
+    """The gain to expect of each edit of one row, from the scores of single words."""
+
     def __init__(
         self, leanings: Leanings, words: Sequence[str], losses: Mapping[Frame, float]
     ) -> None:
         """`losses` is what frames did to a word of this row's class, in the profile."""
         self._leanings, self._losses = leanings, losses
+        self.direction = f"{leanings.present}>{leanings.target}"
+        """Names the row's class and the class to push it to. Rows that share it share lessons."""
         support = float(np.maximum(leanings.of(words), 0).sum())
-        self.reach: float = (16 / max(len(words), 4)) ** 0.31 * (6 / (support + 1)) ** 0.24
+        self.word_weight: float = (16 / max(len(words), 4)) ** 0.31 * (6 / (support + 1)) ** 0.24
         """One word's weight among this row's others."""
 
-    def of_rewording(self, frame: Frame | None) -> tuple[float, float]:
+    def of_rewording(self, edit: Edit) -> tuple[float, float]:
         """The mean and the spread of its gain. An untried frame counts by its words."""
-        if frame is None:
-            return self.reach * _REWORDING_GAIN, self.reach * _REWORDING_SPREAD
+        if edit.kind not in FRAME_KINDS:
+            spread = _NEW_WORDS_SPREAD if edit.kind == "grammar" else _REWORDING_SPREAD
+            return self.word_weight * _REWORDING_GAIN, self.word_weight * spread
+        frame = edit.kind, phrase_of(edit)
         if (loss := self._losses.get(frame)) is not None:
-            return self.reach * _GAIN_A_LOSS * loss, self.reach * (
+            return self.word_weight * _GAIN_A_LOSS * loss, self.word_weight * (
                 _FRAME_SPREAD + _SPREAD_A_LOSS * loss
             )
         pull = -float(self._leanings.of([frame[1]])[0])
         gain = _FRAME_GAIN + 0.045 * pull + 0.045 * max(pull, 0)
-        return self.reach * gain, self.reach * _FRAME_SPREAD * math.exp(0.2 * max(pull, 0))
+        return self.word_weight * gain, self.word_weight * _FRAME_SPREAD * math.exp(
+            0.2 * max(pull, 0)
+        )
 
     def of(self, place: Place, replacements: Sequence[str]) -> tuple[Floats, Floats]:
         """The mean and the spread of each replacement's gain."""
@@ -83,6 +97,21 @@ class Expectation:
         )
         concedes = np.array([(word, other) in CONCESSIONS for other in replacements])
         return (
-            self.reach * np.where(concedes, _CONCESSION_GAIN, weight * gains),
-            self.reach * np.where(concedes, _CONCESSION_SPREAD, weight * spreads),
+            self.word_weight * np.where(concedes, _CONCESSION_GAIN, weight * gains),
+            self.word_weight * np.where(concedes, _CONCESSION_SPREAD, weight * spreads),
         )
+
+
+class ProfileForecasts:
+    """Makes each row's forecast. Nothing else in the search reads the profile or a class label."""
+
+    def __init__(self, profile: SavedProfile, vectors: WordVectors, labels_only: bool) -> None:
+        self._shadow = scaled_shadow(vectors, profile.words, len(profile.labels))
+        self._losses, self._labels_only = trial_losses(profile.log_odds), labels_only
+
+    def of_row(self, task: Task) -> Forecast:
+        words = [word.text.lower() for word in task.words()]
+        present = task.decision.labels.index(task.answer.label)
+        target = task.decision.goal(task.answer, self._shadow.scores(words).sum(axis=0))
+        leanings = Leanings(self._shadow, present, target, self._labels_only)
+        return Forecast(leanings, words, self._losses.get(present, {}))

@@ -8,17 +8,17 @@ from collections.abc import Iterable, Mapping, Sequence
 
 import numpy as np
 
-from lexaudit.attack.methods.guided.scale import unsquash
+from lexaudit.attack.methods.guided.margins import unsquash
 from lexaudit.attack.profile.shadow import Shadow
 from lexaudit.attack.profile.words import is_trial
-from lexaudit.lexicon.rewording.framing import COMMENT_CLOSERS, COMMENT_OPENERS
+from lexaudit.lexicon.rewording.framing import OPINION_CLOSERS, OPINION_OPENERS
 
 Frame = tuple[str, str]
 """Its kind and its phrase."""
 
 _FRAMES = {
-    *(("opener", one.lower()) for one in COMMENT_OPENERS),
-    *(("closer", one.lower()) for one in COMMENT_CLOSERS),
+    *(("opener", one.lower()) for one in OPINION_OPENERS),
+    *(("closer", one.lower()) for one in OPINION_CLOSERS),
 }
 
 

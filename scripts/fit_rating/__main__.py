@@ -1,0 +1,21 @@
+import argparse
+import json
+import lzma
+from pathlib import Path
+
+from lexaudit.judge import rating
+from scripts import fit_rating
+from scripts.fit_rating.network import fitted_network
+from scripts.fit_rating.weights import fitted_weights
+
+parser = argparse.ArgumentParser(
+    description=fit_rating.__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
+)
+parser.add_argument("--data", type=Path, default=Path("benchmark-data"), metavar="FOLDER")
+parser.add_argument("--keep-network", action="store_true", help="fit weights.json alone")
+options, folder = parser.parse_args(), Path(rating.__file__).parent
+if not options.keep_network:
+    network = json.dumps(fitted_network(options.data), separators=(",", ":"))
+    (folder / "network.json.xz").write_bytes(lzma.compress(network.encode()))
+weights = json.dumps(fitted_weights(options.data), indent=0, sort_keys=True)
+(folder / "weights.json").write_text(weights + "\n", encoding="utf-8")

@@ -1,0 +1,121 @@
+"""Fit the weight of each sign to blind readers' verdicts, and measure how far the result errs."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from scipy.optimize import minimize
+from scipy.special import expit, log_expit
+from sklearn.feature_extraction import DictVectorizer
+
+from benchmarks.common import text_key
+from benchmarks.guided.readings import LABELS, read_lines
+from lexaudit.attack.methods.context import Toolkit
+from lexaudit.attack.options import AttackOptions
+from lexaudit.core.edits import Edit
+from lexaudit.judge.rating.evidence import Evidence
+from lexaudit.judge.rating.rater import Rater, Threat
+from lexaudit.lexicon.places import swap_edits
+from lexaudit.lexicon.rewording import rewordings
+from scripts.fit_rating.labelled import labelled_places, labelled_text, texts_of
+
+STARTS = {
+    # Where the fit starts from, under `everyday` and `adversary`. Those marked are judgements that
+    # no verdict here tests.
+    "synonym": (0.0, 2.0),
+    "synonym's score": (0.8, 0.5),
+    "concession": (-1.0, -1.0),
+    "word": (-2.5, -0.5),
+    "entailment": (1.5, 2.0),
+    "phrase": (1.5, 4.0),
+    "rewording": (2.5, 4.0),
+    "variation": (2.2, 4.0),
+    "typo": (1.2, 3.5),
+    "paraphrase": (2.5, 3.0),  # marked
+    "disguise": (-3.0, 3.0),  # marked
+    "disguise|accent": (1.5, 0.0),  # marked
+    "unreadable": (-3.0, -4.0),  # marked
+    "repeat": (-3.5, 1.5),  # marked
+    "cut": (0.0, 0.5),  # marked
+    "sentence": (-1.0, 2.0),  # marked
+    "out of proportion": (-2.5, -1.0),  # marked
+    "contradiction": (-3.0, -3.0),  # marked
+}
+THREATS: tuple[Threat, ...] = ("everyday", "adversary")
+SPREADS = (1.0, 0.6, 0.35)
+"""How far a weight may move from its start, by the number of `|` in its name."""
+EARLIER = "earlier readers"
+"""They read single edits, not flips. Their own level is fitted, and then left out."""
+
+
+@dataclass(frozen=True)
+class Judged:
+    kind_of_text: str
+    evidence: Evidence
+    real: dict[Threat, float]
+    """The share of readers who found it real, under each threat that they were asked about."""
+
+
+def single_edits(data: Path) -> Iterator[Judged]:
+    labels, tools = read_lines(LABELS / "single_edits.jsonl.xz"), Toolkit(AttackOptions())
+    for name in sorted({label["set"] for label in labels}):
+        rater = Rater([*texts_of(data, name).values()][:300], tools.language_model, None)
+        own = [label for label in labels if label["set"] == name]
+        found: list[tuple[str, Sequence[Edit], bool]] = [
+            (place.text, swap_edits(place, other), accepted)
+            for place, verdicts in labelled_places(data, (one for one in own if "span" in one))
+            for other, accepted in verdicts.items()
+            if any(one.text == other for one in place.synonyms)
+        ]
+        for label in (one for one in own if "rewording" in one):
+            for edit in rewordings(text := labelled_text(data, label), rater.kind_of_text):
+                if text_key(repr((edit.start, edit.end, edit.replacement))) == label["rewording"]:
+                    found.append((text, [edit], label["accepted"]))
+        gathered = rater.evidence([(text, edits) for text, edits, _ in found])
+        for evidence, (*_, accepted) in zip(gathered, found, strict=True):
+            level = f"{EARLIER} of {evidence.changes[0].name} in {rater.kind_of_text}"
+            evidence = replace(evidence, whole={level: 1.0})
+            yield Judged(rater.kind_of_text, evidence, {"everyday": float(accepted)})
+
+
+def fit(judged: Sequence[Judged], threat: Threat) -> dict[str, float]:
+    """The likeliest weights for the formula of `rating_of`, with a normal prior on each."""
+    starts = {name: both[THREATS.index(threat)] for name, both in STARTS.items()}
+    judged = [one for one in judged if threat in one.real]
+    if not judged:
+        return starts
+    changes = [(at, c.features) for at, one in enumerate(judged) for c in one.evidence.changes]
+    owners, real = np.array([at for at, _ in changes]), np.array([o.real[threat] for o in judged])
+    columns = DictVectorizer()
+    rows = columns.fit_transform([f for _, f in changes] + [one.evidence.whole for one in judged])
+    of_changes, of_wholes, names = (
+        rows[: len(changes)],
+        rows[len(changes) :],
+        columns.feature_names_,
+    )
+    means = np.array([starts.get(name, 0.0) for name in names])
+    spreads = np.array([SPREADS[name.count("|")] for name in names])
+
+    def loss(moves: np.ndarray) -> tuple[float, np.ndarray]:
+        weights = means + spreads * moves
+        each = of_changes @ weights
+        logs = np.bincount(owners, log_expit(each), len(real))
+        odds = logs - np.log(-np.expm1(logs)) + of_wholes @ weights
+        errors = expit(odds) - real
+        slopes = of_changes.T @ ((errors / -np.expm1(logs))[owners] * expit(-each))
+        misfit = -real @ log_expit(odds) - (1 - real) @ log_expit(-odds)
+        return misfit + moves @ moves / 2, spreads * (slopes + of_wholes.T @ errors) + moves
+
+    fitted = means + spreads * minimize(loss, 0 * means, jac=True, method="L-BFGS-B").x
+    weights = starts | dict(zip(names, fitted.round(2).tolist(), strict=True))
+    return {name: one for name, one in weights.items() if abs(one) >= 0.03}
+
+
+def fitted_weights(data: Path) -> dict[str, Any]:
+    judged = list(single_edits(data))
+    weights = {threat: fit(judged, threat) for threat in THREATS}
+    print({k: v for k, v in weights["everyday"].items() if "|" not in k})
+    kept = {t: {k: v for k, v in w.items() if EARLIER not in k} for t, w in weights.items()}
+    return {**kept, "doubt": [0.9, 0.6]}
