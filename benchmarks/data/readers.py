@@ -123,11 +123,14 @@ def clinc(file: Path) -> Rows:
         yield {"text": text, "label": intent}
 
 
-def goemotions(table: Path) -> Rows:
-    """Each comment, with the numbers of its emotions."""
+def orcas(table: Path) -> bytes:
+    """Each query with its intent, once."""
     with table.open(encoding="utf-8", newline="") as file:
-        for text, emotions, _ in csv.reader(file, delimiter="\t"):
-            yield {"text": text.strip(), "label": emotions}
+        intents = {
+            row["query"]: row["label_manual"] for row in csv.DictReader(file, delimiter="\t")
+        }
+    lines = (json.dumps({"text": text, "label": label}) + "\n" for text, label in intents.items())
+    return "".join(lines).encode()
 
 
 def sms(archive: Path) -> Rows:

@@ -96,6 +96,14 @@ def _sib200(code: str, language: str, part: str) -> RowsFile:
     return RowsFile(f"data/sib200/{code}_{part}.jsonl.gz", named, readers.sib200)
 
 
+def _penha(sheet: int, sha256: str) -> WholeFile:
+    commit = "7904ecb56556c22aa0ffeaf2f3b9ca581273c848"
+    path = f"anotations/automatic_query_variations_anotation%20-%20{sheet}.csv"
+    source = _github("Guzpenha/query_variation_generators", commit, path)
+    name = f"penha-{sheet}.csv"
+    return WholeFile(f"data/votes/{name}", replace(source, name=name), sha256)
+
+
 def _words(vectors: bytes) -> bytes:
     return b"\n".join(line.partition(b" ")[0] for line in vectors.splitlines())
 
@@ -107,7 +115,8 @@ def _votes(rows: bytes) -> bytes:
 
 _BANKING = "57ec275d8078af65b7731c2a98be812d844a6d6b"
 _CLINC = "828f8093932c8fe6ca7936c3d2e52903b1c523de"
-_EMOTIONS = "2adf640a14f11025ae5a9d0ec493b78530d276d3"
+_ORCAS = "6aa980385c016013ee16c80f35c13781aabae6ec"
+_PROLEX = "f54ba0fba30b26d44b585521b7fcbac37c3d3b0d"
 _SIB_LANGUAGES = {"de": "deu_Latn", "es": "spa_Latn", "fr": "fra_Latn", "zh": "zho_Hans"}
 _ISOT = "https://onlineacademiccommunity.uvic.ca/isot/wp-content/uploads/sites/7295/2023/03"
 
@@ -159,15 +168,30 @@ SETS: dict[str, Sequence[RowsFile | WholeFile]] = {
             readers.clinc,
         )
     ],
-    "goemotions": [
-        RowsFile(
-            "data/goemotions/train.jsonl.gz",
-            replace(
-                _github("google-research/google-research", _EMOTIONS, "goemotions/data/train.tsv"),
-                name="goemotions-train.tsv",
-            ),
-            readers.goemotions,
+    "orcas": [
+        WholeFile(
+            "data/orcas/queries.jsonl.gz",
+            _github("ProjectDossier/intents_labelling", _ORCAS, "data/test/orcas_test.tsv"),
+            "7ace729fa139d4b1",
+            readers.orcas,
         )
+    ],
+    "votes": [
+        WholeFile(
+            "data/votes/prolex.csv",
+            _github("BillyZhang24kobe/LS_Proficiency", _PROLEX, "data/test/ProLex_v1.0_test.csv"),
+            "04cf4771989e14a6",
+        ),
+        WholeFile(
+            "data/votes/incrediblae.csv",
+            _github(
+                "GateNLP/CLEF2024_InCrediblAE_Manual_Evaluation_Dataset",
+                "3da71eff0f88b5fd1fd8e6908c382424ac73fbcf",
+                "InCrediblAE_Manual_Evaluation_Dataset.csv",
+            ),
+            "19a62518eeac6f30",
+        ),
+        *map(_penha, range(3), ("c2de0cf7e32783fb", "d1344e60d4347911", "b74ca1ad96be37c9")),
     ],
     "sms": _split_here(
         "sms_spam/",

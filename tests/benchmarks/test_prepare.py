@@ -77,10 +77,6 @@ STAND_INS = {
         json.dumps({"train": [["set an alarm", "alarm"]], "test": [["wake me", "alarm"]]}),
         labelled(("set an alarm", "alarm")),
     ),
-    "goemotions": (
-        '"So ""kind"" of you "\t0,15\tabc\nNo.\t10\tabd\n',
-        labelled(('So "kind" of you', "0,15")),
-    ),
     "sms": (
         {"SMSSpamCollection": "spam\tCall 5550100123 by 9\nham\tOk\n"},
         labelled(("Call 0000000000 by 9", "spam")),
