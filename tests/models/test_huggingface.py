@@ -5,6 +5,8 @@ import pytest
 
 from lexaudit.core.errors import InputError
 from lexaudit.models.adapters.huggingface import HuggingFaceClassifier
+from lexaudit.models.load import load_classifier
+from lexaudit.models.pretrained import on_device
 from tests.attack.toy import answers_of
 
 
@@ -37,6 +39,9 @@ def test_a_model_with_no_trained_head_is_refused():
         ({"model_type": "own", "auto_map": {"AutoConfig": "own.Config"}}, "no code of its own"),
         ({"attn_implementation": "someone/kernel"}, "does not follow"),
         ({"transformers_weights": "../other.safetensors"}, "does not follow"),
+        ({"text_config": {"attn_implementation": {"": "someone/kernel"}}}, "does not follow"),
+        ({"configuration_files": ["config.4.0.0.json"]}, "transformers_weights"),
+        ({"configuration_files": ["config.99.0.0.json"]}, "config.99.0.0.json"),
     ],
 )
 def test_a_folder_cannot_make_the_loader_run_or_fetch_anything(
@@ -48,10 +53,30 @@ def test_a_folder_cannot_make_the_loader_run_or_fetch_anything(
     (tmp_path / "model.safetensors").touch()
     original = json.loads(source.path("config.json").read_text())
     (tmp_path / "config.json").write_text(json.dumps({**original, **config}))
+    (tmp_path / "config.4.0.0.json").write_text('{"transformers_weights": "other.safetensors"}')
     (tmp_path / "own.py").write_text(f"open({str(tmp_path / 'ran')!r}, 'w')")
     with pytest.raises(InputError, match=message):
         HuggingFaceClassifier.load(str(tmp_path))
     assert not (tmp_path / "ran").exists()
+
+
+@pytest.mark.parametrize(
+    ("files", "message"),
+    [
+        (["config.json", "model.safetensors", "model_head.pkl"], "(?s)SetFit.*predict_proba"),
+        (["adapter_config.json", "adapter_model.safetensors"], "(?s)adapter.*merge_and_unload"),
+    ],
+)
+def test_a_model_in_another_form_is_named_with_a_way_to_test_it(tmp_path, files, message):
+    for file in files:
+        (tmp_path / file).write_text("{}")
+    with pytest.raises(InputError, match=message):
+        load_classifier(tmp_path)
+
+
+def test_a_device_that_is_not_there_is_named(sentiment_model):
+    with pytest.raises(InputError, match="change --device"):
+        on_device(sentiment_model.model, "cuda:99")
 
 
 def test_a_tokenizer_setting_cannot_lead_out_of_the_folder(sentiment_model, tmp_path):

@@ -5,8 +5,9 @@ import json
 from collections.abc import Iterable
 from typing import Any
 
-from lexaudit.core.errors import InputError, first_line
+from lexaudit.core.errors import IncompleteError, InputError, RecipeError, first_line
 from lexaudit.core.source import Source
+from lexaudit.tokenizer.model_config import hub_kernels, read_model_configs
 from lexaudit.tokenizer.stock import load_tokenizer, quiet_transformers, settings_files
 
 __all__ = ["best_device", "files_hash", "load_pretrained", "load_tokenizer", "weights_hash"]
@@ -17,8 +18,6 @@ _WEIGHTS = (
     "pytorch_model.bin",
     "pytorch_model.bin.index.json",
 )
-# These make the loader open a file or fetch a repository that the folder's author chose.
-_REDIRECTS = ("transformers_weights", "attn_implementation", "_attn_implementation")
 
 
 def best_device() -> str:
@@ -29,10 +28,62 @@ def best_device() -> str:
     return "mps" if torch.backends.mps.is_available() else "cpu"
 
 
+def on_device(network: Any, device: str | None) -> Any:
+    try:
+        return network.to(device or best_device())
+    except (RuntimeError, AssertionError, ImportError) as error:
+        raise InputError(
+            f"The device {device or best_device()} cannot be used ({first_line(error)}); change "
+            "--device."
+        ) from error
+
+
+def refuse_parts_of_models(source: Source) -> None:
+    """Name a trained model that is saved in a form that lexaudit does not open."""
+    if {"model_head.pkl", "config_setfit.json"} & set(source.files):
+        raise RecipeError(
+            f"{source.name} is a SetFit model, whose model_head.pkl runs code when it is loaded. "
+            "If you trust it, save these lines as model.py, and give model.py:predict as the "
+            "model, with --labels for its classes in order:",
+            "from setfit import SetFitModel",
+            f"model = SetFitModel.from_pretrained({source.name!r})",
+            "predict = lambda texts: model.predict_proba(texts).tolist()",
+        )
+    if "adapter_config.json" in source.files:
+        raise RecipeError(
+            f"{source.name} holds a PEFT adapter, such as LoRA, and lexaudit does not follow it "
+            "to its base model. Merge the two with these lines, and give merged as the model:",
+            "from peft import AutoPeftModelForSequenceClassification as Adapted",
+            "from transformers import AutoTokenizer",
+            f"model = Adapted.from_pretrained({source.name!r})  # add num_labels=N if it is not 2",
+            "model.merge_and_unload().save_pretrained('merged')",
+            "AutoTokenizer.from_pretrained(model.config.name_or_path).save_pretrained('merged')",
+        )
+
+
+def model_config(source: Source) -> dict[str, Any]:
+    """The settings that the loader will take, unless any that it could take lead elsewhere."""
+    try:
+        configs = read_model_configs(source)
+    except IncompleteError as error:
+        raise InputError(str(error)) from None
+    for file, config in configs.items():
+        named = [key for key, _ in hub_kernels(config)]
+        named += ["transformers_weights"] * ("transformers_weights" in config)
+        named += ["configuration_files"] * (file not in settings_files(source))
+        if named:
+            raise InputError(
+                f"{source.name} sends the loader elsewhere through {named[0]}, which lexaudit "
+                "does not follow; save the model on its own with save_pretrained."
+            )
+    return next(iter(configs.values()), {})
+
+
 def weight_files(source: Source) -> list[str]:
     """The files that `transformers` takes the weights from."""
     first = next((file for file in _WEIGHTS if file in source.files), None)
     if first is None or "config.json" not in source.files:
+        refuse_parts_of_models(source)
         raise InputError(
             f"{source.name} has no config.json with model.safetensors or pytorch_model.bin; "
             "give a complete Hugging Face model."
@@ -86,7 +137,10 @@ def load_pretrained(
     """
     transformers = quiet_transformers()
     folder = source.fetch([*weight_files(source), *settings_files(source)])
-    _refuse_redirects(source)
+    model_config(source)
+    # A SetFit model's body is a sound encoder, but its head is not among these weights.
+    if trained or "adapter_config.json" in source.files:
+        refuse_parts_of_models(source)
     tokenizer = load_tokenizer(source)
     try:
         model, loading = getattr(transformers, auto_class).from_pretrained(
@@ -97,7 +151,6 @@ def load_pretrained(
             output_loading_info=True,
             **kwargs,
         )
-        model = model.to(device or best_device()).eval()
     except Exception as error:
         raise InputError(
             f"{source.name} cannot be loaded ({first_line(error)}); "
@@ -108,20 +161,7 @@ def load_pretrained(
             f"{source.name} is not trained for this task (it has no weights for "
             f"{min(loading['missing_keys'])}); give a model that was fine-tuned for it."
         )
-    return model, tokenizer
-
-
-def _refuse_redirects(source: Source) -> None:
-    config = read_object(source, "config.json")
-    builtin = (None, "eager", "sdpa", "flex_attention", "flash_attention_2")
-    named = [key for key in _REDIRECTS if config.get(key) not in builtin]
-    if "adapter_config.json" in source.files:
-        named.append("adapter_config.json")
-    if named:
-        raise InputError(
-            f"{source.name} sends the loader elsewhere through {named[0]}, which lexaudit does "
-            "not follow; save the merged model on its own with save_pretrained."
-        )
+    return on_device(model, device).eval(), tokenizer
 
 
 def read_object(source: Source, file: str) -> dict[str, Any]:
