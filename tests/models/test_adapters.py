@@ -240,3 +240,30 @@ def test_the_top_scores_of_one_choice_are_taken_however_rounded(weights, top, pl
     scores = {f"c{at}": round(weight / sum(weights), places) for at, weight in enumerate(weights)}
     best = dict(sorted(scores.items(), key=lambda pair: -pair[1])[:top])
     assert answer([best], labels=tuple(scores) if named else None).probabilities == best
+
+
+@pytest.mark.parametrize("final", ["logistic", "neighbours", "tree neighbours", "svm", "forest"])
+def test_using_a_scikit_learn_pipeline_leaves_its_hash(final):
+    import pickle
+
+    from sklearn import decomposition, ensemble, linear_model, neighbors, svm
+    from sklearn.feature_extraction.text import TfidfVectorizer
+    from sklearn.pipeline import make_pipeline
+
+    steps = {
+        "logistic": [linear_model.LogisticRegression()],
+        "neighbours": [neighbors.KNeighborsClassifier(1)],
+        "tree neighbours": [decomposition.TruncatedSVD(), neighbors.KNeighborsClassifier(1)],
+        "svm": [svm.SVC()],
+        "forest": [ensemble.RandomForestClassifier(3)],
+    }[final]
+    texts, labels = ["good film", "bad film", "fine plot", "dull plot"] * 2, ["pos", "neg"] * 4
+    pipeline = make_pipeline(TfidfVectorizer(stop_words=["the"]), *steps).fit(texts, labels)
+    saved = pickle.dumps(pipeline)
+    model = load_classifier(pipeline)
+    hashes = {model.fingerprint()}
+    model.predict(texts)
+    hashes |= {model.fingerprint(), load_classifier(pickle.loads(saved)).fingerprint()}
+    assert len(hashes) == 1
+    pipeline.fit(texts, labels[::-1])
+    assert model.fingerprint() not in hashes

@@ -7,6 +7,8 @@ from pickle import PicklingError
 from typing import Any
 
 import numpy as np
+from joblib.hashing import NumpyHasher
+from scipy.sparse import issparse
 
 from lexaudit.core.errors import InputError
 from lexaudit.models.adapters.answers import AnswerReader
@@ -79,12 +81,30 @@ class ScikitClassifier(Classifier):
         return None
 
     def fingerprint(self) -> str | None:
-        import joblib
-
         try:
-            return hashlib.sha256(joblib.hash(self._estimator, "sha1").encode()).hexdigest()
-        except (PicklingError, TypeError, AttributeError):
+            return hashlib.sha256(_Hasher("sha1").hash(self._estimator).encode()).hexdigest()
+        except (PicklingError, TypeError, AttributeError, RecursionError):
             return None
+
+
+class _Hasher(NumpyHasher):  # type: ignore[misc]
+    """joblib's hash of an estimator, less what changes when it is only used."""
+
+    def memoize(self, obj: Any) -> None:
+        """Equal parts hash alike, whether or not they are one object."""
+
+    def save(self, obj: Any) -> None:
+        if isinstance(obj, dict) and "_stop_words_id" in obj:
+            obj = {key: value for key, value in obj.items() if key != "_stop_words_id"}
+        elif isinstance(obj, np.ndarray) and not obj.dtype.hasobject:
+            # joblib would hash how it lies in memory too, which saving and loading changes.
+            obj = obj.dtype.str, obj.shape, hashlib.sha256(obj.tobytes()).digest()
+        elif issparse(obj):
+            rows = obj.tocsr().sorted_indices()
+            obj = rows.shape, rows.data, rows.indices, rows.indptr
+        elif type(obj).__name__ in ("KDTree", "BallTree"):
+            obj = np.asarray(obj.data)
+        super().save(obj)
 
 
 def _call(method: Callable[[Any], Any], features: Any) -> Any:
