@@ -149,6 +149,16 @@ def test_a_bare_number_is_never_taken_for_a_place(table):
     assert outcomes(lexaudit.replay(lambda texts: [1] * len(texts), flips))[0] == "now wrong"
 
 
+def test_a_mistyped_label_is_named_and_not_called_wrong(table):
+    def bare(texts):
+        return [Toy().answer(text).label for text in texts]
+
+    flips = table("good film,fine film,postive", "bad film,poor film,negative")
+    for model in (bare, Toy()):
+        with pytest.raises(InputError, match="postive"):
+            lexaudit.replay(model, flips)
+
+
 def test_the_report_s_labels_hold_but_hide_no_other_classes(attack):
     rows = [(text, label[0]) for text, label in ROWS]
     names = {"labels": "negative,positive", "label_map": {"n": "negative", "p": "positive"}}

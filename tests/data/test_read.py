@@ -365,3 +365,18 @@ def test_utf_16_needs_no_byte_order_mark(tmp_path):
         assert read_text(path, named) == text
     with pytest.raises(InputError, match="utf-16-be"):
         read_text(path, "utf-16")
+
+
+@pytest.mark.parametrize("name", ["rows.csv", "rows.txt"])
+@pytest.mark.parametrize("around", ["{}", "```csv\n{}```", "Here it is:\n\n~~~\r\n{}~~~\n\n"])
+@pytest.mark.parametrize(
+    "table",
+    [
+        'text,label\n"Good, a | b",pos\nBad,neg\n',
+        "| text | label |\n| :--- | --- |\n| Good, a \\| b | pos |\n| Bad | neg |\n",
+    ],
+)
+def test_a_table_pasted_from_markdown_reads_as_a_clean_one(tmp_path, name, around, table):
+    (tmp_path / name).write_text(around.format(table))
+    rows = read_rows(tmp_path / name, DataOptions())
+    assert [(row.text, row.label) for row in rows] == [("Good, a | b", "pos"), ("Bad", "neg")]

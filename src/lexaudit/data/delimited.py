@@ -11,15 +11,16 @@ from pathlib import Path
 from lexaudit.core.errors import InputError
 from lexaudit.data.options import TableOptions
 from lexaudit.data.table import HEADER_SEARCH_ROWS, Table, find_header, is_blank, table_of_grid
-from lexaudit.data.text_files import MAX_BYTES, read_text, split_lines
+from lexaudit.data.text_files import MAX_BYTES, read_unfenced, split_lines
 
 _SEPARATORS = ",;\t|"
 _NO_SEPARATOR = "\x1f"
+_MARKDOWN_RULE = re.compile(r"\|?(?: *:?-+:? *\|)+(?: *:?-+:? *)?")
 
 
 def read_delimited(path: Path, options: TableOptions, known: Collection[str], usual: str) -> Table:
     """`usual` is the separator that the file's name suggests."""
-    text = read_text(path, options.encoding)
+    text = read_unfenced(path, options.encoding)
     return table_of_delimited(path, text, options.separator, options.header, known, usual)
 
 
@@ -47,6 +48,8 @@ def table_of_delimited(
     if re.match(r"[^\r\n]*\r", text):
         # Windows line ends reach into multi-line cells too.
         text = re.sub(r"\r\n?", "\n", text)
+    if given in (None, "|") and any(map(_MARKDOWN_RULE.fullmatch, islice(split_lines(text), 1, 4))):
+        return table_of_grid(str(path), _markdown_rows(text), known, header)
     if hint := re.match(r"sep=(.)\n", text):
         usual, text = hint[1], text[hint.end() :]
     separator = {"tab": "\t", "\\t": "\t", "none": _NO_SEPARATOR}.get(given or "", given)
@@ -63,6 +66,13 @@ def table_of_delimited(
     else:
         grid = _parse(path, text, separator, _is_padded(text, separator, known))
     return table_of_grid(str(path), grid, known, header)
+
+
+def _markdown_rows(text: str) -> Iterator[list[str]]:
+    for line in map(str.strip, split_lines(text)):
+        if not _MARKDOWN_RULE.fullmatch(line):
+            cells = re.split(r"(?<!\\)\|", line.removeprefix("|"))
+            yield [cell.strip(" \t").replace("\\|", "|") for cell in cells]
 
 
 def _top(text: str, separator: str) -> list[list[str]]:

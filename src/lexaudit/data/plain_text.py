@@ -12,7 +12,7 @@ from lexaudit.data.json_files import is_json, table_of_json
 from lexaudit.data.labels import is_usual_label, label_key
 from lexaudit.data.options import TableOptions
 from lexaudit.data.table import Line, Table, table_of_records
-from lexaudit.data.text_files import read_text, split_lines
+from lexaudit.data.text_files import read_unfenced, split_lines
 
 _LINES_JUDGED = 1000
 _FASTTEXT_LABEL = re.compile(r"(?<!\S)__label__(\S+)[ \t]*")
@@ -28,7 +28,7 @@ _SEPARATORS = {
 
 def read_plain(path: Path, options: TableOptions, known: Collection[str]) -> Table:
     """A label left inside its text would be edited like any word, so none may pass for text."""
-    text = read_text(path, options.encoding)
+    text = read_unfenced(path, options.encoding)
     top = [line.strip() for line in islice(split_lines(text), _LINES_JUDGED)]
     if is_json(text):
         return table_of_json(path, text, options, known)

@@ -11,6 +11,7 @@ from lexaudit.core.errors import InputError, first_line
 from lexaudit.data.table import Line, Table
 
 MAX_BYTES = 512 * 2**20
+_FENCED = re.compile(r"\s*(?:[^\r\n]*:\s*\n)?(```+|~~~+)[\w ]*\r?\n")
 
 
 def read_bytes(path: Path) -> bytes:
@@ -52,6 +53,16 @@ def read_text(path: Path, encoding: str, or_utf8: bool = False) -> str:
             f"{path} is UTF-8 text, not {encoding}; leave --encoding out, and save any other file "
             "as UTF-8 too."
         )
+    return text
+
+
+def read_unfenced(path: Path, encoding: str) -> str:
+    """A table's text, without the Markdown fence that comes with one pasted from a chat or page."""
+    text = read_text(path, encoding)
+    if opening := _FENCED.match(text):
+        inside, fence, after = text[opening.end() :].rpartition(f"\n{opening[1]}")
+        if fence and not after.strip():
+            return inside + "\n"
     return text
 
 

@@ -98,7 +98,11 @@ class Referee:
         elif model.labels or model.flag_at or names_every_class(answers[0]):
             self._classes = self._matched(classes, self.decision.labels)
         else:
-            self._classes = self._matched_to_some(classes)
+            typed = {one.label for one in chosen if one.flipped_to is None}
+            found = {
+                name for one in chosen if one.flipped_to for name in (one.label, one.flipped_to)
+            }
+            self._classes = self._matched_to_some(classes, typed - found)
         self._flags = self._matched(watched, [*self.decision.thresholds])
 
     def restated(self, flip: KnownFlip) -> tuple[KnownFlip, Decision]:
@@ -137,13 +141,21 @@ class Referee:
         except InputError:
             raise self._mismatch(names, own) from None
 
-    def _matched_to_some(self, names: Sequence[str]) -> dict[str, str]:
+    def _matched_to_some(self, names: Sequence[str], typed: set[str]) -> dict[str, str]:
         """A model that gives bare labels may have classes that it gave for none of these texts."""
         wanted = {name: _renamed(name, self._label_map) for name in names}
         keys = class_keys([*wanted.values(), *self.decision.labels])
         own = {keys[label]: label for label in self.decision.labels}
         if own.keys().isdisjoint(keys[one] for one in wanted.values()):
             raise self._mismatch(names, self.decision.labels)
+        # A model that says 1 plainly has a class 0.
+        known = {*own, "0", "1"} if own.keys() <= {"0", "1"} else own
+        if unseen := sorted(name for name in typed if keys[wanted[name]] not in known):
+            raise InputError(
+                f"The flips have the label '{unseen[0][:60]}', which {self._model.name} gave to no "
+                f"text (it gave {listed(self.decision.labels)}); mend its spelling or, if it is "
+                "right, name all the classes with --labels."
+            )
         return {name: own.get(keys[one], one) for name, one in wanted.items()}
 
     def _mismatch(self, names: Sequence[str], own: Sequence[str]) -> InputError:
