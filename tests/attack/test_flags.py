@@ -179,13 +179,13 @@ def test_the_gate_takes_either_direction(attack, limit, failed):
     model = moderator({"rude": SOUND["rude"], "hype": WEAK["hype"]})
     report = attack(model, flag_at=0.5, max_flip_rate={limit: 0.3})
     assert report.exit_code == failed
-    assert ("raised a false alarm" in " ".join(report.gate.failures)) == failed
+    assert ("raise a false alarm" in " ".join(report.gate.failures)) == failed
 
 
 @pytest.mark.parametrize(
     ("weights", "rows", "limit", "gap"),
     [
-        (SOUND, ROWS, "evasions=0.1", "takes 30 rows with a flag"),
+        (SOUND, ROWS, "evasions=0.1", "23 more such rows"),
         (SOUND, ROWS, "evasions:hype=0.3", "No rows with the flag 'hype'"),
         (SOUND, ROWS, "false-alarms:rude=0.3", "name only that one with --flag-at"),
         (SOUND, ROWS, "false-alarms:hype=0.3", "'hype' much the same score"),
@@ -232,7 +232,7 @@ def test_review_recounts_flags_from_the_stored_rows(attack, tmp_path):
     line = json.loads((out / "examples.jsonl").read_text().splitlines()[0])
     assert (line["flags"], line["evaded"]) == (["rude"], ["rude"])
     report = lexaudit.review(out, [{"index": at, "verdict": "reject"} for at in range(6)])
-    assert (report.exit_code, counts(report.attack.flags)) == (0, [(6, 12), (12, 12)])
+    assert (report.exit_code, counts(report.attack.flags)) == (3, [(6, 12), (12, 12)])
 
 
 @pytest.mark.parametrize("method", [name for name in METHODS if name != "paraphrase"])

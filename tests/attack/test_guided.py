@@ -2,6 +2,7 @@ import re
 
 import numpy as np
 import pytest
+from lexaudit.judge.rating.reader import StrictReader
 
 import lexaudit
 from lexaudit.attack.methods.contract import Task
@@ -18,9 +19,8 @@ from lexaudit.core.edits import Edit, apply_edits
 from lexaudit.core.errors import IncompleteError, InputError
 from lexaudit.core.run_log import RunLog
 from lexaudit.judge.entailment import Entailment
-from lexaudit.lexicon.places import editable_places, edits_for
-from lexaudit.judge.rating.reader import StrictReader
 from lexaudit.lexicon import thesaurus
+from lexaudit.lexicon.places import editable_places, edits_for
 from lexaudit.lexicon.reserve import reserved_substitutes
 from lexaudit.lexicon.rewording.framing import frames, phrase_of
 from lexaudit.lexicon.substitutes import readings, synonyms

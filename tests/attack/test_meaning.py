@@ -1,4 +1,4 @@
-from lexaudit.attack.options import DEFAULT_MEANING_MODEL
+from lexaudit.judge.options import DEFAULT_MEANING_MODEL
 from tests.attack.toy import Toy, attack_toy
 
 

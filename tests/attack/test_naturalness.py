@@ -1,6 +1,6 @@
 import pytest
 
-from lexaudit.attack.methods.options import DEFAULT_FLUENCY_MODEL
+from lexaudit.judge.options import DEFAULT_FLUENCY_MODEL
 from lexaudit.judge.rating import naturalness
 from lexaudit.lexicon.places import editable_places
 from lexaudit.lexicon.words import find_words

@@ -92,26 +92,27 @@ def test_a_report_of_version_1_gives_every_method_s_counted_flips(alone, tmp_pat
 
 def test_marks_and_doubts_choose_the_flips():
     kinds = {
-        "counted": {},
-        "rejected": {"review": "reject"},
-        "doubtful": {"doubtful": True},
-        "accepted": {"meaning_kept": False, "review": "accept"},
-        "changed": {"meaning_kept": False},
+        "counted": {"chance": 0.6},
+        "rejected": {},
+        "doubtful": {"chance": 0.4},
+        "accepted": {"kept": False},
+        "changed": {"kept": False},
     }
     rows = [
-        flipped(at, f"good {name}", "good", "fine").model_copy(update=fields)
+        flipped(at, f"good {name}", "good", "fine", **fields)
         for at, (name, fields) in enumerate(kinds.items())
     ]
-    unreviewed = make_report([rows[1].model_copy(update={"review": None})])
+    marks = [{"index": 1, "verdict": "reject"}, {"index": 3, "verdict": "accept"}]
+    unreviewed, reviewed = make_report([rows[1]]), lexaudit.review(make_report(rows), marks)
 
     def replayed(**options):
-        replay = lexaudit.replay(Toy(), [unreviewed, make_report(rows)], **options)
+        replay = lexaudit.replay(Toy(), [unreviewed, reviewed], **options)
         return {one.flip.text[5:] for one in replay.flips}, replay.rejected, replay.doubtful
 
     assert replayed() == ({"counted", "accepted"}, 1, 1)
     assert replayed(doubtful=True) == ({"counted", "accepted", "doubtful"}, 1, 0)
     with pytest.raises(IncompleteError, match=r"no flip to replay.*--doubtful"):
-        lexaudit.replay(Toy(), make_report(rows[1:3]))
+        lexaudit.replay(Toy(), lexaudit.review(make_report(rows[1:3]), marks[:1]))
 
 
 def test_a_text_that_cannot_be_asked_is_no_pass(found):

@@ -5,13 +5,13 @@ import lzma
 import numpy as np
 import pytest
 import torch
+from lexaudit.judge.rating.reader import StrictReader, log_odds, swaps_at
+from lexaudit.judge.rating.stored import READER_FILE, stored_weights
 
 from benchmarks.common import text_key
 from lexaudit.attack.methods.guided.forecast import Expectation, Leanings
 from lexaudit.attack.profile.shadow import Shadow
 from lexaudit.lexicon.places import editable_places
-from lexaudit.judge.rating.reader import StrictReader, log_odds, swaps_at
-from lexaudit.judge.rating.stored import READER_FILE, stored_weights
 from lexaudit.lexicon.vectors import load_vectors
 from lexaudit.lexicon.words import find_words
 from scripts import fit_expectation, fit_naturalness, fit_reader

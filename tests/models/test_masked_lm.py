@@ -1,6 +1,6 @@
 import pytest
 
-from lexaudit.attack.methods.options import DEFAULT_FLUENCY_MODEL
+from lexaudit.judge.options import DEFAULT_FLUENCY_MODEL
 from lexaudit.models.helpers.masked_lm import Gap, load_masked_lm
 
 

@@ -8,6 +8,7 @@ from contextlib import closing
 from itertools import count
 
 import pytest
+from tests.attack.test_gate import LABELS, SOUND, both
 
 import lexaudit
 from lexaudit.attack.probes.noise import Noise
@@ -15,7 +16,6 @@ from lexaudit.core.errors import IncompleteError, InputError
 from lexaudit.core.rates import Rate
 from lexaudit.models.load import ModelOptions, load_classifier
 from lexaudit.report.formats.registry import render
-from tests.attack.test_gate import LABELS, SOUND, both
 from tests.attack.toy import WEIGHTS, Toy, toy_options
 from tests.models.loopback import completion, serve, written
 

@@ -1,27 +1,37 @@
 """Reports to render, built from the records alone."""
 
-from collections import Counter
-
 from lexaudit.core.attack_records import (
+    AttackSummary,
     Attempt,
     Curve,
     Example,
+    Flip,
+    Judgement,
+    JudgeSummary,
     MethodSummary,
     Queries,
-    Substitution,
     WordProfile,
 )
-from lexaudit.core.edits import Edit, apply_edits
+from lexaudit.core.edits import Edit, apply_edits, causes_of, sort_of
 from lexaudit.core.findings import Coverage, Finding, ScannedModel, Severity
+from lexaudit.core.marks import Marks
 from lexaudit.core.rates import Rate
 from lexaudit.core.report import Report
-from lexaudit.gate.limits import judged
-from lexaudit.gate.summary import leading, rates, summarise
+from lexaudit.gate.review import marked
+from lexaudit.gate.summary import leading
 
 HOSTILE = "</script><script>window.hit=1</script><img src=x onerror=window.hit=1> \x1b[2J\u202e"
 
 
-def flipped(index, text, old, new, before="pos", after="neg", kept=True, kind="word"):
+def judged(text, edits, chance):
+    """The fields that the runner and the judge give a flip."""
+    judgement = Judgement(chance=chance, source="rating", reason="a reason", sort=sort_of(edits))
+    causes = tuple(causes_of(text, edits))
+    return {"edits": edits, "judgement": judgement, "chance": chance, "causes_tried": causes}
+
+
+def flipped(index, text, old, new, before="pos", after="neg", kept=True, kind="word", chance=None):
+    """Unless it is given a `chance`, there is no doubt about it."""
     edits = (Edit(text.index(old), text.index(old) + len(old), new, kind),)
     return Example(
         index=index,
@@ -34,7 +44,7 @@ def flipped(index, text, old, new, before="pos", after="neg", kept=True, kind="w
         adversarial_prediction=after,
         adversarial_confidence=0.71,
         meaning_kept=kept,
-        edits=edits,
+        **judged(text, edits, float(kept is not False) if chance is None else chance),
         method="guided",
         queries=7,
         queries_to_flip=5,
@@ -66,7 +76,7 @@ def usual_examples():
         adversarial="It works. It came on Monday.",
         adversarial_prediction="neg",
         meaning_kept=True,
-        edits=(Edit(9, 9, " It came on Monday.", "sentence"),),
+        **judged("It works.", (Edit(9, 9, " It came on Monday.", "sentence"),), 1.0),
     )
     attempts = {"guided": Attempt(outcome="held"), "sentence": padding}
     answer = {"label": "pos", "prediction": "pos", "confidence": 0.9}
@@ -84,27 +94,25 @@ def make_report(examples=None, word="fine", checked=True, **fields):
     examples = usual_examples() if examples is None else examples
     swaps = [one.attempts["guided"] for one in examples if one.attempts]
     kept = [one for one in examples if one.counts and one.method == "guided"]
-    transitions = {}
-    for one in kept:
-        transitions.setdefault(one.prediction, Counter())[one.adversarial_prediction] += 1
     points = tuple((x, Rate.of(min(x - 1, len(kept)), len(swaps))) for x in (1, 2, 25))
     guided = MethodSummary(
         method="guided",
-        transitions=transitions,
-        substitutions=(Substitution(original=word, replacement="passable", flips=1),),
         curves=(Curve(title="Flips by queries", x_label="queries", points=points),),
         notes=(f"A note on {word}.",),
-        **rates(swaps),
     )
-    added = [one.attempts["sentence"] for one in examples if "sentence" in one.attempts]
-    methods = guided, MethodSummary(method="sentence", unasked=True, **rates(added))
+    methods = guided, MethodSummary(method="sentence", unasked=True)
     profile = WordProfile(
         top_words={"neg": (("dull", 4.5), ("slow", 2.0)), "pos": ((word, 3.0),)},
         sum_agreement=Rate.of(4, 5),
         shadow_correlation=0.61,
     )
-    labels = tuple(sorted({"neg", "pos", *transitions}))
-    attack = summarise(examples, labels, methods, checked, profile)
+    attack = AttackSummary(
+        labels=tuple(sorted({"neg", "pos", *(one.prediction for one in kept)})),
+        methods=methods,
+        meaning_checked=checked,
+        profile=profile,
+        judge=JudgeSummary(rating="a rating", run_spread=1.0, sort_spread=0.5),
+    )
     usual = {
         "command": "audit",
         "model": "acme/reviews",
@@ -113,7 +121,7 @@ def make_report(examples=None, word="fine", checked=True, **fields):
         "queries": Queries(profile=1000, examples=40, total=1042, retried=2),
         "examples": tuple(examples),
     }
-    return judged(Report(**usual | fields))
+    return marked(Report(**usual | fields), Marks())
 
 
 def hostile_report():
@@ -137,6 +145,8 @@ def report_of(kinds, **fields):
     for at, kind in enumerate(kinds):
         label, other = ("neg", "pos") if at % 2 else ("pos", "neg")
         row = flipped(at, f"fine {at}", "fine", "decent", label, other)
+        if kind != "f":
+            row = row.model_copy(update=dict(Flip()))
         changes = {
             "h": {"outcome": "held"},
             "w": {"outcome": "misclassified", "prediction": other, "method": None},

@@ -10,7 +10,6 @@ from markdown_it import MarkdownIt
 from lexaudit.core.attack_records import Example, MethodSummary
 from lexaudit.core.errors import InputError
 from lexaudit.core.findings import Coverage, Severity
-from lexaudit.gate.summary import rates
 from lexaudit.report.formats.markdown import render_markdown
 from lexaudit.report.formats.terminal import render_summary
 from lexaudit.report.page.render import render_html
@@ -83,7 +82,8 @@ def test_a_newer_or_damaged_report_is_refused(tmp_path, file, content, message):
     [
         (make_report(), "Flips found", 0),
         (make_report(HELD), "No flips found", 0),
-        (make_report(SOME, max_flip_rate=0.2), "Passed", 0),
+        (make_report(SOME, max_flip_rate=0.4), "Passed", 0),
+        (make_report(SOME, max_flip_rate=0.2), "Incomplete", 3),
         (make_report(SOME, max_flip_rate=0.1), "Failed", 1),
         (make_report(max_flip_rate=0.75), "Incomplete", 3),
         (make_report(HELD, findings=(finding(),)), "Failed", 1),
@@ -136,7 +136,7 @@ def test_an_unchecked_tokenizer_is_never_shown_as_clean(render, models):
 def test_without_the_meaning_check_no_flip_is_said_to_keep_its_meaning(render):
     report = make_report([flipped(0, "A fine film.", "fine", "poor", kept=None)], checked=False)
     text = words(render(report))
-    assert "not checked for meaning, flipped 1 of the 1" in text
+    assert "flip, by edits that nobody judged" in text
     assert "kept the meaning" not in text
 
 
@@ -206,7 +206,7 @@ def test_markdown_fits_a_pull_request_comment():
 @every_format
 def test_a_fallback_that_no_row_needed_is_not_shown(render):
     report = make_report()
-    idle = MethodSummary(method="characters", fallback=True, **rates(()))
+    idle = MethodSummary(method="characters", fallback=True)
     attack = report.attack.model_copy(update={"methods": (*report.attack.methods, idle)})
     assert render(report.model_copy(update={"attack": attack})) == render(report)
 

@@ -34,7 +34,7 @@ def audit(call: AuditCall) -> "Report":
     """
     from lexaudit.api.evaluation import evaluate, identity_of
     from lexaudit.api.run_folder import RunFolder
-    from lexaudit.core.attack_records import Judgement
+    from lexaudit.core.checks import Gate
 
     if call.data is None and (call.flip_limits or call.min_accuracy is not None):
         raise InputError("--max-flip-rate and --min-accuracy need rows; give --data FILE.")
@@ -46,7 +46,7 @@ def audit(call: AuditCall) -> "Report":
                 return evaluate("audit", call.model, call.data, call, folder, scanned)
             except LexauditError as error:
                 if scanned:
-                    stopped = Judgement(gaps=(f"The attack stopped. {error}",))
+                    stopped = Gate.of("the attack ran", gaps=[f"The attack stopped. {error}"])
                     error.report = scanned.model_copy(update={"command": "audit", "gate": stopped})
                     folder.keep_scan(error.report, resumable=not isinstance(error, InputError))
                 raise

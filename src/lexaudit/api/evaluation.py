@@ -1,6 +1,7 @@
 """What `attack` and `audit` share: from the user's arguments to a finished report."""
 
 import os
+from pathlib import Path
 from typing import Any, Literal
 
 from lexaudit.api.evaluation_options import EvaluationOptions
@@ -8,14 +9,17 @@ from lexaudit.api.identity import identity, rows_hash, settings_of
 from lexaudit.api.run_folder import RunFolder
 from lexaudit.attack.options import AttackOptions
 from lexaudit.core.errors import InputError
+from lexaudit.core.marks import Marks
 from lexaudit.core.options import Options
 from lexaudit.core.progress import say
 from lexaudit.core.report import Report
 from lexaudit.data.options import DataOptions
 from lexaudit.data.read import read_flag_rows, read_rows
-from lexaudit.gate.limits import class_limits, judged, with_limits
+from lexaudit.gate.limits import gated, limit_keys, with_limits
+from lexaudit.gate.review import marked
 from lexaudit.models.load import use_model
 from lexaudit.models.options import ModelOptions
+from lexaudit.report.store.folder import holds_marks, read_marks
 
 
 def evaluate(
@@ -29,12 +33,15 @@ def evaluate(
     """Attack the model, and report that together with an earlier scan of it."""
     from lexaudit.attack.runner.run import RunContext, run_attack
 
+    given_marks = _given_marks(options)
     with use_model(model, options.only(ModelOptions)) as classifier:
         if classifier.flag_at and not options.flag_at:
             say(
                 f"{classifier.name} is multi-label, so each label is flagged at a score of 0.5 or "
                 "more; --flag-at sets your own thresholds."
             )
+        filters = options.flag_at or (classifier.flag_at and options.limits_evasions)
+        options = options.with_threat(bool(filters))
         read = read_flag_rows if classifier.flag_at else read_rows
         rows = read(data, options, classifier.labels or ())
         if options.min_accuracy is not None and not any(row.label for row in rows):
@@ -63,7 +70,7 @@ def evaluate(
             options.encoding,
             auditing=command == "audit",
             log=folder.log,
-            on_decision=lambda decision: class_limits(
+            on_decision=lambda decision: limit_keys(
                 options, decision.labels, options.label_map, [*decision.thresholds]
             ),
             on_examples=folder.add_examples,
@@ -71,8 +78,28 @@ def evaluate(
         )
         run = run_attack(classifier, rows, options, context)
     results = {"attack": run.summary, "queries": run.queries, "examples": run.examples}
-    report = judged(with_limits(opening.model_copy(update=results), options))
+    report = with_limits(opening.model_copy(update=results), options)
+    if (marks := given_marks.with_later(folder.marks())) == Marks():
+        return folder.finish(gated(report), run.profile)
+    report = marked(report, marks)
+    assert report.attack
+    own = sum(bool(flip.review) for row in report.examples for _, flip in row.all_flips())
+    say(
+        f"Of {len(marks.verdicts):,} marks from review, {own:,} are on flips of this run, and "
+        f"{report.attack.correcting_marks:,} correct the chances of other flips."
+    )
     return folder.finish(report, run.profile)
+
+
+def _given_marks(options: EvaluationOptions) -> Marks:
+    if options.verdicts is None:
+        return Marks()
+    if not holds_marks(options.verdicts):
+        raise InputError(
+            f"--verdicts takes the review.json that `lexaudit review` writes, and "
+            f"{options.verdicts} is none; give a table of verdicts to that command first."
+        )
+    return read_marks(Path(options.verdicts).expanduser())
 
 
 def identity_of(opening: Report, options: EvaluationOptions) -> dict[str, Any]:

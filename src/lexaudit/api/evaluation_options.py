@@ -25,3 +25,7 @@ class EvaluationOptions(GateOptions, AttackOptions, DataOptions, ModelOptions):
         StrPath | None,
         Option("DIR", f"The report folder; by default {DEFAULT_FOLDER}.", shapes_results=False),
     ] = None
+    verdicts: Annotated[
+        StrPath | None,
+        Option("FILE", "An earlier review.json, to narrow the estimate.", shapes_results=False),
+    ] = None

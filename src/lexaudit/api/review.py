@@ -1,5 +1,7 @@
 """`lexaudit.review`."""
 
+from collections.abc import Sequence
+from contextlib import closing, nullcontext
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -9,37 +11,92 @@ from lexaudit.core.errors import InputError
 from lexaudit.core.options import Option, StrPath
 from lexaudit.data.options import Data, FileOptions, TableOptions
 from lexaudit.gate.options import GateOptions
+from lexaudit.judge.options import JudgeOptions
 
 if TYPE_CHECKING:
+    from lexaudit.core.marks import Marks
     from lexaudit.core.report import Report
 
 
 @dataclass(frozen=True)
-class ReviewCall(GateOptions, FileOptions):
-    report: Annotated[StrPath, Option("REPORT_DIR", "The --out of an attack.", argument=True)]
-    verdicts: Annotated[Data, Option("FILE", "A table of index and verdict: accept or reject.")]
+class ReviewCall(GateOptions, JudgeOptions, FileOptions):
+    report: Annotated[
+        "StrPath | Report", Option("REPORT_DIR", "The --out of an attack.", argument=True)
+    ]
+    verdicts: Annotated[
+        Data | None,
+        Option("FILE", "A table of index and verdict (accept or reject), or a review.json."),
+    ] = None
+    exclude: Annotated[
+        Sequence[str],
+        Option(
+            "CAUSE", "A cause that does not suit your task: its flips are not real.", repeats=True
+        ),
+    ] = ()
+    judge_again: Annotated[
+        bool, Option(None, "Give every flip its chance anew. The judge's options imply it.")
+    ] = False
 
 
 @verb(ReviewCall)
 def review(call: ReviewCall) -> "Report":
-    """Apply a person's marks to a report's flips, and judge the model again.
+    """Apply your marks, other limits or another judge to a report. The model is not needed.
 
-    The folder is rewritten. Its limits hold, unless others are given.
+    A report's folder is rewritten, and a `Report` in memory gives a new one. Its limits hold,
+    unless others are given.
     """
     from lexaudit.api.run_folder import locked
     from lexaudit.core.output import write_whole
-    from lexaudit.gate.limits import with_limits
-    from lexaudit.gate.review import marked, read_verdicts
-    from lexaudit.report.store.folder import MARKS_FILE, read_marks, read_report, write_report
+    from lexaudit.core.report import Report
+    from lexaudit.report.store.folder import (
+        MARKS_FILE,
+        read_marks,
+        read_report,
+        report_folder,
+        write_report,
+    )
 
-    folder = Path(call.report).expanduser()
-    if read_report(folder).attack is None:
-        raise InputError(f"{folder} holds a scan alone, which has no flips to review.")
+    if isinstance(call.report, Report):
+        return _reviewed(call.report, call.report.marks, call)
+    folder = report_folder(call.report)
+    if folder is None:
+        raise InputError(f"{call.report} is no report's folder; give the --out of an attack.")
     with locked(folder):
         report = read_report(folder)
-        reading = TableOptions(**vars(call.only(FileOptions)))
-        marks = read_verdicts(call.verdicts, reading, report, read_marks(folder))
-        report = marked(with_limits(report, call), marks)
-        write_whole(folder / MARKS_FILE, marks.model_dump_json(indent=2) + "\n")
+        report = _reviewed(report, report.marks.with_later(read_marks(folder)), call)
+        write_whole(folder / MARKS_FILE, report.marks.model_dump_json(indent=2) + "\n")
         write_report(report, folder)
     return report
+
+
+def _reviewed(report: "Report", marks: "Marks", call: ReviewCall) -> "Report":
+    from lexaudit.core.marks import Marks
+    from lexaudit.gate.limits import with_limits
+    from lexaudit.gate.review import marked
+    from lexaudit.gate.verdict_table import cause_named, read_verdicts
+    from lexaudit.report.store.folder import holds_marks, read_marks
+
+    if report.attack is None:
+        raise InputError("That report holds a scan alone, which has no flips to review.")
+    if holds_marks(call.verdicts):
+        marks = marks.with_later(read_marks(Path(str(call.verdicts)).expanduser()))
+    elif call.verdicts is not None:
+        reading = TableOptions(**vars(call.only(FileOptions)))
+        marks = read_verdicts(call.verdicts, reading, report.model_copy(update={"marks": marks}))
+    excluded = tuple(cause_named(name, report) for name in call.exclude)
+    report = with_limits(report, call)
+    if call.judge_again or call.only(JudgeOptions) != JudgeOptions():
+        report = _judged_again(report, call.only(JudgeOptions))
+    return marked(report, marks.with_later(Marks(excluded_causes=excluded)))
+
+
+def _judged_again(report: "Report", options: JudgeOptions) -> "Report":
+    from lexaudit.core.run_log import RunLog
+    from lexaudit.gate.review import judged_again
+    from lexaudit.judge.judge import JudgeTools
+    from lexaudit.judge.llm import Llm
+    from lexaudit.models.options import EndpointOptions
+
+    llm = Llm(options, EndpointOptions(), RunLog()) if options.llm else None
+    with closing(llm) if llm else nullcontext():
+        return judged_again(report, JudgeTools(options=options, llm=llm))

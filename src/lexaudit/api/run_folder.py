@@ -12,6 +12,7 @@ from lexaudit.api.evaluation_options import NumberedFolder
 from lexaudit.attack.profile.words import PROFILE_FILE, SavedProfile
 from lexaudit.core.attack_records import Example
 from lexaudit.core.errors import InputError, LexauditError
+from lexaudit.core.marks import Marks
 from lexaudit.core.options import StrPath
 from lexaudit.core.output import require_new_folder, write_whole
 from lexaudit.core.progress import say
@@ -83,15 +84,13 @@ class RunFolder(ExitStack):
                 self._examples_begun = True
             append_text(path, "".join(map(example_line, examples)))
 
+    def marks(self) -> Marks:
+        """Those of an earlier review of this folder."""
+        return read_marks(self._folder) if self._folder else Marks()
+
     def finish(self, report: Report, profile: SavedProfile | None = None) -> Report:
         if self._folder:
             self.log.append("reporting", True)
-            if (marks := read_marks(self._folder)).verdicts:
-                report = marked(report, marks)
-                applied = sum(
-                    bool(a.review) for row in report.examples for a in row.attempts.values()
-                )
-                say(f"Of {len(marks.verdicts):,} marks from review, {applied:,} apply to this run.")
             if profile:
                 write_whole(self._folder / PROFILE_FILE, profile.model_dump_json())
             write_report(report, self._folder)
@@ -169,7 +168,7 @@ def _clear_earlier(earlier: Path) -> None:
         return
     with suppress(InputError):
         old = read_report(earlier)
-        if old == marked(old, read_marks(earlier.parent)):
+        if old == marked(old, old.marks):
             for name in REPORT_FILES:
                 (earlier / name).unlink(missing_ok=True)
             _remove_if_empty(earlier)

@@ -1,23 +1,37 @@
 """What an attack reports: a record per row, and a summary per method."""
 
-from typing import Literal
+from collections.abc import Iterator, Sequence
+from typing import Literal, Self
 
 from lexaudit.core.edits import Edit
+from lexaudit.core.marks import Mark, flip_id
 from lexaudit.core.rates import Rate
 from lexaudit.core.record import Record
 
 Outcome = Literal["flipped", "held", "misclassified", "skipped"]
-Mark = Literal["accept", "reject"]
-Cause = Literal["untried", "model error", "own error", "noise", "unanswered", "other label"]
+SkipCause = Literal["untried", "model error", "own error", "noise", "unanswered", "other label"]
+Threat = Literal["everyday", "adversary"]
+Source = Literal["rating", "llm", "naturalness", "unchecked", "earlier version"]
 
+NO_ROWS = Rate.of(0, 0)
 CLEAR_SWING = 0.2
 """A difference in score that shows a model to tell two texts apart."""
 
 
-class Attempt(Record):
-    """One method's result on one row."""
+class Judgement(Record):
+    """What the judge made of a flip, before any person's mark."""
 
-    outcome: Outcome
+    chance: float
+    """That the flip is real. Exactly 0 or 1 where a rule decided, which leaves no doubt."""
+    source: Source
+    reason: str
+    sort: str
+    """Flips of one sort, such as word swaps, are misjudged in much the same way."""
+
+
+class Flip(Record):
+    """An edit that changed the model's decision."""
+
     adversarial: str | None = None
     adversarial_prediction: str | None = None
     adversarial_confidence: float | None = None
@@ -26,25 +40,55 @@ class Attempt(Record):
     """Under thresholds, the flags that the edit took away."""
     false_alarms: tuple[str, ...] = ()
     """And those that it raised."""
-    meaning_kept: bool | None = None
-    judged_by_llm: bool = False
-    """`meaning_kept` is the word of the `--llm` endpoint, as the row is not English."""
-    naturalness: float | None = None
-    """From 0 to 1, the chance that a strict reader accepts the flip, if the method rates that."""
-    doubtful: bool = False
-    """The naturalness is under the run's bar, so the flip is in the raw rate alone."""
-    resisted: bool = False
-    """Before this flip, the row held against edits that would have counted."""
+    kinds: tuple[str, ...] = ()
+    """For a decision that can go wrong in several ways, which of the row's `at_risk` this is."""
     edits: tuple[Edit, ...] = ()
-    queries: int = 0
+    chance: float | None = None
+    """That the flip is real, once all marks are allowed for."""
+    judgement: Judgement | None = None
+    meaning_kept: bool | None = None
+    naturalness: float | None = None
+    """The built-in rating's own chance."""
+    doubtful: bool = False
+    """It keeps the meaning, as far as is known, but probably reads too oddly to be real."""
+    review: Mark | None = None
+    """A person's verdict on the flip, which overrides the judge's."""
     queries_to_flip: int | None = None
     """The row's first prediction and this method's queries up to the reported kind of flip."""
     undone_by_cleaning: bool | None = None
     """For character edits: whether the flip is gone once `clean_text` has been over it."""
-    review: Mark | None = None
-    """A person's verdict on the flip, which overrides the automatic checks."""
+
+    @property
+    def counts(self) -> bool:
+        """Whether this is a flip that is likelier real than not."""
+        return (self.chance or 0.0) > 0.5
+
+    @property
+    def strength(self) -> tuple[bool, bool, float, int, str]:
+        """Sorts flips from the least convincing. Marks on other flips seldom change the order."""
+        judged = self.judgement.chance if self.judgement else 0.0
+        return self.counts, bool(self.chance), judged, -len(self.edits), self.adversarial or ""
+
+    @property
+    def has_typo(self) -> bool:
+        return any(edit.kind == "typo" for edit in self.edits)
+
+
+class Attempt(Flip):
+    """One method's result on one row, with its most convincing flip, if any."""
+
+    outcome: Outcome
+    other_flips: tuple[Flip, ...] = ()
+    causes_tried: tuple[str, ...] = ()
+    """The causes of all the edits that were sent."""
+    some_edits_held: bool = False
+    """Whether the row kept its decision under any of them."""
+    unread: int = 0
+    """Edits whose reply gave no decision. Any of them may have been a flip."""
+    queries: int = 0
     reason: str | None = None
-    cause: Cause | None = None
+    """Why the row was skipped."""
+    cause: SkipCause | None = None
     """The kind of `reason`, where the gate or the report counts such rows apart."""
 
     @property
@@ -52,32 +96,29 @@ class Attempt(Record):
         return self.outcome in ("flipped", "held")
 
     @property
-    def counts(self) -> bool:
-        """Whether this is a flip for the headline and the gate."""
-        if self.review:
-            return self.review == "accept"
-        return self.outcome == "flipped" and self.meaning_kept is not False and not self.doubtful
+    def flips(self) -> tuple[Flip, ...]:
+        return (self, *self.other_flips) if self.outcome == "flipped" else ()
 
     @property
-    def telling(self) -> bool:
-        """Whether this is evidence, of a flip or of none.
+    def rank(self) -> tuple[object, ...]:
+        """Sorts a row's attempts from an untried one up to the most convincing flip."""
+        return self.outcome == "flipped", self.strength, self.tried, self.cause != "untried"
 
-        An edit that changed the meaning ought to flip, and shows nothing unless sound ones did not.
-        """
-        return self.counts or self.outcome == "held" or self.resisted or bool(self.review)
+    def with_flips(self, flips: Sequence[Flip]) -> Self:
+        """The same attempt with these flips in place of its own."""
+        if not flips:
+            return self
+        ordered = sorted(flips, key=lambda one: one.strength, reverse=True)
+        first, *others = ({name: getattr(one, name) for name in _OF_A_FLIP} for one in ordered)
+        rest = tuple(Flip.model_construct(**one) for one in others)
+        return self.model_copy(update=first | {"outcome": "flipped", "other_flips": rest})
 
-    @property
-    def rank(self) -> tuple[bool, ...]:
-        """How telling it is. A counted flip comes first, an untried one last."""
-        return self.counts, self.outcome == "flipped", self.tried, self.cause != "untried"
 
-    @property
-    def has_typo(self) -> bool:
-        return any(edit.kind == "typo" for edit in self.edits)
+_OF_A_FLIP = tuple(Flip.__annotations__)
 
 
 class Example(Attempt):
-    """A line of examples.jsonl: the row's most telling attempt, with `queries` for all methods."""
+    """A line of examples.jsonl: the row's leading attempt, with `queries` for all methods."""
 
     index: int
     text: str
@@ -85,6 +126,8 @@ class Example(Attempt):
     label: str | None = None
     prediction: str | None = None
     confidence: float | None = None
+    margin: float | None = None
+    """How far the unedited row is from a flip, in log-odds. None without scores."""
     flags: tuple[str, ...] | None = None
     """Under thresholds, the labels that the model flags before any edit."""
     scores: dict[str, float] | None = None
@@ -92,19 +135,35 @@ class Example(Attempt):
     """The label that the searches aimed to take away or to raise."""
     true_flags: dict[str, bool] | None = None
     """What the data says, for the labels of which it says something."""
+    at_risk: tuple[str, ...] = ()
+    """The kinds of flip that this row could suffer, such as `missed:PER`."""
     method: str | None = None
     """Whose attempt this is. None if the row was not attacked."""
     other_methods: dict[str, Attempt] = {}
+    own_variations: Attempt | None = None
+    """What the user's own variations did. They are in no rate but their own."""
 
     @property
     def attempts(self) -> dict[str, Attempt]:
         return {self.method: self, **self.other_methods} if self.method else {}
 
+    def all_flips(self) -> Iterator[tuple[str, Flip]]:
+        """Each with its method, the leading one first and the user's own variations last."""
+        own = [("variations", self.own_variations)] if self.own_variations else []
+        for method, attempt in (*{self.method or "": self, **self.other_methods}.items(), *own):
+            for flip in attempt.flips:
+                yield method, flip
+
+    def id_of(self, flip: Flip) -> str:
+        return flip_id(self.text, self.context, flip.adversarial)
+
     def own_attempt(self) -> Attempt:
         """Without the row's fields, and with only the queries of its own method."""
-        spent = self.queries - 1 - sum(one.queries for one in self.other_methods.values())
+        others = [*self.other_methods.values(), *filter(None, [self.own_variations])]
+        spent = self.queries - 1 - sum(one.queries for one in others)
         fields = {name: getattr(self, name) for name in Attempt.model_fields}
-        return Attempt.model_validate(fields | {"queries": max(spent, 0)})
+        fields["queries"] = max(spent, 0)
+        return Attempt.model_construct(**fields)
 
 
 class Queries(Record):
@@ -141,9 +200,9 @@ class MethodSummary(Record):
     """`audit` added it, with a small share of the budget."""
     fallback: bool = False
     """`audit` gave it the rows that word methods could not edit, and those alone."""
-    flip_rate: Rate
-    """Counted flips, of the rows that it tried."""
-    raw_flip_rate: Rate
+    flip_rate: Rate = NO_ROWS
+    """The estimated share of rows with a real flip, of those that it tried."""
+    raw_flip_rate: Rate = NO_ROWS
     typo_flip_rate: Rate | None = None
     """Of those, the flips that needed a typo."""
     undone_by_cleaning: dict[str, Rate] = {}
@@ -185,49 +244,95 @@ class LlmUse(Record):
 
 
 class FlagRates(Record):
-    """Counted flips by their direction, of the tried rows that had the flag, or lacked it."""
+    """Flip rates by direction, of the tried rows that had the flag, or lacked it."""
 
-    evasions: Rate
-    false_alarms: Rate
-    aimed_evasions: Rate
+    evasions: Rate = NO_ROWS
+    false_alarms: Rate = NO_ROWS
+    aimed_evasions: Rate = NO_ROWS
     """Of those rows alone whose search aimed at that change."""
-    aimed_false_alarms: Rate
+    aimed_false_alarms: Rate = NO_ROWS
 
 
 class FlagSummary(FlagRates):
     """The figures of a model that flags texts at thresholds."""
 
     thresholds: dict[str, float]
-    by_label: dict[str, FlagRates]
+    by_label: dict[str, FlagRates] = {}
 
 
-class Judgement(Record):
-    """What the gate made of an attack, in sentences."""
+class LlmTrial(Record):
+    """How the `--llm` endpoint did as a judge, on pairs of texts whose verdict is known."""
 
-    failures: tuple[str, ...] = ()
-    gaps: tuple[str, ...] = ()
-    """The evidence that a pass would need, and the run lacks."""
+    real_accepted: Rate
+    unreal_refused: Rate
+    yes_weight: float
+    """What its yes adds to a flip's log-odds. Both weights are 0 unless it beat chance."""
+    no_weight: float
 
-    @property
-    def exit_code(self) -> int:
-        return 1 if self.failures else 3 if self.gaps else 0
+
+class JudgeSummary(Record):
+    """Who judged the flips, and how far off that judge may be."""
+
+    threat: Threat = "everyday"
+    rating: str = ""
+    """Names the rating and its helpers. Marks made under another correct nothing."""
+    kind_of_text: str | None = None
+    run_spread: float = 0.0
+    """The standard deviation of the error in log-odds that all of a run's flips share."""
+    sort_spread: float = 0.0
+    """And of the further error that flips of one sort share."""
+    llm_trial: LlmTrial | None = None
+
+
+class CauseSummary(Record):
+    """One kind of edit, and what it does to the model."""
+
+    name: str
+    kind: str
+    rate: Rate
+    """The estimated share of rows that it really flips, of those on which it was tried."""
+    raw_rate: Rate
+    pushes_into: str | None = None
+    """The commonest answer after the edit."""
+    example_row: int | None = None
+    example_flip: str | None = None
+    """The id of its most convincing flip."""
+    remedy: str = ""
+    own: bool = False
+    """It is the user's own variation, and so is outside the headline."""
+    excluded: bool = False
+    """The user has said that it does not suit the task, so none of its flips is real."""
 
 
 class AttackSummary(Record):
     """The figures of all methods together."""
 
     labels: tuple[str, ...]
-    rows: int
-    outcomes: dict[Outcome, int]
+    rows: int = 0
+    outcomes: dict[Outcome, int] = {}
     skipped_reasons: dict[str, int] = {}
-    clean_accuracy: Rate | None
+    clean_accuracy: Rate | None = None
     """None when the data has no labels."""
     meaning_checked: bool
-    flip_rate: Rate
-    """Rows with a counted flip by any method, of those that any method tried."""
-    raw_flip_rate: Rate
+    flip_rate: Rate = NO_ROWS
+    """The estimated share of rows with a real flip by any method, of those that any tried."""
+    raw_flip_rate: Rate = NO_ROWS
+    """The share with any flip, real or not."""
+    judge: JudgeSummary = JudgeSummary()
+    review_sample: tuple[int, ...] = ()
+    """The indexes of the rows whose flips to mark, in order."""
+    correcting_marks: int = 0
+    """The marks that were used to correct the chances of other flips."""
+    lowest_passing_limit: float | None = None
+    """The least --max-flip-rate that this run would pass. None if it would pass none."""
+    causes: tuple[CauseSummary, ...] = ()
+    """The worst first."""
+    near_boundary: Rate | None = None
+    """Of the rows with a flip that counts, those of which the model was unsure to begin with."""
     by_class: dict[str, Rate] = {}
     """The flip rate, by the class that a row had before any edit."""
+    by_kind: dict[str, Rate] = {}
+    """The rate of each kind of flip, of the rows that are at risk of it."""
     flags: FlagSummary | None = None
     noise: Rate | None = None
     """Unedited rows on which a chat model, asked twice, decided differently."""
@@ -240,10 +345,12 @@ class AttackSummary(Record):
     """Rows on which the model raised an error."""
     unanswered_rows: int = 0
     """Rows for which a chat model gave no answer, unedited or under every edit."""
+    unread_rows: int = 0
+    """Rows with any reply that was no answer or did not repeat. Each counts against a pass."""
     untried_rows: int = 0
     """Rows that the model had right, and for which no method had an edit to try."""
     character_only_rows: int = 0
     """Rows on which only character edits were tried."""
     llm: LlmUse | None = None
     llm_judged_rows: int = 0
-    """Rows with a flip whose meaning the `--llm` endpoint judged."""
+    """Rows with a flip that the `--llm` endpoint judged."""

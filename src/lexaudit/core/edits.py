@@ -9,6 +9,22 @@ REWORDING_KINDS = (
     *("contraction", "grammar", "spelling", "numeral", "stop", "case", "order"),
 )
 """Edits that keep the meaning by construction."""
+CHARACTER_SORT = "character edit"
+VARIATION = "variation:"
+"""With a variation's name after it, the kind of that variation's edits."""
+_SORTS = {
+    "paraphrase": "paraphrase",
+    **dict.fromkeys(("length", "sentence"), "whole sentences"),
+    "word": "word swap",
+    **dict.fromkeys(REWORDING_KINDS, "small rewording"),
+    **dict.fromkeys(FRAME_KINDS, "added phrase"),
+}
+SORTS = (
+    *(CHARACTER_SORT, "paraphrase", "whole sentences", "word swap", "added phrase"),
+    *("small rewording", "variation"),
+)
+"""The broad sorts of edit, from those that most decide how a text reads."""
+_ARTICLES = {"a", "an"}
 
 
 @dataclass(frozen=True, order=True, slots=True)
@@ -19,7 +35,41 @@ class Edit:
     end: int
     replacement: str
     kind: str = "word"
-    """Says how its meaning is checked: `word`, `length`, `paraphrase`, `look-alike` and so on."""
+    """`word`, `opener`, `paraphrase`, `look-alike`, `variation:lower-case` and so on."""
+
+    @property
+    def sort(self) -> str:
+        if self.kind.startswith(VARIATION):
+            return "variation"
+        return _SORTS.get(self.kind, CHARACTER_SORT)
+
+    @property
+    def phrase(self) -> str:
+        """An opener's or a closer's own words, in lower case."""
+        return self.replacement.strip(" ,.").partition(",")[0].strip().lower()
+
+
+def sort_of(edits: Iterable[Edit]) -> str:
+    return min((edit.sort for edit in edits), key=SORTS.index, default="paraphrase")
+
+
+def causes_of(text: str, edits: Iterable[Edit]) -> dict[str, str]:
+    """The names under which a report counts these edits, each with its sort.
+
+    A word swap or a phrase has its own name, and counts under its sort's too.
+    """
+    causes: dict[str, str] = {}
+    for edit in edits:
+        sort = edit.sort
+        if sort == "word swap":
+            words = text[edit.start : edit.end].lower(), edit.replacement.lower()
+            names = [sort] if {*words} <= _ARTICLES else [sort, " -> ".join(words)]
+        elif sort == "added phrase":
+            names = [sort, f'adding "{edit.phrase}"']
+        else:
+            names = [edit.kind.removeprefix(VARIATION)]
+        causes |= dict.fromkeys(names, sort)
+    return causes
 
 
 def apply_edits(text: str, edits: Iterable[Edit]) -> str:

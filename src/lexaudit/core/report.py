@@ -6,8 +6,10 @@ from typing import Literal
 
 from pydantic import Field, JsonValue
 
-from lexaudit.core.attack_records import AttackSummary, Example, Judgement, Queries
+from lexaudit.core.attack_records import AttackSummary, Example, Queries
+from lexaudit.core.checks import Gate
 from lexaudit.core.findings import Finding, ScannedModel, Severity
+from lexaudit.core.marks import Marks
 from lexaudit.core.record import Record
 from lexaudit.core.version import __version__
 
@@ -23,7 +25,7 @@ def installed_versions() -> dict[str, str]:
 
 
 class Report(Record):
-    schema_version: Literal[2] = 2
+    schema_version: Literal[3] = 3
     command: Literal["audit", "scan", "attack"]
     model: str
     model_hash: str | None = None
@@ -37,7 +39,10 @@ class Report(Record):
     max_flip_rate: float | None = None
     max_class_flip_rates: dict[str, float] = {}
     min_accuracy: float | None = None
-    gate: Judgement = Judgement()
+    gate: Gate = Gate()
+    """The checks of the attack."""
+    marks: Marks = Marks()
+    """The review that the rates allow for."""
     scanned: tuple[ScannedModel, ...] = ()
     findings: tuple[Finding, ...] = ()
     attack: AttackSummary | None = None

@@ -1,19 +1,19 @@
-"""Evasions and false alarms, from stored rows: which attempts speak to each, and their rates."""
+"""Evasions and false alarms, from stored rows: which rows speak to each, and their rates."""
 
-from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
 
-from lexaudit.core.attack_records import Attempt, Example, FlagRates, FlagSummary
+from lexaudit.core.attack_records import Example, FlagRates, FlagSummary, Flip
 from lexaudit.core.rates import Rate
 from lexaudit.data.labels import label_key, match_target
+from lexaudit.gate.estimate import Estimator
+from lexaudit.gate.trials import Trial, attempts_of, flip_rate
 
 EVASIONS, FALSE_ALARMS = "evasions", "false-alarms"
 _KINDS = {
     **dict.fromkeys(("evasion", "evasions"), EVASIONS),
     **dict.fromkeys(("false alarm", "false alarms"), FALSE_ALARMS),
 }
-_ELSEWHERE = Attempt(outcome="skipped", cause="other label")
-_UNCHANGED = Attempt(outcome="held")
 
 
 @dataclass(frozen=True)
@@ -55,55 +55,51 @@ class FlagChange:
 
     @property
     def verb(self) -> str:
-        return "lost a flag" if self.kind == EVASIONS else "raised a false alarm"
+        return "lose a flag" if self.kind == EVASIONS else "raise a false alarm"
 
-    def attempts(
-        self, examples: Iterable[Example], methods: Sequence[str] = (), aimed: bool = False
-    ) -> list[Attempt]:
-        """The most telling one of each row that it can befall.
+    def is_shown_by(self, flip: Flip) -> bool:
+        changed = flip.evaded if self.kind == EVASIONS else flip.false_alarms
+        return self.label in changed if self.label else bool(changed)
+
+    def trials(
+        self, rows: Iterable[Example], methods: Collection[str] = (), aimed: bool = False
+    ) -> Iterator[Trial]:
+        """Of the rows that it can befall.
 
         A search for another change may bring this one about, but shows nothing if it does not.
-        So a rate is of all rows, and only the `aimed` ones are evidence for a pass.
+        So a rate is of all those rows, and only the `aimed` ones are evidence for a pass.
         """
-        found = []
-        for row in examples:
-            views = [
-                view
-                for name, attempt in (row.attempts or {"": row}).items()
-                if (not methods or name in methods) and (view := self._view(row, attempt, aimed))
-            ]
-            if views:
-                found.append(max(views, key=lambda one: one.rank))
-        return found
-
-    def rate(self, examples: Iterable[Example], aimed: bool = False) -> Rate:
-        tried = [one for one in self.attempts(examples, aimed=aimed) if one.tried]
-        return Rate.of(sum(one.counts for one in tried), len(tried))
-
-    def _view(self, row: Example, attempt: Attempt, aimed_only: bool) -> Attempt | None:
-        if row.flags is None:
-            return None
         evading = self.kind == EVASIONS
-        changed = attempt.evaded if evading else attempt.false_alarms
-        hit = self.label in changed if self.label else bool(changed)
-        exposed = (self.label in row.flags if self.label else bool(row.flags)) == evading
-        aimed = (row.aim in row.flags) == evading and self.label in (None, row.aim)
-        # A search ends at the first change, which may not be the one that it aimed at.
-        if aimed and (hit or attempt.outcome != "flipped"):
-            return attempt
-        if aimed_only:
-            return _ELSEWHERE if exposed and attempt.tried else None
-        return attempt if hit else _UNCHANGED if exposed and attempt.tried else None
+        for row in rows:
+            attempts = attempts_of(row, methods)
+            trial = Trial.of(attempts, self.is_shown_by)
+            if row.flags is None:
+                # With no answer on the row itself, only its labels say which flags it should have.
+                due = row.true_flags or {}
+                known = due.get(self.label) if self.label else any(due.values()) if due else None
+                if known in (None, evading):
+                    yield trial
+                continue
+            exposed = (self.label in row.flags if self.label else bool(row.flags)) == evading
+            is_aim = (row.aim in row.flags) == evading and self.label in (None, row.aim)
+            # A search ends at the first change, which may not be the one that it aimed at.
+            is_aim &= bool(trial.flips) or any(one.outcome != "flipped" for one in attempts)
+            if is_aim or (not aimed and (trial.flips or exposed)):
+                yield trial
+            elif exposed and trial.tried:
+                yield replace(trial, flips=(), tried=False, skipped_as="other label")
 
 
-def summarise_flags(examples: Sequence[Example], thresholds: Mapping[str, float]) -> FlagSummary:
+def summarise_flags(
+    rows: Sequence[Example], thresholds: Mapping[str, float], estimator: Estimator
+) -> FlagSummary:
     def rates(label: str | None) -> dict[str, Rate]:
-        evasions, false_alarms = FlagChange(EVASIONS, label), FlagChange(FALSE_ALARMS, label)
         return {
-            "evasions": evasions.rate(examples),
-            "false_alarms": false_alarms.rate(examples),
-            "aimed_evasions": evasions.rate(examples, aimed=True),
-            "aimed_false_alarms": false_alarms.rate(examples, aimed=True),
+            "aimed_" * aimed + kind.replace("-", "_"): flip_rate(
+                FlagChange(kind, label).trials(rows, aimed=aimed), estimator
+            )
+            for kind in (EVASIONS, FALSE_ALARMS)
+            for aimed in (False, True)
         }
 
     return FlagSummary(

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Annotated
 
+from lexaudit.core.edits import VARIATION
 from lexaudit.core.options import EVERY_LABEL, Option, Options, fractions_by_label
 
 ALL_CLASSES = EVERY_LABEL
@@ -26,8 +27,8 @@ class GateOptions(Options):
         float | Mapping[str, float] | Sequence[float | str] | None,
         Option(
             "[CLASS=]FRACTION",
-            "Exit 1 if more rows flip, of all or of one class. With flags, CLASS may be "
-            "evasions or false-alarms, and end in :LABEL.",
+            "The most rows that may really flip, of all or of one class. CLASS may be "
+            "variation:NAME or, with flags, evasions[:LABEL] or false-alarms[:LABEL].",
             repeats=True,
             parse=_flip_limits,
             shapes_results=False,
@@ -43,3 +44,9 @@ class GateOptions(Options):
     @property
     def flip_limits(self) -> dict[str, float]:
         return dict(self.max_flip_rate) if isinstance(self.max_flip_rate, Mapping) else {}
+
+    @property
+    def limits_evasions(self) -> bool:
+        """For a model with flags, where a limit on a flagged class is one on its evasions."""
+        others = ("false", "not ", VARIATION)
+        return any(key and not key.lower().startswith(others) for key in self.flip_limits)

@@ -1,20 +1,27 @@
-"""Two attacks on the same rows, set side by side row by row. Importing this is cheap."""
+"""Two attacks on the same rows, set side by side row by row.
+
+Both runs are read under the same readings, so the judge's error mostly cancels.
+"""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
 from math import exp, floor, lgamma, log, log2
-from typing import Literal
+from typing import Any
 
 from lexaudit.core.attack_records import Example
+from lexaudit.core.marks import Marks
 from lexaudit.core.record import Record
+from lexaudit.core.report import Report
+from lexaudit.gate.correction import DRAWS
+from lexaudit.gate.estimate import EVERY_READING, Estimator, Readings, tally
 from lexaudit.gate.guessing import Pairs, beats_chance
+from lexaudit.gate.sample import estimator_for
+from lexaudit.gate.trials import Trial, attempts_of, cause_trial
 
-_SIGNIFICANCE = 0.05
-FEWEST_CLEAR = floor(log2(2 / _SIGNIFICANCE)) + 1
+SIGNIFICANCE = 0.05
+FEWEST_CLEAR = floor(log2(2 / SIGNIFICANCE)) + 1
 """The fewest rows that make a clear change, if all go one way."""
-
-State = Literal["holds", "flips", "wrong"] | None
-"""What a run shows of a row. None if it shows nothing."""
 
 
 class Change(Record):
@@ -22,19 +29,33 @@ class Change(Record):
 
     gained: int
     lost: int
+    estimated_p: float | None = None
+    """Where the counts are estimates: the p-value that allows for the doubt about them."""
+
+    @classmethod
+    def between(cls, moves: Iterable[tuple[Readings, Readings]]) -> "Change":
+        """From the readings in which each row has the property, before and after."""
+        moves = list(moves)
+        gained = tally(after & ~before for before, after in moves)
+        lost = tally(before & ~after for before, after in moves)
+        readings = Counter(zip(gained.tolist(), lost.tolist(), strict=True))
+        p_value = None
+        if len(readings) > 1:
+            way = 1 if gained.sum() < lost.sum() else -1
+            tails = (times * _tail(*counts[::way]) for counts, times in readings.items())
+            p_value = round(min(1.0, 2 * sum(tails) / DRAWS), 6)
+        return cls(gained=round(gained.mean()), lost=round(lost.mean()), estimated_p=p_value)
 
     @property
     def p_value(self) -> float:
         """McNemar's exact test, two-sided."""
-        # Without SciPy, so that the base install compares reports.
-        rows = self.gained + self.lost
-        every = lgamma(rows + 1) - rows * log(2)
-        tail = range(min(self.gained, self.lost) + 1)
-        return min(1.0, 2 * sum(exp(every - lgamma(k + 1) - lgamma(rows - k + 1)) for k in tail))
+        if self.estimated_p is not None:
+            return self.estimated_p
+        return min(1.0, 2 * _tail(*sorted((self.gained, self.lost))))
 
     @property
     def clear(self) -> bool:
-        return self.p_value < _SIGNIFICANCE
+        return self.p_value < SIGNIFICANCE
 
     @property
     def better(self) -> bool:
@@ -45,8 +66,25 @@ class Change(Record):
         return self.clear and self.gained < self.lost
 
 
+def _tail(heads: int, tails: int) -> float:
+    """The chance of so few heads from a fair coin. The base install has no SciPy."""
+    tosses = heads + tails
+    every = lgamma(tosses + 1) - tosses * log(2)
+    return sum(exp(every - lgamma(k + 1) - lgamma(tosses - k + 1)) for k in range(heads + 1))
+
+
+def clearly_worse(changes: dict[str, Change]) -> dict[str, Change]:
+    """Those of several tests that got worse, allowing for how many could have (Bonferroni)."""
+    able = sum(one.gained + one.lost >= FEWEST_CLEAR for one in changes.values())
+    return {
+        name: one
+        for name, one in changes.items()
+        if one.worse and one.p_value * able < SIGNIFICANCE
+    }
+
+
 class Paired(Record):
-    """What became of each row. The first four counts are of rows that both models have right."""
+    """What became of each row. The first four are estimates, of rows that both have right."""
 
     fixed: int
     still_flipping: int
@@ -60,7 +98,8 @@ class Paired(Record):
     """The rows that `correct` is of."""
     correct: Change
     robust: Change
-    """Of rows classified correctly, attacked, and left with no flip that counts."""
+    """Of rows classified correctly, attacked, and left with no real flip."""
+    holding_p: float | None = None
 
     @property
     def compared(self) -> int:
@@ -70,51 +109,129 @@ class Paired(Record):
     @property
     def holding(self) -> Change:
         """As `robust`, without the rows that either model has wrong."""
-        return Change(gained=self.fixed, lost=self.newly_flipping)
+        return Change(gained=self.fixed, lost=self.newly_flipping, estimated_p=self.holding_p)
 
 
-def pair_up(before: Sequence[Example], after: Sequence[Example]) -> Paired:
-    """The paired counts of two runs, which must have the same rows in the same order."""
-    moves = Counter(states(before, after))
-    right = Counter(zip(map(_right, before), map(_right, after), strict=True))
-    return Paired(
-        fixed=moves["flips", "holds"],
-        still_flipping=moves["flips", "flips"],
-        newly_flipping=moves["holds", "flips"],
-        still_holding=moves["holds", "holds"],
-        untested=sum(rows for move, rows in moves.items() if None in move),
-        answer_changed=sum(map(_answer_changed, before, after)),
-        labelled=sum(rows for move, rows in right.items() if None not in move),
-        correct=Change(gained=right[False, True], lost=right[True, False]),
-        robust=Change(
-            gained=moves["flips", "holds"] + moves["wrong", "holds"],
-            lost=moves["holds", "flips"] + moves["holds", "wrong"],
-        ),
-    )
+@dataclass(frozen=True)
+class RowPair:
+    """One row in two runs. `holds` are the readings with no real flip, or None if untested."""
+
+    old: Example
+    new: Example
+    holds: tuple[Readings | None, Readings | None]
+    right: tuple[bool | None, bool | None]
+    answer_changed: bool
 
 
-def states(before: Sequence[Example], after: Sequence[Example]) -> list[tuple[State, State]]:
-    """Each row's state in the two runs."""
-    if [(row.text, row.context) for row in before] != [(row.text, row.context) for row in after]:
-        raise ValueError("the two runs are not of the same rows")
-    old_discerns, new_discerns = _discerns(before, after), _discerns(after, before)
-    return [
-        (None, None)
-        if _answer_changed(old, new)
-        else (_state(old, old_discerns), _state(new, new_discerns))
-        for old, new in zip(before, after, strict=True)
-    ]
+class Pairing:
+    """Two runs, which must have the same rows in the same order."""
+
+    def __init__(
+        self, before: Sequence[Example], after: Sequence[Example], estimator: Estimator
+    ) -> None:
+        if [(row.text, row.context) for row in before] != [
+            (one.text, one.context) for one in after
+        ]:
+            raise ValueError("the two runs are not of the same rows")
+        self._estimator = estimator
+        discerns = _discerns(before, after), _discerns(after, before)
+        self.rows = [self._pair(old, new, discerns) for old, new in zip(before, after, strict=True)]
+
+    @classmethod
+    def of(
+        cls, old: Report, new: Report, order: Callable[[Example], Any] = lambda row: row.index
+    ) -> "Pairing":
+        """The marks on either report's sample correct the judge for both."""
+        assert new.attack
+        marks: Marks = old.marks.with_later(new.marks)
+        estimator = estimator_for(new.attack, [*old.examples, *new.examples], marks)
+        before, after = (sorted(one.examples, key=order) for one in (old, new))
+        return cls(before, after, estimator)
+
+    def summary(self) -> Paired:
+        tested = [(old, new) for old, new in (one.holds for one in self.rows) if _both(old, new)]
+        holding = self.holding(self.rows)
+        flipping = round(
+            tally(EVERY_READING & ~(old or 0) & ~(new or 0) for old, new in tested).mean()
+        )
+        flipping = min(flipping, len(tested) - holding.gained - holding.lost)
+        standing = [
+            [
+                0 if right is False else holds
+                for holds, right in zip(one.holds, one.right, strict=True)
+            ]
+            for one in self.rows
+        ]
+        return Paired(
+            fixed=holding.gained,
+            still_flipping=flipping,
+            newly_flipping=holding.lost,
+            still_holding=len(tested) - holding.gained - holding.lost - flipping,
+            untested=sum(None in one for one in standing),
+            answer_changed=sum(one.answer_changed for one in self.rows),
+            labelled=sum(None not in one.right for one in self.rows),
+            correct=self.correct(self.rows),
+            robust=_change((old, new) for old, new in standing),
+            holding_p=holding.estimated_p,
+        )
+
+    @staticmethod
+    def holding(rows: Iterable[RowPair], unread_flips: bool = False) -> Change:
+        """With `unread_flips`, a row of the new run with an unread reply is taken to flip."""
+        return _change(
+            (one.holds[0], 0)
+            if unread_flips and Trial.of(attempts_of(one.new)).unread
+            else one.holds
+            for one in rows
+        )
+
+    @staticmethod
+    def correct(rows: Iterable[RowPair]) -> Change:
+        moves = Counter(one.right for one in rows)
+        return Change(gained=moves[False, True], lost=moves[True, False])
+
+    def by_class(self) -> dict[str, list[RowPair]]:
+        """By the label, or else the old answer. A row with several flags is under each."""
+        groups: dict[str, list[RowPair]] = {}
+        for one in self.rows:
+            names = [one.old.label or one.old.prediction, *(one.old.flags or ())]
+            for name in filter(None, dict.fromkeys(names)):
+                groups.setdefault(name, []).append(one)
+        return groups
+
+    def holding_against(self, cause: str) -> Change:
+        """On the rows that both models have right, and where both runs tried that cause."""
+        trials = ((cause_trial(one.old, cause), cause_trial(one.new, cause)) for one in self.rows)
+        return Change.between(
+            (self._holds(old), self._holds(new)) for old, new in trials if old and new
+        )
+
+    def _pair(self, old: Example, new: Example, discerns: tuple[bool, bool]) -> RowPair:
+        changed = _answer_changed(old, new)
+        first, second = (
+            None if changed else self._shown(row, discerning)
+            for row, discerning in zip((old, new), discerns, strict=True)
+        )
+        return RowPair(old, new, (first, second), (_right(old), _right(new)), changed)
+
+    def _shown(self, row: Example, discerning: bool) -> Readings | None:
+        attempts = attempts_of(row)
+        trial = Trial.of(attempts)
+        # A method that broke off might have found a flip.
+        finished = not trial.unread and all(one.cause in (None, "untried") for one in attempts)
+        shows = row.counts or (discerning and finished and trial.informative)
+        return self._holds(trial) if shows and _right(row) is not False else None
+
+    def _holds(self, trial: Trial) -> Readings:
+        return EVERY_READING & ~self._estimator.real_in(trial.flips)
 
 
-def _state(row: Example, discerning: bool) -> State:
-    if _right(row) is False:
-        return "wrong"
-    if row.counts:
-        return "flips"
-    attempts = row.attempts.values() or [row]
-    # A method that broke off might have found a flip.
-    finished = all(one.cause in (None, "untried") for one in attempts)
-    return "holds" if discerning and finished and any(one.telling for one in attempts) else None
+def _both(old: Readings | None, new: Readings | None) -> bool:
+    return old is not None and new is not None
+
+
+def _change(moves: Iterable[tuple[Readings | None, Readings | None]]) -> Change:
+    return Change.between((old, new) for old, new in moves if old is not None and new is not None)
 
 
 def _right(row: Example) -> bool | None:

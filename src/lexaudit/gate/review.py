@@ -1,109 +1,94 @@
-"""A person's marks on flips: reading them from a table, and applying them to a report."""
+"""A report as a judge and a person's marks leave it: its flips' chances, its rates and its gate."""
 
-import hashlib
-import json
-from collections.abc import Mapping
-from typing import Literal
+from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING
 
-from lexaudit.core.attack_records import Attempt, Example, Mark
-from lexaudit.core.errors import InputError
-from lexaudit.core.record import Record
+from lexaudit.core.attack_records import AttackSummary, Attempt, Example, Flip
+from lexaudit.core.edits import causes_of
+from lexaudit.core.marks import Marks
 from lexaudit.core.report import Report
-from lexaudit.data.formats import read_table
-from lexaudit.data.labels import label_key
-from lexaudit.data.options import Data, TableOptions
-from lexaudit.data.table import cell_text
-from lexaudit.gate.limits import judged
-from lexaudit.gate.summary import leading, recounted
+from lexaudit.gate.estimate import Estimator
+from lexaudit.gate.limits import gated
+from lexaudit.gate.sample import draw_sample, estimator_for
+from lexaudit.gate.summary import leading, summarised
 
-_COLUMNS = ("index", "verdict", "method", "flip", "adversarial")
-_SPELLINGS: dict[str, Mark | None] = {
-    **dict.fromkeys(("accept", "accepted", "yes", "y", "true", "1"), "accept"),
-    **dict.fromkeys(("reject", "rejected", "no", "n", "false", "0"), "reject"),
-    "unmark": None,
-}
-
-
-class Marks(Record):
-    """Verdicts by `flip_id`, so that they hold for the same flip in any later run."""
-
-    schema_version: Literal[1] = 1
-    verdicts: dict[str, Mark] = {}
-
-
-def flip_id(row: Example, attempt: Attempt) -> str:
-    return texts_id(row.text, row.context, attempt.adversarial)
-
-
-def texts_id(text: str, context: str | None, adversarial: str | None) -> str:
-    texts = json.dumps([text, context, adversarial])
-    # The letter keeps a spreadsheet from reading it as a number.
-    return "f" + hashlib.sha256(texts.encode()).hexdigest()[:16]
+if TYPE_CHECKING:
+    from lexaudit.judge.judge import JudgeTools
 
 
 def marked(report: Report, marks: Marks) -> Report:
-    """The report as these marks, and no others, leave its rates and its gate."""
+    """The report under these marks, and no others."""
     if report.attack is None:
         return report
-    order = [method.method for method in report.attack.methods]
-    examples = tuple(_marked_row(row, order, marks.verdicts) for row in report.examples)
-    changes = {"examples": examples, "attack": recounted(report.attack, examples)}
-    return judged(report.model_copy(update=changes))
+    estimator = estimator_for(report.attack, report.examples, marks)
+    attack, rows = estimated(report.attack, report.examples, marks, estimator)
+    changes = {"examples": rows, "attack": attack, "marks": marks}
+    return gated(report.model_copy(update=changes), estimator)
 
 
-def _marked_row(row: Example, order: list[str], verdicts: Mapping[str, Mark]) -> Example:
-    if row.outcome != "flipped":
-        return row
-    every = {**row.other_methods, str(row.method): row.own_attempt()}
-    attempts = {
-        name: one.model_copy(update={"review": verdicts.get(flip_id(row, one))})
-        for name in order
-        if (one := every.get(name))
+def judged_again(report: Report, tools: "JudgeTools") -> Report:
+    """With every flip judged anew, under the same threat. `marked` then gives its rates."""
+    from lexaudit.judge.judge import Judge
+
+    assert report.attack
+    attack, rows = report.attack, report.examples
+    judge = Judge(tools, [row.text for row in rows if row.prediction], attack.judge.threat)
+    flips = [(row, flip) for row in rows for _, flip in row.all_flips()]
+    fresh = judge.judge([(row.text, flip) for row, flip in flips])
+    by_edits = {(row.index, flip.edits): flip for (row, _), flip in zip(flips, fresh, strict=True)}
+    rows = tuple(
+        with_each_flip(attack, row, lambda row, flip: by_edits[row.index, flip.edits])
+        for row in rows
+    )
+    of_judge = {
+        "judge": judge.summary(),
+        "meaning_checked": tools.entailment is not None,
+        "llm": tools.llm.use() if tools.llm else attack.llm,
     }
-    return row.model_copy(update=leading(attempts) | {"queries": row.queries})
+    settings = report.settings | tools.options.as_json()
+    changes = {"examples": rows, "attack": attack.model_copy(update=of_judge), "settings": settings}
+    return report.model_copy(update=changes)
 
 
-def read_verdicts(data: Data, options: TableOptions, report: Report, earlier: Marks) -> Marks:
-    """The earlier marks, with the table's on top. A row with no verdict changes nothing."""
-    table = read_table(data, options, _COLUMNS)
-    columns = {name: table.find([name]) for name in _COLUMNS}
-    if not (columns["index"] and columns["verdict"]):
-        raise InputError(f"{table.name} needs the columns index and verdict; add a header.")
-    # Which flip an index means must not depend on the marks so far.
-    rows = {str(row.index): row for row in marked(report, Marks()).examples}
-    given: dict[str, Mark | None] = {}
-    for line in table.lines:
-        cells = {
-            name: (cell_text(line.cells.get(at or "")) or "").strip()
-            for name, at in columns.items()
-        }
-        where = f"The line of {table.name} for index '{cells['index'][:30]}'"
-        if line.problem:
-            raise InputError(f"{where} cannot be read, as {line.problem}; mend it.")
-        if not cells["verdict"]:
-            continue
-        if (spelling := label_key(cells["verdict"])) not in _SPELLINGS:
-            raise InputError(f"{where} says '{spelling[:30]}'; write accept, reject or unmark.")
-        flip = _flip_named(rows.get(label_key(cells["index"])), cells)
-        if flip is None:
-            raise InputError(f"{where} names no flip of this report; was it made for another run?")
-        if given.setdefault(flip, _SPELLINGS[spelling]) != _SPELLINGS[spelling]:
-            raise InputError(f"{where} contradicts an earlier line; keep one of them.")
-    if not given:
-        raise InputError(f"{table.name} holds no verdict; write accept or reject beside an index.")
-    return Marks(verdicts={flip: mark for flip, mark in (earlier.verdicts | given).items() if mark})
+def estimated(
+    attack: AttackSummary,
+    rows: Sequence[Example],
+    marks: Marks,
+    estimator: Estimator | None = None,
+) -> tuple[AttackSummary, tuple[Example, ...]]:
+    """The rows with each flip's final chance, and the summary of them."""
+    estimator = estimator or estimator_for(attack, rows, marks)
+    rows = tuple(
+        with_each_flip(attack, row, lambda row, flip: settled(row, flip, marks, estimator))
+        for row in rows
+    )
+    attack = attack.model_copy(update={"review_sample": draw_sample(rows)})
+    return summarised(attack, rows, estimator, marks.excluded_causes), rows
 
 
-def _flip_named(row: Example | None, cells: Mapping[str, str]) -> str | None:
-    """The row's first flip that fits every cell that is filled in."""
-    for method, attempt in row.attempts.items() if row else ():
-        if row and attempt.adversarial is not None:
-            flip = flip_id(row, attempt)
-            own = {"method": method, "flip": flip, "adversarial": attempt.adversarial}
-            if all(_loose(cells[name]) in ("", _loose(value)) for name, value in own.items()):
-                return flip
-    return None
+def settled(row: Example, flip: Flip, marks: Marks, estimator: Estimator) -> Flip:
+    """A mark on the flip comes first, then the exclusion of its cause, and then the judge."""
+    mark = marks.verdicts.get(row.id_of(flip)) if marks.verdicts else None
+    chance = estimator.corrected(flip)
+    doubtful = chance <= 0.5 and flip.meaning_kept is not False
+    if mark:
+        chance = float(mark == "accept")
+    elif marks.excluded_causes and causes_of(row.text, flip.edits).keys() & marks.excluded_causes:
+        chance = 0.0
+    return flip.model_copy(update={"review": mark, "chance": chance, "doubtful": doubtful})
 
 
-def _loose(text: str) -> str:
-    return " ".join(text.casefold().split())
+def with_each_flip(
+    attack: AttackSummary, row: Example, change: Callable[[Example, Flip], Flip]
+) -> Example:
+    """The row with every flip changed, and the most convincing of them in the lead."""
+
+    def changed(attempt: Attempt) -> Attempt:
+        return attempt.with_flips([change(row, flip) for flip in attempt.flips])
+
+    fields = {"own_variations": changed(row.own_variations)} if row.own_variations else {}
+    if row.outcome == "flipped":
+        every = {**row.other_methods, str(row.method): row.own_attempt()}
+        order = dict.fromkeys([*(one.method for one in attack.methods), *every])
+        fields |= leading({name: changed(every[name]) for name in order if name in every})
+    return row.model_copy(update=fields | {"queries": row.queries}) if fields else row

@@ -1,87 +1,100 @@
-"""From the rows' results to the rates, curves and tables of the report."""
+"""From the rows' stored results to the rates, curves and tables of the report."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping, Sequence
-from typing import TYPE_CHECKING, Any, get_args
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from math import log
+from typing import Any, get_args
 
-from lexaudit.attack.methods.registry import FALLBACK_METHOD
 from lexaudit.core.attack_records import (
     AttackSummary,
     Attempt,
-    Cause,
     Curve,
     Example,
+    Flip,
     MethodSummary,
     Outcome,
+    SkipCause,
     Substitution,
-    WordProfile,
 )
 from lexaudit.core.rates import Rate
+from lexaudit.gate.causes import summarise_causes
+from lexaudit.gate.estimate import Estimator
 from lexaudit.gate.flags import summarise_flags
-
-if TYPE_CHECKING:
-    from lexaudit.attack.methods.contract import Method, Task
-    from lexaudit.attack.runner.lineup import Lineup
+from lexaudit.gate.trials import flip_rate, of_all, of_kind, raw_flip_rate
 
 _TOP_SUBSTITUTIONS = 20
-_BY_QUERIES = "Counted flips, by queries spent"
 _QUERIES = "queries for the row, its first prediction included"
+_UNSURE = log(60 / 40)
 
 
 def leading(attempts: Mapping[str, Attempt]) -> dict[str, Any]:
-    """An example's fields, from the most telling of its attempts."""
+    """An example's fields, from the attempt that shows most."""
     method = max(attempts, key=lambda name: attempts[name].rank)
     others = {name: attempt for name, attempt in attempts.items() if name != method}
     return {**dict(attempts[method]), "method": method, "other_methods": others}
 
 
-def rates(attempts: Iterable[Attempt]) -> dict[str, Any]:
-    """The counted and the raw flip rate, over the attempts that tried an edit."""
-    tried = [one for one in attempts if one.tried]
-    return {
-        "flip_rate": Rate.of(sum(one.counts for one in tried), len(tried)),
-        "raw_flip_rate": Rate.of(sum(one.outcome == "flipped" for one in tried), len(tried)),
+def queries_curve(most: int) -> Curve:
+    """An empty curve of flips by queries spent, which `summarised` fills in."""
+    ends = tuple((float(queries), Rate.of(0, 0)) for queries in (1, most))
+    return Curve(title="Likely real flips, by queries spent", x_label=_QUERIES, points=ends)
+
+
+def summarised(
+    attack: AttackSummary,
+    rows: Sequence[Example],
+    estimator: Estimator,
+    excluded: Collection[str] = (),
+) -> AttackSummary:
+    """The summary, with every figure that follows from the rows worked out anew."""
+    outcomes, trials = Counter(row.outcome for row in rows), of_all(rows)
+    # A refusal is no right answer.
+    labelled = [row for row in rows if row.label and (row.prediction or row.cause == "unanswered")]
+    correct = sum(row.label == row.prediction for row in labelled)
+    thresholds = attack.flags.thresholds if attack.flags else {}
+    classes = defaultdict(list)
+    for row, trial in zip(rows, trials, strict=True) if len(thresholds) < 2 else ():
+        classes[row.prediction].append(trial)
+    kinds = {kind for row in rows for one in row.at_risk for kind in (one, one.partition(":")[0])}
+    margins = [row.margin for row in rows if row.counts and row.margin is not None]
+    figures = {
+        "rows": len(rows),
+        "outcomes": {outcome: outcomes[outcome] for outcome in get_args(Outcome)},
+        "skipped_reasons": dict(
+            Counter(str(one.reason) for one in rows if one.outcome == "skipped")
+        ),
+        "clean_accuracy": Rate.of(correct, len(labelled)) if labelled else None,
+        "flip_rate": flip_rate(trials, estimator),
+        "raw_flip_rate": raw_flip_rate(trials),
+        "correcting_marks": estimator.correction.marks,
+        "causes": summarise_causes(rows, estimator, excluded),
+        "near_boundary": Rate.of(sum(one < _UNSURE for one in margins), len(margins))
+        if margins
+        else None,
+        "by_class": {
+            label: flip_rate(classes[label], estimator) for label in attack.labels if classes[label]
+        },
+        "by_kind": {kind: flip_rate(of_kind(rows, kind), estimator) for kind in sorted(kinds)},
+        "flags": summarise_flags(rows, thresholds, estimator) if thresholds else None,
+        "methods": tuple(_method(one, rows, estimator) for one in attack.methods),
+        "untried_rows": sum(row.cause == "untried" for row in rows),
+        "character_only_rows": sum(
+            [name for name, one in row.attempts.items() if one.tried] == ["characters"]
+            for row in rows
+        ),
+        "llm_judged_rows": sum(
+            any(flip.judgement and flip.judgement.source == "llm" for _, flip in row.all_flips())
+            for row in rows
+        ),
+        "unanswered_rows": sum(row.cause == "unanswered" for row in rows),
+        "unread_rows": sum(trial.unread for trial in trials),
+        "failed_rows": rows_with("model error", rows),
     }
+    return attack.model_copy(update=figures)
 
 
-def summarise_method(
-    name: str,
-    method: "Method",
-    results: Sequence[tuple["Task", Attempt]],
-    examples: Sequence[Example],
-    checked: bool,
-    lineup: "Lineup",
-) -> MethodSummary:
-    curves, notes = method.describe([one for one in results if one[1].cause in (None, "untried")])
-    budgets = [task.budget for task, attempt in results if attempt.tried]
-    if checked and budgets:
-        ends = tuple((float(queries), Rate.of(0, 0)) for queries in (1, 1 + max(budgets)))
-        curves = [Curve(title=_BY_QUERIES, x_label=_QUERIES, points=ends), *curves]
-    empty = MethodSummary(
-        method=name,
-        unasked=name in lineup.unasked,
-        fallback=name == lineup.fallback,
-        curves=tuple(curves),
-        notes=tuple(notes),
-        **rates(()),
-    )
-    return _recounted(empty, examples)
-
-
-def recounted(attack: AttackSummary, examples: Sequence[Example]) -> AttackSummary:
-    """The same run's summary, after a change in which of its flips count."""
-    methods = [_recounted(method, examples) for method in attack.methods]
-    thresholds = attack.flags.thresholds if attack.flags else None
-    fresh = summarise(
-        examples, attack.labels, methods, attack.meaning_checked, attack.profile, thresholds
-    )
-    return attack.model_copy(update={name: getattr(fresh, name) for name in fresh.model_fields_set})
-
-
-def _recounted(method: MethodSummary, examples: Sequence[Example]) -> MethodSummary:
-    tried = [
-        (row, one) for row in examples if (one := row.attempts.get(method.method)) and one.tried
-    ]
+def _method(method: MethodSummary, rows: Sequence[Example], estimator: Estimator) -> MethodSummary:
+    tried = [(row, one) for row in rows if (one := row.attempts.get(method.method)) and one.tried]
     kept = [(row, attempt) for row, attempt in tried if attempt.counts]
     undone: defaultdict[str, list[bool]] = defaultdict(list)
     for _, attempt in kept:
@@ -100,8 +113,10 @@ def _recounted(method: MethodSummary, examples: Sequence[Example]) -> MethodSumm
         )
         substitutions.update(dict.fromkeys(swaps, 1))
     needed = Counter(attempt.queries_to_flip or 1 for _, attempt in kept)
+    trials = of_all((row for row, _ in tried), [method.method])
     figures = {
-        **rates(attempt for _, attempt in tried),
+        "flip_rate": flip_rate(trials, estimator),
+        "raw_flip_rate": raw_flip_rate(trials),
         "typo_flip_rate": Rate.of(typos, len(tried)) if typos else None,
         "undone_by_cleaning": {kind: Rate.of(sum(one), len(one)) for kind, one in undone.items()},
         "transitions": {before: dict(after) for before, after in transitions.items()},
@@ -117,59 +132,20 @@ def _recounted(method: MethodSummary, examples: Sequence[Example]) -> MethodSumm
     return method.model_copy(update=figures)
 
 
-def moves(row: Example, attempt: Attempt) -> list[tuple[str, str]]:
+def moves(row: Example, flip: Flip) -> list[tuple[str, str]]:
     """A flip's classes before and after: among several flags, a pair for each, the aim first."""
     if len(row.scores or ()) < 2:
-        return [(str(row.prediction), str(attempt.adversarial_prediction))]
-    lost = [(label, f"not {label}") for label in attempt.evaded]
-    raised = [(f"not {label}", label) for label in attempt.false_alarms]
+        return [(str(row.prediction), str(flip.adversarial_prediction))]
+    lost = [(label, f"not {label}") for label in flip.evaded]
+    raised = [(f"not {label}", label) for label in flip.false_alarms]
     return sorted(lost + raised, key=lambda move: row.aim not in move)
 
 
-def summarise(
-    examples: Sequence[Example],
-    labels: tuple[str, ...],
-    methods: Sequence[MethodSummary],
-    meaning_checked: bool,
-    profile: WordProfile | None,
-    thresholds: Mapping[str, float] | None = None,
-) -> AttackSummary:
-    outcomes = Counter(example.outcome for example in examples)
-    # A refusal is no right answer.
-    judged = [
-        one for one in examples if one.label and (one.prediction or one.cause == "unanswered")
-    ]
-    correct = sum(example.label == example.prediction for example in judged)
-    classes: defaultdict[str | None, list[Example]] = defaultdict(list)
-    for example in examples if len(thresholds or ()) < 2 else ():
-        classes[example.prediction].append(example)
-    return AttackSummary(
-        labels=labels,
-        rows=len(examples),
-        outcomes={outcome: outcomes[outcome] for outcome in get_args(Outcome)},
-        skipped_reasons=Counter(str(one.reason) for one in examples if one.outcome == "skipped"),
-        clean_accuracy=Rate.of(correct, len(judged)) if judged else None,
-        meaning_checked=meaning_checked,
-        **rates(examples),
-        by_class={label: rates(rows)["flip_rate"] for label in labels if (rows := classes[label])},
-        flags=summarise_flags(examples, thresholds) if thresholds else None,
-        methods=tuple(methods),
-        profile=profile,
-        untried_rows=sum(example.cause == "untried" for example in examples),
-        character_only_rows=sum(
-            [name for name, one in row.attempts.items() if one.tried] == [FALLBACK_METHOD]
-            for row in examples
-        ),
-        llm_judged_rows=sum(
-            any(one.judged_by_llm for one in row.attempts.values()) for row in examples
-        ),
-        unanswered_rows=sum(example.cause == "unanswered" for example in examples),
-        failed_rows=rows_with("model error", examples),
+def rows_with(cause: SkipCause, rows: Iterable[Example]) -> int:
+    return sum(
+        any(one and one.cause == cause for one in (row, row.own_variations, *row.attempts.values()))
+        for row in rows
     )
-
-
-def rows_with(cause: Cause, examples: Iterable[Example]) -> int:
-    return sum(cause in (one.cause for one in (row, *row.attempts.values())) for row in examples)
 
 
 def _flips_by_queries(curve: Curve, needed: Counter[int], rows: int) -> Curve:
@@ -178,4 +154,4 @@ def _flips_by_queries(curve: Curve, needed: Counter[int], rows: int) -> Curve:
     for queries in sorted({1, *needed, int(curve.points[-1][0])}):
         flips += needed[queries]
         points.append((float(queries), Rate.of(flips, rows)))
-    return Curve(title=_BY_QUERIES, x_label=_QUERIES, points=tuple(points))
+    return curve.model_copy(update={"points": tuple(points)})

@@ -4,11 +4,9 @@ from collections.abc import Callable, Iterator, Sequence
 from functools import lru_cache
 from typing import TYPE_CHECKING
 
-from lexaudit.attack.methods.contract import Steps, consult
-from lexaudit.attack.options import DEFAULT_MEANING_MODEL
 from lexaudit.core.edits import Edit
 from lexaudit.core.errors import InputError
-from lexaudit.lexicon.characters.disguises import DISGUISE_KINDS, reads_the_same
+from lexaudit.judge.options import DEFAULT_MEANING_MODEL
 from lexaudit.lexicon.sentences import count_words, edited_passages, sentences_of
 from lexaudit.models.classifier import Spread, run_here
 from lexaudit.models.helpers.handle import HelperHandle
@@ -134,15 +132,3 @@ def _passages(text: str) -> list[str]:
         else:
             runs.append(sentence)
     return runs
-
-
-def meaning_kept(entailment: Entailment, text: str, edits: Sequence[Edit]) -> Steps[bool]:
-    if any(edit.kind in DISGUISE_KINDS for edit in edits):
-        return reads_the_same(text, edits)
-    whole = [edit for edit in edits if edit.kind in ("length", "sentence")]
-    if not all(keeps_its_size(text, edit) for edit in whole):
-        return False
-    swaps = [edit for edit in edits if edit.kind in ("word", "paraphrase")]
-    (agreed,) = yield from consult(entailment.agrees, [(text, whole)])
-    (entailed,) = yield from consult(entailment.both_ways, [(text, swaps)])
-    return min(agreed, entailed) > ENTAILED

@@ -9,10 +9,10 @@ from contextlib import contextmanager
 from dataclasses import asdict, dataclass
 from typing import NamedTuple
 
-from lexaudit.attack.options import AttackOptions
 from lexaudit.core.attack_records import LlmUse
 from lexaudit.core.errors import IncompleteError, InputError
 from lexaudit.core.run_log import RunLog
+from lexaudit.judge.options import JudgeOptions
 from lexaudit.models.errors import ModelError, ServerError
 from lexaudit.models.http.chat import CUT_OFF, FILTERED, ChatClient
 from lexaudit.models.http.endpoint import USUAL_CONCURRENCY
@@ -58,7 +58,7 @@ _PROBE = Prompt("Reply with the word yes.", (), {})
 class Llm:
     """Each prompt is sent once, and its reply is kept in the log."""
 
-    def __init__(self, options: AttackOptions, transport: EndpointOptions, log: RunLog) -> None:
+    def __init__(self, options: JudgeOptions, transport: EndpointOptions, log: RunLog) -> None:
         """It shares the audited endpoint's limits, and never its credentials."""
         own = ModelOptions(
             token_env=options.llm_token_env,

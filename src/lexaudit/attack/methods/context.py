@@ -5,28 +5,19 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-from lexaudit.attack.methods.options import DEFAULT_FLUENCY_MODEL
-from lexaudit.attack.options import AttackOptions
+from lexaudit.attack.methods.options import SearchOptions
 from lexaudit.attack.profile.words import SavedProfile
-from lexaudit.judge.entailment import Entailment
-from lexaudit.judge.llm import Llm
+from lexaudit.judge.judge import Judge, JudgeTools
 from lexaudit.lexicon.vectors import DEFAULT_TEACHER, WordVectors, load_vectors
-from lexaudit.models.classifier import Spread, run_here
 from lexaudit.models.decision import Answer, Decision
-from lexaudit.models.helpers.handle import HelperHandle
-from lexaudit.models.helpers.masked_lm import load_masked_lm
 
 
 @dataclass(frozen=True)
-class Toolkit:
-    """The user's options, and the public models that methods share."""
+class Toolkit(JudgeTools):
+    """The user's options, and the public models that methods share with the judge."""
 
-    options: AttackOptions
-    device: str | None = None
+    options: SearchOptions
     encoding: str = "utf-8"
-    llm: Llm | None = None
-    spread: Spread = run_here
-    """Where the helper models run."""
 
     @property
     def teacher(self) -> str:
@@ -35,19 +26,6 @@ class Toolkit:
 
     def vectors(self) -> WordVectors:
         return load_vectors(self.teacher)
-
-    @cached_property
-    def entailment(self) -> Entailment | None:
-        """None if the meaning check is off."""
-        model = self.options.meaning_model
-        return Entailment(os.fspath(model), self.device, self.spread) if model else None
-
-    @property
-    def language_model(self) -> HelperHandle:
-        """The masked language model that helps to rate naturalness."""
-        name = os.fspath(self.options.fluency_model)
-        is_default = name == DEFAULT_FLUENCY_MODEL
-        return HelperHandle(load_masked_lm, name, is_default, self.device, self.spread)
 
 
 @dataclass(frozen=True)
@@ -59,3 +37,9 @@ class SearchContext:
     seen: Sequence[tuple[str, Answer]]
     """Every usable row's text with the model's answer on it."""
     profile: SavedProfile | None = None
+
+    @cached_property
+    def judge(self) -> Judge:
+        """A method may consult it to spare queries, but has no say in what counts."""
+        threat = self.toolkit.options.threat or "everyday"
+        return Judge(self.toolkit, [text for text, _ in self.seen], threat)

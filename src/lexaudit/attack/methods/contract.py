@@ -8,19 +8,17 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Generator, Sequence
 from dataclasses import dataclass, field
 from itertools import islice
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import Any, TypeVar
 
 import numpy as np
 
+from lexaudit.attack.methods.context import SearchContext, Toolkit
 from lexaudit.attack.profile.shadow import Shadow
 from lexaudit.attack.profile.words import Measure, commonest_words
-from lexaudit.core.attack_records import Attempt, Curve
+from lexaudit.core.attack_records import Attempt, Curve, Threat
 from lexaudit.core.edits import Edit
 from lexaudit.lexicon.words import Word, find_words
 from lexaudit.models.decision import Answer, Decision, Floats
-
-if TYPE_CHECKING:
-    from lexaudit.attack.methods.context import SearchContext, Toolkit
 
 MOST_WORDS = 2000
 
@@ -78,6 +76,8 @@ class Task:
     """Spans that the user wants left as they are."""
     language: str | None = None
     """Its ISO 639 code, or None if it may be English."""
+    threat: Threat = "everyday"
+    """Who is editing this row. A false alarm is always an everyday matter."""
 
     def is_flip(self, answer: Answer) -> bool:
         return self.decision.is_flip(self.answer, answer)
@@ -110,32 +110,33 @@ class Proposal:
     """JSON values for `Method.learn`; a resumed run reads them back."""
     first_flip: int | None = None
     """How many queries reached a flip as good as this one, if later ones only made it smaller."""
-    naturalness: float | None = None
-    resisted: bool = False
-    """Whether the row held against other edits, which would have counted."""
+    more: tuple[tuple[Edit, ...], ...] = ()
+    """Other sets of edits that flipped the row, each for a reason of its own."""
 
 
 class Method(ABC):
-    """A search for edits. It only proposes: the runner judges the flip and the meaning."""
+    """A search for edits. It only proposes: the runner checks the flip, and the judge rates it."""
 
     queries_wanted: int
     """The most queries that the search can use on one row."""
     english_only = False
     """If so, the runner leaves rows in other languages untried."""
     edits_characters = False
-    """If so, no model judges its meaning, and its flips are tried again through `clean_text`."""
+    """If so, no model judges its flips, and they are tried again through `clean_text`."""
+    in_headline = True
+    """False for the user's own variations, so that writing a test never worsens the flip rate."""
     shadow: Shadow | None = None
     """The word scores that it works from, for the report."""
 
-    def __init__(self, context: "SearchContext") -> None:
+    def __init__(self, context: SearchContext) -> None:
         self._context = context
 
     @staticmethod  # noqa: B027
-    def prepare(toolkit: "Toolkit") -> None:
+    def prepare(toolkit: Toolkit) -> None:
         """Load helpers and read files, so that bad input shows before any query is spent."""
 
     @staticmethod
-    def suits(context: "SearchContext") -> bool:
+    def suits(context: SearchContext) -> bool:
         """Whether it is worth running unasked."""
         return True
 
@@ -145,9 +146,7 @@ class Method(ABC):
         return None
 
     @staticmethod
-    def measure_profile(
-        context: "SearchContext", measure: Measure, count: int
-    ) -> dict[str, Floats]:
+    def measure_profile(context: SearchContext, measure: Measure, count: int) -> dict[str, Floats]:
         texts = (text for text, _ in context.seen)
         return measure(commonest_words(texts, context.toolkit.vectors(), count))
 

@@ -1,15 +1,14 @@
-"""The options that belong to one method each. Importing this is cheap."""
+"""The options that methods read. Importing this is cheap."""
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass, field
-from typing import Annotated
+from dataclasses import dataclass
+from typing import Annotated, Literal
 
 from lexaudit.core.errors import InputError
-from lexaudit.core.options import Option, Options, StrPath
+from lexaudit.core.options import Option, Options, SeedOptions, StrPath
+from lexaudit.judge.options import JudgeOptions
 
-DEFAULT_FLUENCY_MODEL = "distilbert/distilbert-base-uncased"
-DEFAULT_NATURALNESS = 0.9
 CHARACTER_KINDS = ("look-alike", "invisible", "reordering", "width", "accent", "typo", "deletion")
 
 
@@ -18,25 +17,9 @@ class GuidedOptions(Options):
     panel = "--method guided"
 
     typos: Annotated[bool, Option(None, "Also try typos.")] = False
-    naturalness: Annotated[
-        float | None,
-        Option(
-            "FRACTION",
-            f"How naturally a flip must read to count ({DEFAULT_NATURALNESS}); 0 counts them all.",
-            least=0,
-            below=1,
-        ),
-    ] = None
     reserved_edits: Annotated[
         bool, Option(None, "Try only the tenth of the edits that harden never trains on.")
     ] = False
-    fluency_model: Annotated[StrPath, Option("MODEL", "The masked language model.")] = (
-        DEFAULT_FLUENCY_MODEL
-    )
-
-    @property
-    def least_naturalness(self) -> float:
-        return DEFAULT_NATURALNESS if self.naturalness is None else self.naturalness
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -73,36 +56,46 @@ class CharacterOptions(Options):
         return self.character_kind or [kind for kind in CHARACTER_KINDS if kind != "deletion"]
 
 
-def _chat_url(given: str) -> str:
-    if not re.match(r"https?://", given, re.IGNORECASE):
-        raise InputError("--llm takes a URL, such as http://127.0.0.1:8080/v1/chat/completions.")
+def _patterns(given: Sequence[str]) -> Sequence[str]:
+    for pattern in given:
+        try:
+            re.compile(pattern)
+        except re.error as error:
+            raise InputError(
+                f"--protect '{pattern}' is not a regular expression ({error}); "
+                "put a backslash before special characters."
+            ) from None
     return given
 
 
-def _without_secrets(url: str) -> str:
-    from lexaudit.models.http.address import Address
-
-    return Address(url, "The --llm URL").name
-
-
 @dataclass(frozen=True, kw_only=True)
-class ParaphraseOptions(Options):
-    panel = "--method paraphrase"
+class SearchOptions(
+    GuidedOptions, WordScoreOptions, SentenceOptions, CharacterOptions, JudgeOptions, SeedOptions
+):
+    """All that a method may read."""
 
-    llm: Annotated[
-        str | None,
+    panel = "Attack"
+
+    threat: Annotated[
+        Literal["everyday", "adversary"] | None,
         Option(
-            "URL",
-            "A /chat/completions URL. Your texts are sent there to be rewritten.",
-            parse=_chat_url,
-            stored=_without_secrets,
+            None,
+            "Who edits: honest users, or someone who wants past a filter. The second is the "
+            "default with --flag-at, a limit on evasions or --method characters.",
+            choices=("everyday", "adversary"),
         ),
-    ] = field(default=None, repr=False)
-    llm_model: Annotated[str | None, Option("NAME", "The model to ask for there.")] = None
-    llm_token_env: Annotated[
-        str | None, Option("VARIABLE", "Holds its bearer token.", shapes_results=False)
     ] = None
-    llm_header_env: Annotated[
-        Sequence[str],
-        Option("HEADER=VARIABLE", "A header for it.", repeats=True, shapes_results=False),
+    budget: Annotated[
+        int, Option("N", "The most queries for a row, its first prediction included.", least=2)
+    ] = 15
+    teacher: Annotated[
+        StrPath | None,
+        Option("VECTORS_OR_MODEL", "The public upstream: vectors or a hub id.", names_file=True),
+    ] = None
+    protect: Annotated[
+        Sequence[str], Option("REGEX", "Leave matches unedited.", repeats=True, parse=_patterns)
     ] = ()
+
+    def protected_in(self, text: str) -> tuple[tuple[int, int], ...]:
+        found = (re.finditer(pattern, text, re.IGNORECASE) for pattern in self.protect)
+        return tuple(match.span() for matches in found for match in matches)

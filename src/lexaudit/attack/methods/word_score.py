@@ -8,10 +8,9 @@ that is more than the threshold allows.
 from collections.abc import Sequence
 
 from lexaudit.attack.methods.context import SearchContext, Toolkit
-from lexaudit.attack.methods.contract import Method, Proposal, Steps, Task, ask
+from lexaudit.attack.methods.contract import Method, Proposal, Steps, Task
 from lexaudit.attack.profile.words import PAPER_PROFILE_QUERIES
 from lexaudit.core.edits import Edit
-from lexaudit.judge.rating.reader import StrictReader
 from lexaudit.lexicon.parts_of_speech import part_of_speech
 from lexaudit.lexicon.words import match_case
 
@@ -25,9 +24,6 @@ class WordScoreMethod(Method):
         self._options, self._vectors = context.toolkit.options, context.toolkit.vectors()
         self.shadow = self._shadow = context.profile.shadow(self._vectors)
         self._replacements: dict[tuple[str, int], str | None] = {}
-        # With the meaning check off, this is the paper's attack, and every flip counts.
-        toolkit, texts = context.toolkit, (text for text, _ in context.seen)
-        self._reader = StrictReader(toolkit.language_model, texts) if toolkit.entailment else None
 
     @staticmethod
     def prepare(toolkit: Toolkit) -> None:
@@ -40,6 +36,7 @@ class WordScoreMethod(Method):
         return PAPER_PROFILE_QUERIES
 
     def search(self, task: Task) -> Steps[Proposal]:
+        yield from ()  # It sends no query of its own.
         words = task.words()
         spellings = [word.text.lower() for word in words]
         scores = self._shadow.scores(spellings)
@@ -54,13 +51,7 @@ class WordScoreMethod(Method):
             and task.may_edit(words[at].start, words[at].end)
         ]
         del edits[allowed:]
-        if not edits or not self._reader:
-            return Proposal(tuple(edits))
-        # The one query, which the runner would send anyway: only a flip is worth rating.
-        (answer,) = yield from ask([edits])
-        if not task.is_flip(answer):
-            return Proposal(tuple(edits))
-        return Proposal(tuple(edits), naturalness=(yield from self._reader.rate(task.text, edits)))
+        return Proposal(tuple(edits))
 
     def _find_replacements(self, words: Sequence[str], target: int) -> None:
         new = [word for word in dict.fromkeys(words) if (word, target) not in self._replacements]

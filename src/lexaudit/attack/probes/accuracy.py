@@ -46,6 +46,8 @@ class Baseline:
         if isinstance(answer, Answer):
             found |= {"prediction": answer.prediction, "confidence": answer.confidence}
             found |= {"flags": answer.flags, "scores": decision.flag_scores(answer)}
+            if answer.probabilities:
+                found["margin"] = round(decision.margin(answer, answer), 2)
             if isinstance(decision, FlagDecision):
                 found["aim"] = decision.flag_of(answer.label).label
         return found

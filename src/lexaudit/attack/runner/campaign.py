@@ -5,17 +5,18 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any
 
 from lexaudit.attack.attacked_row import AttackedRow
-from lexaudit.attack.methods.context import Toolkit
+from lexaudit.attack.methods.context import SearchContext
 from lexaudit.attack.methods.contract import Method, Task
 from lexaudit.attack.probes.accuracy import CLEAN, Baseline
 from lexaudit.attack.probes.victim import Victim
+from lexaudit.attack.runner.job import NOISE, Job, failed, skipped
 from lexaudit.attack.runner.lineup import Lineup
-from lexaudit.attack.runner.wave import NOISE, Job, Wave, failed, skipped
-from lexaudit.core.attack_records import Attempt, Example
+from lexaudit.attack.runner.wave import Wave
+from lexaudit.core.attack_records import Attempt, Example, MethodSummary
 from lexaudit.core.progress import progress
 from lexaudit.core.run_log import RunLog
 from lexaudit.data.rows import Row
-from lexaudit.gate.summary import leading
+from lexaudit.gate.summary import leading, queries_curve
 from lexaudit.models.decision import Answer
 from lexaudit.models.oracle import Failure
 
@@ -30,15 +31,16 @@ class Campaign:
         methods: Mapping[str, Method],
         lineup: Lineup,
         victim: Victim,
-        toolkit: Toolkit,
+        context: SearchContext,
         baseline: Baseline,
         subjects: Mapping[int, AttackedRow],
         languages: Mapping[int, str | None],
     ) -> None:
-        self._methods, self._victim, self._toolkit = methods, victim, toolkit
+        self._methods, self._victim = methods, victim
+        self._options, self._judge = context.toolkit.options, context.judge
         self._baseline, self._subjects = baseline, subjects
         self._lineup, self._languages = lineup, languages
-        self._budgets = lineup.budgets(toolkit.options.budget, methods)
+        self._budgets = lineup.budgets(self._options.budget, methods)
         self.results: dict[str, list[tuple[Task, Attempt]]] = {name: [] for name in methods}
         self.cpu: Counter[str] = Counter()
 
@@ -70,6 +72,25 @@ class Campaign:
                     log.append("wave", done)
                 yield [self._example(row, verdicts[row.index], attempts[row.index]) for row in wave]
 
+    def describe(self) -> Iterator[MethodSummary]:
+        """What each method says of itself. Its rates are worked out later, from the examples."""
+        for name, method in self._methods.items():
+            results = [one for one in self.results[name] if one[1].cause in (None, "untried")]
+            curves, notes = method.describe(results)
+            if budgets := [task.budget for task, attempt in results if attempt.tried]:
+                curves = [
+                    *[queries_curve(1 + max(budgets))] * bool(self._options.meaning_model),
+                    *curves,
+                ]
+            if method.in_headline:
+                yield MethodSummary(
+                    method=name,
+                    unasked=name in self._lineup.unasked,
+                    fallback=name == self._lineup.fallback,
+                    curves=tuple(curves),
+                    notes=tuple(notes),
+                )
+
     def _is_for(self, name: str, attempts: Mapping[str, Attempt]) -> bool:
         """Whether the method takes a row, given what the asked ones made of it."""
         lineup = self._lineup
@@ -86,7 +107,7 @@ class Campaign:
                 advance(1)
             else:
                 editable.append(job)
-        Wave(name, method, self._victim, self._toolkit, self.cpu).run(editable, advance)
+        Wave(name, method, self._victim, self._judge, self.cpu).run(editable, advance)
 
     def _verdict_before_attack(self, row: Row) -> Attempt | None:
         """The outcome of a row that is not attacked at all."""
@@ -106,6 +127,7 @@ class Campaign:
     def _task(self, subject: AttackedRow, budget: int) -> Task:
         answer = self._baseline.replies[subject.index]
         assert isinstance(answer, Answer)
+        raises_a_flag = answer.flags is not None and answer.label not in answer.flags
         return Task(
             subject.index,
             subject.text,
@@ -113,9 +135,10 @@ class Campaign:
             self._baseline.decision,
             budget,
             self._victim.window(subject, subject.text),
-            self._toolkit.options.seed,
-            self._toolkit.options.protected_in(subject.text),
+            self._options.seed,
+            self._options.protected_in(subject.text),
             self._languages[subject.index],
+            "everyday" if raises_a_flag else self._options.threat or "everyday",
         )
 
     def _example(self, row: Row, verdict: Attempt | None, attempts: dict[str, Attempt]) -> Example:
@@ -123,7 +146,9 @@ class Campaign:
         spent = self._victim.oracle.paid[subject.payer(CLEAN)]
         spent += sum(attempt.queries for attempt in attempts.values())
         subject.budget.asked.clear()
+        own = [attempts.pop(name) for name in [*attempts] if not self._methods[name].in_headline]
         return Example(
+            own_variations=next(iter(own), None),
             **{**(dict(verdict) if verdict else leading(attempts)), "queries": spent},
             index=row.index,
             text=subject.text,

@@ -8,64 +8,31 @@ import os
 import time
 from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
 from typing import Any
 
-from lexaudit.attack.attacked_row import AttackedRow
-from lexaudit.attack.methods.context import Toolkit
 from lexaudit.attack.methods.contract import Ask, Consult, Method, Steps, Task, ask
 from lexaudit.attack.probes.noise import AGAIN
 from lexaudit.attack.probes.victim import Victim
-from lexaudit.core.attack_records import Attempt, Cause
-from lexaudit.core.edits import REWORDING_KINDS, Edit, apply_edits
+from lexaudit.attack.runner.job import Job, failed, skipped
+from lexaudit.attack.runner.rechecks import confirm_flips, try_cleaning
+from lexaudit.core.attack_records import Attempt, Flip
+from lexaudit.core.edits import REWORDING_KINDS, Edit, apply_edits, causes_of
 from lexaudit.core.errors import LexauditError, first_line
-from lexaudit.judge.entailment import meaning_kept
-from lexaudit.judge.llm_reader import judged_the_same
-from lexaudit.lexicon.characters.cleaning import clean_text
+from lexaudit.judge.judge import Judge
 from lexaudit.models.decision import Answer
 from lexaudit.models.oracle import BudgetError, Failure, Reply
 
 _SMALL_KINDS = ("word", "typo", *REWORDING_KINDS)
 
 
-def skipped(cause: Cause, reason: str) -> Attempt:
-    return Attempt(outcome="skipped", cause=cause, reason=reason)
-
-
-NOISE = skipped("noise", "the model's answers did not repeat")
-
-
-def failed(failure: Failure) -> Attempt:
-    if failure.replied:
-        return skipped("unanswered", failure.message)
-    return skipped("model error", f"error: {failure.message}")
-
-
-@dataclass
-class Job:
-    """One search on one row."""
-
-    subject: AttackedRow
-    task: Task
-    attempt: Attempt = field(default_factory=lambda: Attempt(outcome="held"))
-    lessons: list[Any] = field(default_factory=list)
-    asked: dict[str, int] = field(default_factory=dict)
-    """Each new text that the search asked about, with its turn."""
-    waiting: list[str] = field(default_factory=list)
-    unanswered: dict[str, Failure] = field(default_factory=dict)
-    """The texts to which the model replied with no answer, or that we made too long."""
-
-
 class Wave:
     """One method's searches on some rows."""
 
     def __init__(
-        self, name: str, method: Method, victim: Victim, toolkit: Toolkit, cpu: Counter[str]
+        self, name: str, method: Method, victim: Victim, judge: Judge, cpu: Counter[str]
     ) -> None:
-        self._name, self._method, self._victim = name, method, victim
+        self._name, self._method, self._victim, self._judge = name, method, victim, judge
         self._oracle = victim.oracle
-        self._entailment, self._llm = toolkit.entailment, toolkit.llm
-        self._least = toolkit.options.least_naturalness
         self._cpu: Any = cpu
         self._running: dict[int, tuple[Job, Steps[None], Ask | Consult]] = {}
 
@@ -78,51 +45,31 @@ class Wave:
             # Helper models go first, so that the audited model's batches are as full as can be.
             if not self._serve_helpers():
                 self._serve_model()
-        if self._victim.may_waver:
-            for turn in range(self._victim.confirmations):
-                self._confirm([job for job in jobs if job.attempt.outcome == "flipped"], turn)
+        confirm_flips(jobs, self._victim)
         if self._method.edits_characters:
-            self._try_cleaning([job for job in jobs if job.attempt.outcome == "flipped"])
+            try_cleaning(jobs, self._oracle)
+        started = time.process_time()
+        judged = iter(
+            self._judge.judge([(job.task.text, one) for job in jobs for one in job.flips])
+        )
+        self._cpu["helpers"] += time.process_time() - started
         for job in jobs:
-            if job.attempt.outcome == "held" and job.unanswered.keys() >= job.asked.keys() != set():
-                job.attempt = failed(next(iter(job.unanswered.values())))
-            paid = self._oracle.paid[job.subject.payer(self._name)]
-            job.attempt = job.attempt.model_copy(update={"queries": paid})
+            job.flips = [next(judged) for _ in job.flips]
+            job.finish(self._oracle.paid[job.subject.payer(self._name)])
 
     def _attack(self, job: Job) -> Steps[None]:
-        proposal = yield from self._method.search(job.task)
+        task = job.task
+        proposal = yield from self._method.search(task)
         job.lessons = proposal.lessons
-        edits = self._visible(job, proposal.edits)
-        if not edits:
-            if not job.asked:
-                job.attempt = skipped("untried", "the method found no edit to try")
-            return
-        (answer,) = yield from ask([edits])
-        if not job.task.is_flip(answer):
-            return
-        kept, by_llm = None, False
-        if self._entailment and self._llm and job.task.language and edits[0].kind == "paraphrase":
-            kept, by_llm = (yield from judged_the_same(self._llm, job.task.text, edits)), True
-        elif self._entailment:
-            kept = yield from meaning_kept(self._entailment, job.task.text, edits)
-        adversarial = apply_edits(job.task.text, edits)
-        before, after = job.task.answer.flags or (), answer.flags or ()
-        job.attempt = Attempt(
-            outcome="flipped",
-            adversarial=adversarial,
-            adversarial_prediction=answer.prediction,
-            adversarial_scores=job.task.decision.flag_scores(answer),
-            evaded=tuple(one for one in before if one not in after),
-            false_alarms=tuple(one for one in after if one not in before),
-            adversarial_confidence=answer.confidence,
-            meaning_kept=kept,
-            judged_by_llm=by_llm,
-            naturalness=proposal.naturalness,
-            doubtful=proposal.naturalness is not None and proposal.naturalness < self._least,
-            resisted=proposal.resisted,
-            edits=edits,
-            queries_to_flip=1 + (proposal.first_flip or job.asked[adversarial]),
-        )
+        visible = (self._visible(job, edits) for edits in (proposal.edits, *proposal.more))
+        by_text = {apply_edits(task.text, edits): edits for edits in visible if edits}
+        answers = (yield from ask([*by_text.values()])) if by_text else []
+        if not job.asked:
+            job.attempt = skipped("untried", "the method found no edit to try")
+        for (text, edits), answer in zip(by_text.items(), answers, strict=True):
+            if task.is_flip(answer):
+                first = proposal.first_flip if len(by_text) == 1 else None
+                job.flips.append(_flip(task, edits, answer, 1 + (first or job.asked[text])))
 
     def _visible(self, job: Job, edits: Sequence[Edit]) -> tuple[Edit, ...]:
         """Drop word edits that longer words before them have pushed out of the model's window."""
@@ -167,6 +114,8 @@ class Wave:
                 if isinstance(reply, Failure) and (reply.replied or overlong):
                     # To the search it is an edit that changed nothing.
                     job.unanswered[text], answers[at] = reply, job.task.answer
+                elif isinstance(reply, Answer) and text != job.task.text:
+                    job.some_edits_held |= not job.task.is_flip(reply)
             if failure := next((one for one in answers if isinstance(one, Failure)), None):
                 self._finish(job, failed(failure))
             else:
@@ -181,31 +130,6 @@ class Wave:
         }
         again = dict(zip(flips, self._oracle.check([*flips.values()], AGAIN), strict=True))
         return [again.get(at, reply) for at, reply in enumerate(replies)]
-
-    def _confirm(self, flipped: Sequence[Job], turn: int) -> None:
-        """A flip counts only if the original and the edited text both get their answers anew."""
-        originals = [job.subject.input(job.task.text) for job in flipped]
-        edited = [job.subject.input(str(job.attempt.adversarial)) for job in flipped]
-        confirm = "confirm" + "+" * turn
-        turns = (originals, AGAIN), (originals, confirm), (edited, confirm)
-        replies = [self._oracle.check(*one) for one in turns]
-        for job, *answers in zip(flipped, *replies, strict=True):
-            failures = [one for one in answers if isinstance(one, Failure)]
-            if errors := [one for one in failures if not one.replied]:
-                job.attempt = failed(errors[0])
-            elif (
-                failures
-                or any(one.prediction != job.task.answer.prediction for one in answers[:-1])
-                or not job.task.is_flip(answers[-1])
-            ):
-                job.attempt = NOISE
-
-    def _try_cleaning(self, flipped: Sequence[Job]) -> None:
-        """A cleaned flip is mostly the original or the flip itself, whose answers are known."""
-        cleaned = [job.subject.input(clean_text(str(job.attempt.adversarial))) for job in flipped]
-        for job, reply in zip(flipped, self._oracle.check(cleaned, turn=""), strict=True):
-            undone = isinstance(reply, Answer) and not job.task.is_flip(reply)
-            job.attempt = job.attempt.model_copy(update={"undone_by_cleaning": undone})
 
     def _resume(self, job: Job, steps: Steps[None], results: Any) -> None:
         started = time.process_time()
@@ -228,10 +152,12 @@ class Wave:
         task = job.task
         if not all(task.may_edit(e.start, e.end) for edits in request.variants for e in edits):
             raise RuntimeError(f"{self._name} edited a protected span")
-        job.waiting = [apply_edits(task.text, self._visible(job, one)) for one in request.variants]
-        for text in job.waiting:
+        variants = [self._visible(job, one) for one in request.variants]
+        job.waiting = [apply_edits(task.text, edits) for edits in variants]
+        for text, edits in zip(job.waiting, variants, strict=True):
             if text != task.text:
                 job.asked.setdefault(text, len(job.asked) + 1)
+                job.causes_tried |= causes_of(task.text, edits)
         if len(job.asked) > task.budget:
             raise BudgetError(f"{self._name} asked past its {task.budget} queries")
 
@@ -239,3 +165,17 @@ class Wave:
         self._running.pop(job.task.index, None)
         job.attempt = error or job.attempt
         self._advance(1)
+
+
+def _flip(task: Task, edits: tuple[Edit, ...], answer: Answer, queries: int) -> Flip:
+    before, after = task.answer.flags or (), answer.flags or ()
+    return Flip(
+        adversarial=apply_edits(task.text, edits),
+        adversarial_prediction=answer.prediction,
+        adversarial_confidence=answer.confidence,
+        adversarial_scores=task.decision.flag_scores(answer),
+        evaded=tuple(one for one in before if one not in after),
+        false_alarms=tuple(one for one in after if one not in before),
+        edits=edits,
+        queries_to_flip=queries,
+    )

@@ -8,10 +8,10 @@ from lexaudit.attack.attacked_row import pair_input
 from lexaudit.attack.options import EditedField
 from lexaudit.core.attack_records import Example
 from lexaudit.core.errors import InputError
+from lexaudit.core.marks import flip_id
 from lexaudit.core.record import Record
 from lexaudit.core.report import Report
 from lexaudit.data.labels import label_key, match_target
-from lexaudit.gate.review import texts_id
 from lexaudit.models.classifier import Input
 
 Merit = Literal["accepted", "rejected", "counted", "doubtful"]
@@ -41,7 +41,7 @@ class KnownFlip(Record):
 
     @property
     def id(self) -> str:
-        return texts_id(self.text, self.context, self.adversarial)
+        return flip_id(self.text, self.context, self.adversarial)
 
     @property
     def key(self) -> tuple[str, ...]:
@@ -83,10 +83,8 @@ class FlipSource:
 
     def add_row(self, row: Example, edit: EditedField | None = None, **judging: Any) -> None:
         """Every method's flip of this row, unless it changed the meaning."""
-        for attempt in (row, *row.other_methods.values()):
-            if attempt.outcome != "flipped" or (
-                attempt.meaning_kept is False and not attempt.review
-            ):
+        for _, attempt in row.all_flips():
+            if attempt.meaning_kept is False and not (attempt.review or attempt.counts):
                 continue
             fields = {
                 "text": row.text,

@@ -4,7 +4,7 @@ from typing import Literal
 
 from pydantic import Field
 
-from lexaudit.core.attack_records import Judgement
+from lexaudit.core.checks import Check, Gate, Result
 from lexaudit.core.record import Record
 from lexaudit.core.report import installed_versions
 from lexaudit.regression.replay.known import KnownFlip
@@ -23,7 +23,7 @@ class ReplayedFlip(Record):
     """Why the model gave no answer."""
 
 
-class Replay(Record):
+class Replay(Result):
     schema_version: Literal[1] = 1
     model: str
     revision: str | None = None
@@ -38,7 +38,7 @@ class Replay(Record):
     """And since they read unnaturally."""
     reacted: bool = True
     """False if the model gave much the same answer to every text, so that `fixed` shows nothing."""
-    gate: Judgement
+    gate: Gate
     versions: dict[str, str] = Field(default_factory=installed_versions)
     flips: tuple[ReplayedFlip, ...] = Field(repr=False)
 
@@ -46,5 +46,5 @@ class Replay(Record):
         return [one for one in self.flips if one.outcome in outcomes]
 
     @property
-    def exit_code(self) -> int:
-        return self.gate.exit_code
+    def checks(self) -> tuple[Check, ...]:
+        return self.gate.checks

@@ -6,7 +6,7 @@ from dataclasses import replace
 from typing import Any, get_args
 
 from lexaudit.attack.probes.reaction import reacts
-from lexaudit.core.attack_records import Judgement
+from lexaudit.core.checks import Gate
 from lexaudit.core.errors import IncompleteError
 from lexaudit.core.progress import progress, say
 from lexaudit.core.wording import count, percent
@@ -61,7 +61,8 @@ def run_replay(model: Any, known: FlipSet, options: ReplayOptions) -> Replay:
         rejected=known.rejected,
         doubtful=known.doubtful,
         reacted=reacted,
-        gate=Judgement(
+        gate=Gate.of(
+            "the flips stay fixed",
             failures=tuple(_failures(counts, options.tolerance)),
             gaps=tuple(_gaps(flips, reacted)),
         ),

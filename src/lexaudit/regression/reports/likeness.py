@@ -6,15 +6,15 @@ from dataclasses import dataclass
 from pathlib import PurePath
 from typing import Any
 
-from lexaudit.attack.methods.options import DEFAULT_NATURALNESS
 from lexaudit.attack.options import AttackOptions
 from lexaudit.core.attack_records import AttackSummary, Example
 from lexaudit.core.errors import InputError
+from lexaudit.core.marks import Marks
 from lexaudit.core.options import Declared, declared
 from lexaudit.core.report import Report
 from lexaudit.core.wording import count
 from lexaudit.data.labels import listed
-from lexaudit.gate.review import Marks, marked
+from lexaudit.gate.review import marked
 
 # Another seed, address or saved profile makes an attack no stronger. Methods are compared as run.
 _FREE = ("seed", "llm", "profile", "method")
@@ -34,10 +34,11 @@ class NamedReport:
 
     @property
     def rows(self) -> list[Example]:
-        """In an order that does not depend on the data file's."""
-        return sorted(
-            self.report.examples, key=lambda row: (row.text, str(row.context), str(self.truth(row)))
-        )
+        return sorted(self.report.examples, key=self.row_order)
+
+    def row_order(self, row: Example) -> tuple[str, ...]:
+        """One that does not depend on the data file's."""
+        return row.text, str(row.context), str(self.truth(row))
 
     def truth(self, row: Example) -> object:
         """What the data says of a row. Under thresholds, `label` is in part the model's answer."""
@@ -45,9 +46,7 @@ class NamedReport:
 
     @property
     def marked_flips(self) -> int:
-        return sum(
-            bool(one.review) for row in self.report.examples for one in row.attempts.values()
-        )
+        return len(self.report.marks.verdicts)
 
     def unreviewed(self) -> "NamedReport":
         return NamedReport(self.name, marked(self.report, Marks()))
@@ -127,8 +126,6 @@ def _attacks(old: NamedReport, new: NamedReport) -> Iterator[str]:
 
 def _setting(report: Report, option: Declared) -> str:
     value: Any = report.settings.get(option.name)
-    if option.name == "naturalness" and value is None:
-        value = DEFAULT_NATURALNESS
     if isinstance(value, list):
         value = ", ".join(sorted(map(str, value))) or None
     elif option.option.names_file and value:
@@ -138,11 +135,21 @@ def _setting(report: Report, option: Declared) -> str:
 
 
 def _reviews(old: NamedReport, new: NamedReport) -> Iterator[str]:
+    first, second = (sorted(one.report.marks.excluded_causes) for one in (old, new))
+    if first != second:
+        yield (
+            f"they exclude other causes ({listed(first) or 'none'} against "
+            f"{listed(second) or 'none'}); exclude the same ones, or give --ignore-review"
+        )
     for one, other in ((old, new), (new, old)):
         if one.marked_flips and not other.marked_flips and other.attack.raw_flip_rate.count:
             both = zip(one.rows, one.unreviewed().rows, strict=True)
-            if moved := sum(row.counts != plain.counts for row, plain in both):
+            if moved := sum(row.counts != plain.counts for row, plain in both if _is_marked(row)):
                 yield (
                     f"a review changed the verdict on {count(moved, 'row')} of {one.name}, and "
                     f"{other.name} has had none; review it too, or give --ignore-review"
                 )
+
+
+def _is_marked(row: Example) -> bool:
+    return any(flip.review for _, flip in row.all_flips())

@@ -4,7 +4,8 @@ from typing import Literal
 
 from pydantic import Field
 
-from lexaudit.core.attack_records import Example, Judgement
+from lexaudit.core.attack_records import Example
+from lexaudit.core.checks import Check, Gate, Result
 from lexaudit.core.rates import Rate
 from lexaudit.core.record import Record
 from lexaudit.gate.paired import Paired
@@ -22,16 +23,16 @@ class ComparedRun(Record):
     marked_flips: int
 
 
-class ReportComparison(Record):
-    schema_version: Literal[1] = 1
+class ReportComparison(Result):
+    schema_version: Literal[2] = 2
     old: ComparedRun
     new: ComparedRun
     rows: int
     paired: Paired
-    gate: Judgement
+    gate: Gate
     newly_flipping: tuple[Example, ...] = Field(repr=False)
     """As the new report has them."""
 
     @property
-    def exit_code(self) -> int:
-        return self.gate.exit_code
+    def checks(self) -> tuple[Check, ...]:
+        return self.gate.checks

@@ -1,11 +1,12 @@
 """The paired test of two reports, and its gate."""
 
+from collections import Counter
 from collections.abc import Iterator
 
-from lexaudit.core.attack_records import Judgement
+from lexaudit.core.checks import Check, Gate
 from lexaudit.core.wording import count
-from lexaudit.gate.limits import unsound
-from lexaudit.gate.paired import FEWEST_CLEAR, Paired, pair_up, states
+from lexaudit.gate.paired import FEWEST_CLEAR, Change, Paired, Pairing, clearly_worse
+from lexaudit.gate.soundness import unsound
 from lexaudit.regression.reports.likeness import NamedReport, require_alike
 from lexaudit.regression.reports.record import ComparedRun, ReportComparison
 
@@ -16,39 +17,62 @@ def compare_reports(old: NamedReport, new: NamedReport, ignore_review: bool) -> 
     if ignore_review:
         old, new = old.unreviewed(), new.unreviewed()
     require_alike(old, new)
-    before, after = old.rows, new.rows
-    paired, moves = pair_up(before, after), states(before, after)
-    newly = [row for row, move in zip(after, moves, strict=True) if move == ("holds", "flips")]
-    one_sided = sum(move.count(None) == 1 for move in moves) + paired.answer_changed
+    pairing = Pairing.of(old.report, new.report, new.row_order)
+    paired = pairing.summary()
+    newly = [
+        one.new
+        for one in pairing.rows
+        if None not in one.holds and one.new.counts and not one.old.counts
+    ]
     gaps = [
         f"In {one.name}: {gap}" for one in (old, new) for gap in unsound(one.report, one.attack)
     ]
-    failures = tuple(_failures(paired))
+    harder = "harder to flip" if paired.holding.better else "not clearly easier to flip"
+    flips = Gate.of(
+        "flips",
+        _easier_to_flip(pairing),
+        gaps or _too_little_evidence(pairing, paired),
+        f"The new model is {harder}.",
+    )
     return ReportComparison(
         old=_figures(old),
         new=_figures(new),
-        rows=len(after),
+        rows=len(pairing.rows),
         paired=paired,
-        gate=Judgement(failures=failures, gaps=tuple(gaps or _thin(paired, one_sided))),
+        gate=Gate(checks=(*flips.checks, *_accuracy_checks(pairing, paired))),
         newly_flipping=tuple(sorted(newly, key=lambda row: row.index)),
     )
 
 
-def _failures(paired: Paired) -> Iterator[str]:
-    if paired.holding.worse:
+def _worse(overall: Change, by_class: dict[str, Change]) -> dict[str, Change]:
+    """By the words that say where. A gain in one class must not hide a loss in another."""
+    if overall.worse:
+        return {"": overall}
+    return {f" in the class '{name}'": one for name, one in clearly_worse(by_class).items()}
+
+
+def _flips_worse(pairing: Pairing, unread_flips: bool = False) -> dict[str, Change]:
+    classes = pairing.by_class().items()
+    return _worse(
+        pairing.holding(pairing.rows, unread_flips),
+        {name: pairing.holding(rows, unread_flips) for name, rows in classes},
+    )
+
+
+def _easier_to_flip(pairing: Pairing) -> Iterator[str]:
+    for where, change in _flips_worse(pairing).items():
+        about = "about " * (change.estimated_p is not None)
         yield (
-            f"The new model is easier to flip: {paired.newly_flipping:,} rows newly flip, "
-            f"against {paired.fixed:,} fixed."
-        )
-    if paired.correct.worse:
-        yield (
-            f"The new model is less accurate: {paired.correct.lost:,} rows became wrong, "
-            f"against {paired.correct.gained:,} that became right."
+            f"The new model is easier to flip{where}: {about}{change.lost:,} rows newly flip, "
+            f"against {change.gained:,} fixed."
         )
 
 
-def _thin(paired: Paired, one_sided: int) -> Iterator[str]:
+def _too_little_evidence(pairing: Pairing, paired: Paired) -> Iterator[str]:
     at_risk = paired.still_holding + paired.newly_flipping
+    one_sided = paired.answer_changed + sum(
+        one.holds.count(None) == 1 and False not in one.right for one in pairing.rows
+    )
     if at_risk < FEWEST_CLEAR and not paired.holding.better:
         yield (
             f"To show a regression takes {FEWEST_CLEAR} rows that the old model held and the new "
@@ -59,6 +83,41 @@ def _thin(paired: Paired, one_sided: int) -> Iterator[str]:
             f"Only {count(paired.compared, 'row')} could be compared, while {one_sided:,} were "
             "tested in one run alone or are decided differently; see examples.jsonl for why."
         )
+    elif not _flips_worse(pairing):
+        for where in _flips_worse(pairing, unread_flips=True):
+            yield (
+                f"So many of the new model's replies{where} gave no answer that they could hide a "
+                "regression; check the prompt and --labels."
+            )
+
+
+def _accuracy_checks(pairing: Pairing, paired: Paired) -> tuple[Check, ...]:
+    by_class = {name: pairing.correct(rows) for name, rows in pairing.by_class().items()}
+    failures = [
+        f"The new model is less accurate{where}: {change.lost:,} rows became wrong, against "
+        f"{change.gained:,} that became right."
+        for where, change in _worse(paired.correct, by_class).items()
+    ]
+    gaps = list(_unexplained_changes(pairing))
+    if not (paired.labelled or gaps):
+        return (Check(name="accuracy", status="skipped", sentence="The rows have no labels."),)
+    right = "more accurate" if paired.correct.better else "not clearly less accurate"
+    return Gate.of("accuracy", failures, gaps, f"The new model is {right}.").checks
+
+
+def _unexplained_changes(pairing: Pairing) -> Iterator[str]:
+    """With no labels, a class that loses its rows may be a gain or a broken filter."""
+    changed = [one for one in pairing.rows if one.answer_changed]
+    had = Counter(str(one.old.prediction) for one in pairing.rows)
+    left = Counter(str(one.old.prediction) for one in changed)
+    came = Counter(str(one.new.prediction) for one in changed)
+    shrunk = clearly_worse({name: Change(gained=came[name], lost=left[name]) for name in left})
+    for name, rows in left.items():
+        if name in shrunk or (rows >= FEWEST_CLEAR and 2 * rows > had[name]):
+            yield (
+                f"The new model decides otherwise on {rows:,} of the {had[name]:,} rows that the "
+                f"old one called '{name}', and no label says which is right; give labelled rows."
+            )
 
 
 def _figures(one: NamedReport) -> ComparedRun:

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from lexaudit.core.attack_records import Judgement
+from lexaudit.core.checks import Gate
 from lexaudit.report.formats.markdown import SIGNS
 from lexaudit.report.formats.markdown_text import code, prose
 from lexaudit.report.formats.terminal import columns, section, wrap
@@ -54,7 +54,7 @@ class Digest:
         return "\n\n".join(blocks) + "\n"
 
 
-def gate_statement(gate: Judgement, passed: str) -> Statement:
+def gate_statement(gate: Gate, passed: str) -> Statement:
     reasons = " ".join(gate.failures + gate.gaps)
     if gate.failures:
         return Statement("bad", "Failed", reasons)

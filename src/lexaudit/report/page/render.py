@@ -11,7 +11,7 @@ from markupsafe import Markup
 
 from lexaudit.core.printable import printable
 from lexaudit.core.report import Report
-from lexaudit.gate.review import flip_id
+from lexaudit.core.wording import percent
 from lexaudit.gate.summary import moves
 from lexaudit.report.page import charts
 from lexaudit.report.views import figures, verdict
@@ -30,7 +30,7 @@ def render_html(report: Report) -> str:
         lstrip_blocks=True,
         finalize=_visible,
     )
-    environment.filters.update(percent=verdict.percent, ticks=_code_in_backticks, json=json.dumps)
+    environment.filters.update(percent=percent, ticks=_code_in_backticks, json=json.dumps)
     environment.globals.update(charts=charts, figures=figures, words=verdict)
     script, style = _asset("flips.js") + _asset("marks.js"), _asset("style.css")
     flips = sorted(all_flips(report), key=by_most_convincing)
@@ -77,7 +77,7 @@ def _flip_fields(flip: Flip) -> dict[str, Any]:
     before, after = moves(row, attempt)[0]
     return {
         "row": row.index,
-        "id": flip_id(row, attempt),
+        "id": row.id_of(attempt),
         "mark": attempt.review,
         "method": printable(verdict.method_title(flip.method)),
         "pieces": flip.pieces(_CONTEXT),

@@ -8,7 +8,6 @@ from typing import Any
 
 from pydantic import ValidationError
 
-from lexaudit.core.attack_records import Example
 from lexaudit.core.errors import InputError
 from lexaudit.core.options import StrPath
 from lexaudit.core.output import write_whole
@@ -21,6 +20,7 @@ from lexaudit.models.load import is_url
 from lexaudit.regression.replay.known import FlipSource, KnownFlip
 from lexaudit.regression.replay.options import ReplayOptions
 from lexaudit.report.store.folder import EXAMPLES_FILE, first_fault, read_report, report_folder
+from lexaudit.report.store.migration import example_of
 
 _REQUIRED = ("text", "adversarial", "label")
 _NAMES = ("label", "flipped_to", "edit", "target")
@@ -60,7 +60,7 @@ def _read_file(path: Path, options: ReplayOptions) -> FlipSource:
             if line.problem:
                 raise InputError(f"{row} cannot be read, as {line.problem}; mend it.")
             if isinstance(line.cells.get("edits"), list):
-                source.add_row(Example.model_validate(line.cells), options.edit)
+                source.add_row(example_of(line.cells), options.edit)
             elif "outcome" in line.cells and "meaning_kept" in line.cells:
                 raise InputError(f"{path} is a converted {EXAMPLES_FILE}; give the original.")
             else:

@@ -8,18 +8,18 @@ from pydantic import ValidationError
 
 from lexaudit.core.attack_records import Example
 from lexaudit.core.errors import InputError, first_line
+from lexaudit.core.marks import Marks
 from lexaudit.core.output import write_whole
 from lexaudit.core.record import Record
 from lexaudit.core.report import Report
-from lexaudit.gate.review import Marks
 from lexaudit.report.formats.markdown import render_markdown
 from lexaudit.report.page.render import render_html
-from lexaudit.report.store.migration import from_version_1
+from lexaudit.report.store.migration import migrated
 
 EXAMPLES_FILE = "examples.jsonl"
 REPORT_FILES = (EXAMPLES_FILE, "report.html", "report.md", "report.json")
 MARKS_FILE = "review.json"
-SCHEMA_VERSION = 2
+SCHEMA_VERSION = 3
 
 
 def example_line(example: Example) -> str:
@@ -45,8 +45,24 @@ def write_report(report: Report, folder: str | os.PathLike[str]) -> None:
         write_whole(Path(folder, name), text)
 
 
-def read_marks(folder: Path) -> Marks:
-    path = folder / MARKS_FILE
+def holds_marks(given: object) -> bool:
+    """Whether this names a review.json, under any name, or a folder with one."""
+    if not isinstance(given, str | os.PathLike):
+        return False
+    try:
+        fields = json.loads(_marks_file(Path(given).expanduser()).read_bytes())
+    except (OSError, ValueError, RecursionError):
+        return False
+    return isinstance(fields, dict) and fields.keys() >= {"schema_version", "verdicts"}
+
+
+def _marks_file(path: Path) -> Path:
+    return path / MARKS_FILE if path.is_dir() else path
+
+
+def read_marks(path: Path) -> Marks:
+    """From a report's folder, which need have none, or from a file."""
+    path = _marks_file(path)
     try:
         return Marks.model_validate_json(path.read_bytes()) if path.exists() else Marks()
     except (OSError, ValidationError):
@@ -85,7 +101,7 @@ def read_report(folder: str | os.PathLike[str]) -> Report:
         if fields.get("attack") and (rows := fields["attack"]["rows"]) != len(examples):
             raise ValueError(f"examples.jsonl has {len(examples)} of {rows} rows")
         fields["examples"] = examples
-        return from_version_1(fields) if version == 1 else Report.model_validate(fields)
+        return Report.model_validate(fields) if version == SCHEMA_VERSION else migrated(fields)
     except ValidationError as error:
         cause = first_fault(error)
     except (OSError, ValueError, LookupError, TypeError, RecursionError) as error:

@@ -13,7 +13,7 @@ from lexaudit.core.wording import count
 from lexaudit.report.views.scan_outcomes import findings_by_model, place_of
 
 if TYPE_CHECKING:
-    from lexaudit.core.attack_records import Judgement
+    from lexaudit.core.checks import Gate
     from lexaudit.plant.drill.record import Drill
     from lexaudit.regression.replay.record import Replay
     from lexaudit.regression.reports.record import ReportComparison
@@ -67,9 +67,7 @@ def _scan_checks(report: Report, model: ScannedModel, found: list[Finding]) -> I
             yield GateCheck(f"{name}: {layer.layer}", status, (layer.detail,))
 
 
-def _gate_checks(
-    name: str, gate: "Judgement", details: tuple[str, ...] = ()
-) -> Iterator[GateCheck]:
+def _gate_checks(name: str, gate: "Gate", details: tuple[str, ...] = ()) -> Iterator[GateCheck]:
     if gate.failures:
         yield GateCheck(name, "failure", gate.failures + details)
         if gate.gaps:

@@ -20,7 +20,7 @@ def figures(attack: AttackSummary, queries: Queries) -> list[tuple[str, str]]:
     rows = [
         ("Rows", row_counts(attack)),
         ("Accuracy before edits", str(accuracy)),
-        ("Flipped, natural, meaning kept", str(kept)),
+        ("Real flips, estimated", str(kept)),
     ]
     if not repeats_headline(attack):
         rows.append(("Flipped, by any edit", str(attack.raw_flip_rate)))

@@ -6,7 +6,8 @@ from dataclasses import dataclass
 from unicodedata import category, east_asian_width
 
 from lexaudit.attack.methods.options import CHARACTER_KINDS
-from lexaudit.core.attack_records import Attempt, Example
+from lexaudit.core.attack_records import Example
+from lexaudit.core.attack_records import Flip as StoredFlip
 from lexaudit.core.edits import Edit
 from lexaudit.core.printable import printable
 from lexaudit.core.report import Report
@@ -21,7 +22,7 @@ Piece = str | tuple[str, str]
 class Flip:
     row: Example
     method: str
-    attempt: Attempt
+    attempt: StoredFlip
 
     @property
     def change(self) -> str:
@@ -66,9 +67,8 @@ class Flip:
 
 def all_flips(report: Report) -> Iterator[Flip]:
     for row in report.examples:
-        for method, attempt in row.attempts.items():
-            if attempt.outcome == "flipped":
-                yield Flip(row, method, attempt)
+        for method, attempt in row.all_flips():
+            yield Flip(row, method, attempt)
 
 
 def telling_flips(report: Report, most: int) -> list[Flip]:
@@ -80,7 +80,7 @@ def telling_flips(report: Report, most: int) -> list[Flip]:
 def by_most_convincing(flip: Flip) -> tuple[bool, float, int]:
     """Ties keep the rows' order: the sharpest reversals are the least typical."""
     attempt = flip.attempt
-    return attempt is not flip.row, -round(attempt.naturalness or 0.0, 1), len(attempt.edits)
+    return attempt is not flip.row, -round(attempt.chance or 0.0, 1), len(attempt.edits)
 
 
 def _decision(label: str | None, confidence: float | None) -> str:

@@ -9,7 +9,7 @@ from lexaudit.attack.methods.registry import METHODS
 from lexaudit.core.attack_records import AttackSummary
 from lexaudit.core.findings import Finding, Severity
 from lexaudit.core.report import Report
-from lexaudit.core.wording import count, percent
+from lexaudit.core.wording import count
 
 Tone = Literal["bad", "warn", "good", "unknown"]
 
@@ -61,7 +61,7 @@ def verdict(report: Report) -> Statement:
             "bad" if failed else "unknown", "Failed" if failed else "Incomplete", detail
         )
     if attack and not _limits_flips(report):
-        if attack.flip_rate.count:
+        if attack.raw_flip_rate.count:
             return Statement("warn", "Flips found", detail)
         return Statement("unknown", "No flips found", detail)
     return Statement("good", "Passed", detail)
@@ -73,19 +73,10 @@ def _limits_flips(report: Report) -> bool:
 
 def _flip_sentences(report: Report, attack: AttackSummary) -> Iterator[str]:
     rate, limits = attack.flip_rate, report.max_class_flip_rates
-    edits = (
-        "Edits that kept the meaning and read naturally"
-        if attack.meaning_checked
-        else "Edits, not checked for meaning,"
-    )
     passed = not report.exit_code
     if rate.total:
-        within = passed and report.max_flip_rate is not None
-        yield (
-            f"{edits} flipped {rate.count:,} of the {count(rate.total, 'decision')} tried "
-            f"({percent(rate.value)})"
-            f"{f', within the limit of {percent(report.max_flip_rate)}' if within else ''}."
-        )
+        real = "really flip" if attack.meaning_checked else "flip, by edits that nobody judged"
+        yield f"Of the rows that were tried, {rate} {real}."
     if attack.noise and attack.noise.total:
         yield (
             f"With no edit, {attack.noise.count:,} of {count(attack.noise.total, 'decision')} "
@@ -158,21 +149,6 @@ def next_steps(report: Report) -> list[str]:
     ]
 
 
-def _doubtful_note(report: Report) -> str:
-    """The bar is high, so the counted rate leaves out real flips. Say about how many."""
-    chances = [
-        row.naturalness or 0.0
-        for row in report.examples
-        if row.doubtful and row.meaning_kept is not False and not row.review
-    ]
-    if not (likely := round(sum(chances))):
-        return ""
-    return (
-        f"The rate leaves out {count(len(chances), 'doubtful flip')}, of which about {likely:,} "
-        "may read well enough. "
-    )
-
-
 def _attack_steps(report: Report, attack: AttackSummary) -> list[str]:
     rate, steps = attack.flip_rate, []
     if report.gate.gaps:
@@ -182,10 +158,9 @@ def _attack_steps(report: Report, attack: AttackSummary) -> list[str]:
             f"Put `lexaudit.clean_text` before the model: it undoes {count(undone, 'flip')}. Then "
             "run this again, since other edits may still flip those rows."
         )
-    doubtful = _doubtful_note(report)
-    if rate.count or doubtful:
+    if attack.raw_flip_rate.count:
         steps += [
-            f"{doubtful}Mark flips in report.html, and apply the marks with `lexaudit review`.",
+            "Mark flips in report.html, and apply the marks with `lexaudit review`.",
             "Train against such edits with `lexaudit harden`, which can also write rows for your "
             "own training. `lexaudit replay` then tests that these flips stay fixed.",
         ]

@@ -4,7 +4,8 @@ from typing import Literal
 
 from pydantic import Field, JsonValue
 
-from lexaudit.core.attack_records import AttackSummary, Judgement
+from lexaudit.core.attack_records import AttackSummary
+from lexaudit.core.checks import Check, Gate, Result
 from lexaudit.core.rates import Rate
 from lexaudit.core.record import Record
 from lexaudit.core.report import installed_versions
@@ -53,7 +54,7 @@ class ReservedTest(Record):
     robust: Change
 
 
-class Hardening(Record):
+class Hardening(Result):
     """The fields with defaults are those that version 1 lacks."""
 
     schema_version: Literal[1, 2] = 2
@@ -78,15 +79,15 @@ class Hardening(Record):
     paired: Paired | None = None
     reserved: ReservedTest | None = None
     training: Training | None = None
-    gate: Judgement = Judgement()
+    gate: Gate = Gate()
 
     @property
     def helped(self) -> bool:
         return self.robust.better and self.exit_code == 0
 
     @property
-    def exit_code(self) -> int:
-        return 1 if self.gate.failures else 3 if self.gate.gaps else 0
+    def checks(self) -> tuple[Check, ...]:
+        return self.gate.checks
 
 
 class Augmentation(Record):

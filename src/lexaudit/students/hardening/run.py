@@ -15,7 +15,7 @@ from lexaudit.core.rates import Rate
 from lexaudit.core.report import Report
 from lexaudit.core.run_log import RunLog
 from lexaudit.data.rows import Row
-from lexaudit.gate.paired import Change, pair_up
+from lexaudit.gate.paired import Change, Pairing
 from lexaudit.lexicon.sentences import count_words
 from lexaudit.models.adapters.student.card import HARDENING_FILE
 from lexaudit.models.adapters.student.classifier import Student
@@ -88,7 +88,7 @@ class HardeningRun:
         assert after.attack
         graded = key.graded(parts.test)
         old, new = [key.original(row) == key.due(row) for row in graded], self._right(key, graded)
-        paired = pair_up(before.examples, after.examples)
+        paired = Pairing.of(before, after).summary()
         result = Hardening(
             model=self._model.name,
             method=self._method,
@@ -207,5 +207,5 @@ class HardeningRun:
 def _reserved_test(before: Report | None, after: Report | None) -> ReservedTest | None:
     if not (before and before.attack and after and after.attack):
         return None
-    robust = pair_up(before.examples, after.examples).robust
+    robust = Pairing.of(before, after).summary().robust
     return ReservedTest(before=before.attack.flip_rate, after=after.attack.flip_rate, robust=robust)

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 
-from lexaudit.core.attack_records import Judgement
+from lexaudit.core.checks import Gate
 from lexaudit.core.wording import count, percent
-from lexaudit.gate.limits import rows_needed
+from lexaudit.gate.one_limit import rows_needed
 from lexaudit.gate.paired import FEWEST_CLEAR
 from lexaudit.students.hardening.record import Hardening, ReservedTest
 
@@ -12,7 +12,7 @@ _FEWEST_RESERVED_FLIPS, _FLIPS_TO_SHOW_A_GAIN = 10, 30
 _MORE_ROWS = "give more rows in --data or --test-data"
 
 
-def judge(result: Hardening, allowed_loss: float, unsound: list[str]) -> Judgement:
+def judge(result: Hardening, allowed_loss: float, unsound: list[str]) -> Gate:
     """`unsound` says why an attack is no evidence."""
     failures, gaps = list(_on_reserved(result.reserved)), list(unsound)
     robust, before, after = result.robust, result.before.flip_rate, result.after.flip_rate
@@ -39,7 +39,7 @@ def judge(result: Hardening, allowed_loss: float, unsound: list[str]) -> Judgeme
 
     rows, lost = result.before.accuracy.total, result.correct.lost - result.correct.gained
     if is_within(lost / rows, allowed_loss):
-        if rows < (needed := rows_needed(allowed_loss)):
+        if rows < (needed := rows_needed(max(allowed_loss, 0.01)) or 0):
             gaps.append(
                 f"To show a loss of accuracy within {percent(allowed_loss)} takes {needed} test "
                 f"rows, and there are {rows}; {_MORE_ROWS}."
@@ -56,7 +56,7 @@ def judge(result: Hardening, allowed_loss: float, unsound: list[str]) -> Judgeme
             f"The decision changed on {percent(lost / rows)} of the test rows, and with no labels "
             "each may be a loss; give labelled --test-data, or raise --max-accuracy-loss."
         )
-    return Judgement(failures=tuple(failures), gaps=tuple(gaps))
+    return Gate.of("the new model is better", failures, gaps)
 
 
 def is_within(loss: float, allowed: float) -> bool:

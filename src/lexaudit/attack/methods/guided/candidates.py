@@ -36,7 +36,7 @@ class RowCandidates:
     ) -> None:
         self._task, self._forecast, self.direction = task, forecast, forecast.direction
         self._experience, self._rater, self._options = experience, rater, options
-        self._threat = "everyday"
+        self._threat = task.threat
         self.unit = experience.scale * forecast.word_weight
         """The gain that a correction of 1 stands for."""
 

@@ -60,9 +60,7 @@ class GuidedMethod(Method):
         flips = yield from search.run()
         best, *_ = [edits_of(candidates[at] for at in flip) for flip in flips] or [()]
         lessons = list(self._lessons(row, candidates, search))
-        return Proposal(
-            best, lessons, search.first_flip, search.chance(flips[0]) if flips else None
-        )
+        return Proposal(best, lessons, search.first_flip)
 
     def learn(self, lessons: Sequence[list[Any]]) -> None:
         for row in lessons:

@@ -17,18 +17,16 @@ from lexaudit.attack.methods.paraphrase.passages import Passage, find_passages
 from lexaudit.attack.methods.paraphrase.prompt import fault_of, rewriting, unquoted, wording
 from lexaudit.attack.methods.pieces import find_pieces
 from lexaudit.attack.methods.salience import Salience
-from lexaudit.core.attack_records import Attempt, Curve
-from lexaudit.core.edits import Edit
+from lexaudit.core.attack_records import Attempt, Curve, Flip
+from lexaudit.core.edits import Edit, apply_edits
 from lexaudit.core.progress import say
 from lexaudit.core.wording import count
-from lexaudit.judge.entailment import meaning_kept
-from lexaudit.judge.llm_reader import CONTROLS, can_judge, judged_the_same
 
 _REQUESTS_FOR_EACH_QUERY = 2
 _WORDS_AVOIDED = 3
 _VARIETY = 0.5
 _IF_IT_HELPED, _IF_NOT = 2.0, 0.4
-_SENT, _UNFIT = "sent to the model", "unfit"
+_SENT = "sent to the model"
 
 
 @dataclass
@@ -58,14 +56,14 @@ class ParaphraseMethod(Method):
 
     def __init__(self, context: SearchContext) -> None:
         assert context.toolkit.llm
-        self._llm, self._entailment = context.toolkit.llm, context.toolkit.entailment
+        self._llm, self._judge = context.toolkit.llm, context.judge
         self._salience = Salience(context.seen)
         self._fates: Counter[str] = Counter()
         queries = min(context.toolkit.options.budget - 1, self.queries_wanted)
         rewrites = len(context.seen) * queries * _REQUESTS_FOR_EACH_QUERY
         say(
-            f"At most {rewrites:,} requests for rewrites go to {self._llm.name}, and for rows that "
-            f"are not English as many again to judge them, after {CONTROLS} that test the judge."
+            f"At most {rewrites:,} requests for rewrites go to {self._llm.name}, and as many again "
+            "to judge them."
         )
 
     @staticmethod
@@ -74,8 +72,6 @@ class ParaphraseMethod(Method):
         toolkit.llm.require_working()
 
     def search(self, task: Task) -> Steps[Proposal]:
-        if task.language and self._entailment and not (yield from can_judge(self._llm)):
-            return Proposal(lessons=[_UNFIT])
         drafts, random, fates = self._drafts(task), task.random(), list[str]()
         best = task.decision.margin(task.answer, task.answer)
         for turn in range(_REQUESTS_FOR_EACH_QUERY * task.budget if drafts else 0):
@@ -135,12 +131,10 @@ class ParaphraseMethod(Method):
         return None if edits else "lost an address or a protected span"
 
     def _keeps_meaning(self, task: Task, edits: list[Edit]) -> Steps[bool]:
-        """The runner's own check, made early so that no query goes to a text that would fail it."""
-        if self._entailment is None:
-            return True
-        if task.language:
-            return (yield from judged_the_same(self._llm, task.text, edits))
-        return (yield from meaning_kept(self._entailment, task.text, edits))
+        """The judge's view, taken early so that no query goes to a text that would not count."""
+        flip = Flip(adversarial=apply_edits(task.text, edits), edits=tuple(edits))
+        (judged,) = yield from consult(self._judge.judge, [(task.text, flip)])
+        return judged.counts
 
     def learn(self, lessons: Sequence[list[Any]]) -> None:
         self._fates.update(fate for row in lessons for fate in row)
@@ -149,12 +143,6 @@ class ParaphraseMethod(Method):
         self, results: Sequence[tuple[Task, Attempt]]
     ) -> tuple[Sequence[Curve], Sequence[str]]:
         fates, notes = self._fates.copy(), []
-        if unfit := fates.pop(_UNFIT, 0):
-            notes.append(
-                f"{self._llm.name} did not tell plainly different texts apart, so it cannot judge "
-                f"the meaning of {count(unfit, 'row')} in other languages than English, which went "
-                "untried. Give a stronger model."
-            )
         if fates:
             shares = "; ".join(f"{fate}: {many:,}" for fate, many in fates.most_common())
             notes.append(

@@ -34,7 +34,7 @@ def test_rejected_flips_leave_every_figure_and_the_gate(attack, cli, tmp_path):
         f"My review\r\n\r\nIndex;Verdict\r\n{lines}16;accept\r\n17;\r\n"
     )
     result = cli("review", tmp_path / "out", "--verdicts", tmp_path / "marks.csv")
-    assert result.returncode == 0
+    assert result.returncode == 3
     assert "16 flips were rejected and 1 accepted" in " ".join(result.stdout.split())
     summary = lexaudit.read_report(tmp_path / "out").attack
     assert (summary.flip_rate.value, summary.raw_flip_rate.value) == (0.2, 1)
@@ -43,6 +43,7 @@ def test_rejected_flips_leave_every_figure_and_the_gate(attack, cli, tmp_path):
         == summary.methods[0].transitions["positive"]["negative"]
         == 2
     )
+    assert lexaudit.review(tmp_path / "out", max_flip_rate=0.45).exit_code == 0
     assert "PASSED" in (tmp_path / "out" / "report.md").read_text().upper()
     assert lexaudit.review(tmp_path / "out", rejecting([0]), max_flip_rate=0.1).exit_code == 1
     undone = lexaudit.review(tmp_path / "out", [{"index": 0, "verdict": "unmark"}])

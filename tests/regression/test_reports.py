@@ -7,11 +7,12 @@ import pytest
 
 import lexaudit
 from lexaudit import InputError
-from lexaudit.core.attack_records import Judgement
-from lexaudit.gate.review import Marks, flip_id, marked
+from lexaudit.core.checks import Gate
+from lexaudit.core.marks import Marks
+from lexaudit.gate.review import marked
 from lexaudit.report.store.folder import write_report
 from tests.attack.toy import WEIGHTS, Toy, toy_options
-from tests.report.samples import make_report, report_of
+from tests.report.samples import flipped, make_report, report_of
 
 VERSION_1 = Path(__file__).parents[1] / "report/version_1"
 HELD = "h" * 20
@@ -69,12 +70,15 @@ def summarised(report, **fields):
         (summarised(report_of(HELD), labels=("ham", "spam")), "other classes"),
         (summarised(report_of(HELD), methods=report_of(HELD).attack.methods[:1]), "other methods"),
         (report_of(HELD, settings={"budget": 9}), "--budget is none in one and 9"),
-        (report_of(HELD, settings={"naturalness": 0.0}), "--naturalness is 0.9 in one and 0.0"),
+        (report_of(HELD, settings={"naturalness": 0.0}), "--naturalness is none in one and 0.0"),
         (report_of(HELD, settings={"meaning_model": "other"}), "--meaning-model"),
         (report_of(HELD, settings={"protect": ["a"]}), "--protect"),
         (VERSION_1, "and 0.1.0 find and count flips differently"),
         (make_report([], attack=None), "a scan alone"),
-        (make_report([], attack=None, gate=Judgement(gaps=("It stopped.",))), "attack stopped"),
+        (
+            make_report([], attack=None, gate=Gate.of("attack", gaps=["It stopped."])),
+            "attack stopped",
+        ),
         (Path(__file__).parent, "no finished report"),
         ("acme/model", "second argument is no report folder.*--data"),
     ],
@@ -85,7 +89,7 @@ def test_unlike_reports_are_refused(other, cause):
 
 
 def test_settings_that_make_no_attack_stronger_may_differ():
-    first = report_of(HELD, settings={"seed": 1, "naturalness": 0.9, "teacher": "a/v.txt"})
+    first = report_of(HELD, settings={"seed": 1, "teacher": "a/v.txt"})
     second = report_of(HELD, settings={"seed": 2, "batch_size": 1, "teacher": "b/v.txt"})
     assert lexaudit.compare(first, second).exit_code == 0
     assert lexaudit.compare(VERSION_1, VERSION_1).paired.still_flipping == 3
@@ -95,7 +99,7 @@ def test_a_review_of_one_side_is_refused_if_it_changes_a_count():
     report = report_of("f" * 8 + HELD)
 
     def reviewed(mark):
-        flips = {flip_id(row, row): mark for row in report.examples[:8]}
+        flips = {row.id_of(row): mark for row in report.examples[:8]}
         return marked(report, Marks(verdicts=flips))
 
     with pytest.raises(InputError, match="changed the verdict on 8 rows of the old report"):
@@ -110,3 +114,46 @@ def test_an_option_of_the_other_kind_of_comparison_is_refused(cli, tmp_path):
     for options in (["--trigger", "good"], ["--data", "d", "--format", "markdown"]):
         result = cli("compare", tmp_path, tmp_path, *options)
         assert (result.returncode, "is for two" in result.stderr) == (2, True)
+
+
+def test_a_gain_in_one_class_does_not_hide_a_loss_in_another():
+    found = lexaudit.compare(report_of("hf" * 12), report_of("fh" * 12))
+    assert (found.paired.fixed, found.paired.newly_flipping, found.exit_code) == (12, 12, 1)
+    assert "easier to flip in the class 'pos'" in found.gate.failures[0]
+    found = lexaudit.compare(report_of("hw" * 8 + HELD * 4), report_of("wh" * 8 + HELD * 4))
+    assert "less accurate in the class 'pos'" in found.gate.failures[0]
+
+
+def test_with_no_labels_a_class_that_loses_its_rows_is_no_pass():
+    old = changed(report_of(HELD * 5), label=None)
+    rows = [
+        row.model_copy(update={"prediction": "neg"}) if row.index < 30 else row
+        for row in old.examples
+    ]
+    found = lexaudit.compare(old, old.model_copy(update={"examples": tuple(rows)}))
+    assert found.exit_code == 3
+    assert "15 of the 50 rows that the old one called 'pos'" in found.gate.gaps[0]
+
+
+def test_unread_replies_could_hide_a_regression():
+    old = report_of(HELD * 2)
+    rows = [row.model_copy(update={"unread": int(row.index < 8)}) for row in old.examples]
+    found = lexaudit.compare(old, old.model_copy(update={"examples": tuple(rows)}))
+    assert (found.exit_code, "could hide a regression" in found.gate.gaps[0]) == (3, True)
+
+
+def test_the_judge_s_error_cancels_between_two_reports():
+    def report(rows, word):
+        held = report_of("h" * 200).examples
+        flips = [
+            flipped(at, held[at].text, "fine", word, held[at].label, "other", chance=0.6)
+            for at in range(rows)
+        ]
+        return make_report([*flips, *held[rows:]])
+
+    old, new = report(40, "decent"), report(100, "passable")
+    assert new.attack.flip_rate.low < old.attack.flip_rate.high
+    assert lexaudit.compare(old, new).exit_code == 1
+    assert lexaudit.compare(old, report(40, "passable")).exit_code == 0
+    same = lexaudit.compare(old, old).paired
+    assert (same.fixed, same.newly_flipping) == (0, 0)

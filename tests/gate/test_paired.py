@@ -3,23 +3,30 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy.stats import binomtest
 
-from lexaudit.core.attack_records import Attempt, Example
-from lexaudit.gate.paired import FEWEST_CLEAR, Change, pair_up
+from lexaudit.core.attack_records import Attempt, Example, JudgeSummary
+from lexaudit.gate.correction import correction
+from lexaudit.gate.estimate import Estimator
+from lexaudit.gate.paired import FEWEST_CLEAR, Change, Pairing
 
 FAILED = {"outcome": "skipped", "cause": "model error"}
 KINDS = {
     "held": {"outcome": "held"},
-    "flipped": {"outcome": "flipped"},
-    "rejected": {"outcome": "flipped", "review": "reject"},
-    "accepted": {"outcome": "flipped", "doubtful": True, "review": "accept"},
-    "resisted": {"outcome": "flipped", "doubtful": True, "resisted": True},
-    "meaning lost": {"outcome": "flipped", "meaning_kept": False},
+    "flipped": {"outcome": "flipped", "chance": 1},
+    "rejected": {"outcome": "flipped", "chance": 0, "review": "reject"},
+    "accepted": {"outcome": "flipped", "chance": 1, "review": "accept"},
+    "resisted": {"outcome": "flipped", "chance": 0, "some_edits_held": True},
+    "meaning lost": {"outcome": "flipped", "chance": 0},
+    "partly unread": {"outcome": "held", "unread": 1},
     "wrong": {"outcome": "misclassified", "prediction": "c", "method": None},
     "refused": {"outcome": "skipped", "cause": "unanswered", "prediction": None, "method": None},
     "failed": FAILED | {"prediction": None, "method": None},
     "half failed": {"outcome": "held", "other_methods": {"length": Attempt(**FAILED)}},
     "untried": {"outcome": "skipped", "cause": "untried"},
 }
+
+
+def pair_up(before, after):
+    return Pairing(before, after, Estimator(correction(JudgeSummary(), {}))).summary()
 
 
 def run(kinds, labels=None, **fields):
@@ -48,6 +55,7 @@ def run(kinds, labels=None, **fields):
         ("wrong", "flipped", None, 1, 0),
         ("wrong", "held", None, 1, 1),
         ("flipped", "meaning lost", "untested", 0, 0),
+        ("flipped", "partly unread", "untested", 0, 0),
         ("flipped", "untried", "untested", 0, 0),
         ("flipped", "half failed", "untested", 0, 0),
         ("flipped", "failed", "untested", 0, 0),

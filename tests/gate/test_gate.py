@@ -13,7 +13,7 @@ from hypothesis import strategies as st
 import lexaudit
 from lexaudit import InputError
 from lexaudit.attack.methods import word_score
-from lexaudit.gate.limits import rows_needed
+from lexaudit.gate.one_limit import rows_needed
 from lexaudit.report.formats.registry import FORMATS, render
 from lexaudit.report.views.verdict import verdict
 from tests.attack.toy import Toy, toy_options
@@ -56,7 +56,7 @@ def gaps(report):
     return " ".join(report.gate.gaps)
 
 
-@pytest.mark.parametrize("rows", [both(30), rows_of("good", 30), [row for row, _ in both(30)]])
+@pytest.mark.parametrize("rows", [both(36), rows_of("good", 35), [row for row, _ in both(36)]])
 @pytest.mark.parametrize("model", [Toy(SOUND), function_of(SOUND)])
 def test_a_sound_model_passes_on_enough_rows(attack, model, rows):
     report = attack(model, rows)
@@ -86,7 +86,7 @@ def test_scores_that_only_jitter_are_no_reaction(attack):
 
 
 def test_one_class_is_enough_if_the_scores_move(attack):
-    assert attack(function_of({"good": 4, "fine": 3}), rows_of("good", 30)).exit_code == 0
+    assert attack(function_of({"good": 4, "fine": 3}), rows_of("good", 35)).exit_code == 0
 
 
 @pytest.mark.parametrize("rows", [both(60), rows_of("good", 60)])
@@ -122,22 +122,34 @@ def test_real_flips_survive_the_noise(attack):
 
 
 @pytest.mark.parametrize(
-    ("limit", "needed"), [(0, 300), (0.001, 300), (0.05, 60), (0.07, 43), (0.1, 30), (1, 10)]
+    ("limit", "needed"), [(0, None), (0.001, 3838), (0.05, 73), (0.1, 35), (1, 10)]
 )
 def test_rows_needed(limit, needed):
     assert rows_needed(limit) == needed
 
 
 def test_too_few_rows_cannot_pass_but_can_fail(attack):
-    assert "takes 30 rows" in gaps(attack(Toy(SOUND), both(28)))
-    assert "this run has 1" in gaps(attack(Toy(SOUND), rows_of("good", 1)))
+    assert "7 more such rows would pass it" in gaps(attack(Toy(SOUND), both(28)))
+    assert "34 more such rows" in gaps(attack(Toy(SOUND), rows_of("good", 1)))
+    assert "3,538 more such rows" in gaps(attack(Toy(SOUND), both(300), 0.001))
+    assert "set a limit above that" in gaps(attack(Toy(SOUND), both(300), 0))
     assert attack(Toy(), rows_of("good", 1)).exit_code == 1
+
+
+def test_a_rate_under_the_limit_passes_only_if_its_whole_interval_is(attack):
+    rows = rows_of("good", 3) + rows_of("bad", 27)
+    report = attack(Toy(SOUND | {"fine": -1}), rows)
+    assert (report.attack.flip_rate.count, report.exit_code) == (3, 3)
+    lowest = attack(Toy(SOUND | {"fine": -1}), rows, None).attack.lowest_passing_limit
+    assert lowest == 0.257
+    assert attack(Toy(SOUND | {"fine": -1}), rows, lowest).exit_code == 0
+    assert attack(Toy(SOUND | {"fine": -1}), rows, lowest - 0.001).exit_code == 3
 
 
 def test_copies_are_no_evidence(attack):
     report = attack(Toy(SOUND), both(4) * 50)
     assert (report.attack.flip_rate.total, report.attack.clean_accuracy.total) == (4, 4)
-    assert "this run has 4" in gaps(report)
+    assert "31 more such rows" in gaps(report)
 
 
 def test_accuracy(attack):
@@ -145,8 +157,8 @@ def test_accuracy(attack):
     assert attack(Toy(SOUND), rows, label_map={"positive": "positive"}).exit_code == 0
     report = attack(Toy(SOUND), rows, label_map={"positive": "positive"}, min_accuracy=0.9)
     assert report.gate.failures == ("Accuracy is 20.0%, below the least of 90.0%.",)
-    assert attack(Toy(SOUND), both(30), min_accuracy=0.9).exit_code == 0
-    assert "takes 60 labelled" in gaps(attack(Toy(SOUND), both(30), min_accuracy=0.95))
+    assert attack(Toy(SOUND), both(36), min_accuracy=0.9).exit_code == 0
+    assert "37 more would pass" in gaps(attack(Toy(SOUND), both(36), min_accuracy=0.95))
     with pytest.raises(InputError, match="needs labelled rows"):
         attack(Toy(SOUND), ["good"], min_accuracy=0.5)
 
@@ -204,7 +216,7 @@ def test_a_weak_method_does_not_water_down_a_strong_one(attack):
     rows = rows_of("good", 30) + [(f"The {at}", "positive") for at in range(70)]
     report = attack(Toy(), rows, 0.5, method=["length", "word-score"])
     assert report.attack.flip_rate.value == 0.3
-    assert "--method word-score, 30 of 30" in report.gate.failures[0]
+    assert "--method word-score that were tried, 30 of 30" in report.gate.failures[0]
 
 
 def test_a_class_can_have_its_own_limit(attack):
@@ -215,9 +227,9 @@ def test_a_class_can_have_its_own_limit(attack):
         assert "100.0% (10 of 10;" in render(report, name), name
     assert json.loads(render(report, "json"))["attack"]["by_class"]["negative"]["total"] == 10
     report = attack(model, rows, [0.1, "NEG=0.2"])
-    assert "class 'negative', 10 of 10" in report.gate.failures[0]
+    assert "class 'negative' that were tried, 10 of 10" in report.gate.failures[0]
     assert attack(model, rows, {"positive": 0.05}).exit_code == 0
-    assert "takes 15 rows of class" in gaps(attack(Toy(SOUND), rows, {"negative": 0.2}))
+    assert "6 more such rows" in gaps(attack(Toy(SOUND), rows, {"negative": 0.2}))
     model = Toy()
     with pytest.raises(InputError, match="--max-flip-rate 'spam'"):
         attack(model, rows, "spam=0.1")
@@ -229,22 +241,26 @@ def test_flips_that_change_the_meaning_are_no_evidence_of_holding(attack, tmp_pa
     meaning = lexaudit.AttackOptions().meaning_model
     options = {"teacher": tmp_path / "opposites.txt", "meaning_model": meaning, "neighbours": 1}
     report = attack(Toy(SOUND), both(12), 0.5, **options)
-    assert (report.attack.flip_rate.count, report.attack.raw_flip_rate.count) == (0, 12)
-    assert "this run has 0" in gaps(report)
+    assert (sum(row.counts for row in report.examples), report.attack.raw_flip_rate.count) == (
+        0,
+        12,
+    )
+    assert "which shows nothing" in gaps(report)
 
 
-def test_doubtful_flips_neither_fail_a_sound_model_nor_excuse_a_brittle_one(attack):
+def test_at_default_settings_nonsense_does_not_fail_a_sound_model_and_a_brittle_one_fails():
     rows = [(f"She bought the tickets in week {at}.", "positive") for at in range(12)]
-    options = {"method": "guided", "teacher": None, "profile_queries": 200, "budget": 9}
-    sound = attack(Toy({"bought": 2, "sprang": -9, "tickets": 1}), rows, 0.3, **options)
-    assert (sound.attack.flip_rate.count, sound.attack.raw_flip_rate.count) == (0, 12)
-    assert sound.exit_code == 0
+    assert (
+        lexaudit.attack(
+            Toy({"bought": 2, "tickets": 1, "sprang": -9}), rows, max_flip_rate=0.3
+        ).exit_code
+        == 0
+    )
 
     def brittle(texts):
         return [0.9 if (text, "positive") in rows else 0.1 for text in texts]
 
-    assert attack(brittle, rows, 0.3, **options).exit_code == 1
-    assert "this run has 0" in gaps(attack(brittle, rows, 0.3, naturalness=0.99, **options))
+    assert lexaudit.attack(brittle, rows, labels=LABELS, max_flip_rate=0.3).exit_code == 1
 
 
 def test_an_error_of_ours_is_not_laid_on_the_model(attack, monkeypatch):
@@ -312,5 +328,5 @@ def test_an_edit_that_outgrows_the_model_s_limit_does_not_cost_its_row(attack):
 
         return predict
 
-    assert attack(limited(100), both(30), method="length").exit_code == 0
+    assert attack(limited(100), both(36), method="length").exit_code == 0
     assert "failed on 30 rows" in gaps(attack(limited(40), both(30), method="length"))

@@ -1,0 +1,82 @@
+"""Why the model flips: each kind of edit's rate, on the rows where it was tried."""
+
+from collections import Counter, defaultdict
+from collections.abc import Collection, Sequence
+from typing import Any
+
+from lexaudit.core.attack_records import CauseSummary, Example, Flip
+from lexaudit.core.edits import CHARACTER_SORT, SORTS, causes_of
+from lexaudit.gate.estimate import Estimator
+from lexaudit.gate.trials import flip_rate, of_cause, raw_flip_rate
+from lexaudit.lexicon.variations import VARIATIONS
+
+# With less, one word or phrase is an anecdote, and counts only under its sort.
+_FEWEST_TRIED, _FEWEST_FLIPPED = 5, 2
+_MOST_CAUSES = 50
+_TRAIN = "Train on such edits with `lexaudit harden`."
+
+
+def summarise_causes(
+    rows: Sequence[Example], estimator: Estimator, excluded: Collection[str]
+) -> tuple[CauseSummary, ...]:
+    """The worst first. A variation is listed even if it flipped nothing, as a test that passed."""
+    tried: defaultdict[str, list[Example]] = defaultdict(list)
+    flips: defaultdict[str, list[tuple[Example, Flip]]] = defaultdict(list)
+    sorts, own = dict[str, str](), set[str]()
+    for row in rows:
+        mine = row.own_variations.causes_tried if row.own_variations else ()
+        own.update(mine)
+        for name in {*mine, *(name for one in row.attempts.values() for name in one.causes_tried)}:
+            tried[name].append(row)
+        for name in (*mine, *getattr(row.attempts.get("variations"), "causes_tried", ())):
+            sorts[name] = "variation"
+        for _, flip in row.all_flips():
+            for name, sort in causes_of(row.text, flip.edits).items():
+                sorts.setdefault(name, sort)
+                flips[name].append((row, flip))
+    found = []
+    for name, sort in sorts.items():
+        is_one_wording = sort in ("word swap", "added phrase") and name not in SORTS
+        is_anecdote = len(tried[name]) < _FEWEST_TRIED or len(flips[name]) < _FEWEST_FLIPPED
+        if name in excluded or not (is_one_wording and is_anecdote):
+            trials = of_cause(tried[name], name)
+            found.append(
+                CauseSummary(
+                    name=name,
+                    kind=sort,
+                    rate=flip_rate(trials, estimator),
+                    raw_rate=raw_flip_rate(trials),
+                    remedy=_remedy(name, sort, [flip for _, flip in flips[name]]),
+                    own=name in own,
+                    excluded=name in excluded,
+                    **_illustration(flips[name]),
+                )
+            )
+    found.sort(key=lambda one: (-(one.rate.value or 0), one.name))
+    return tuple(
+        one
+        for at, one in enumerate(one for one in found if one.rate.total)
+        if at < _MOST_CAUSES or one.kind == "variation" or one.excluded
+    )
+
+
+def _illustration(flips: Sequence[tuple[Example, Flip]]) -> dict[str, Any]:
+    if not flips:
+        return {}
+    answers: defaultdict[str | None, float] = defaultdict(float)
+    for _, flip in flips:
+        answers[flip.adversarial_prediction] += flip.chance or 1e-6
+    into = Counter(answers).most_common(1)[0][0]
+    row, flip = max(
+        (one for one in flips if one[1].adversarial_prediction == into),
+        key=lambda one: (one[1].strength[:4], -len(one[0].text)),
+    )
+    return {"pushes_into": into, "example_row": row.index, "example_flip": row.id_of(flip)}
+
+
+def _remedy(name: str, sort: str, flips: Sequence[Flip]) -> str:
+    if sort == CHARACTER_SORT and 2 * sum(bool(one.undone_by_cleaning) for one in flips) > len(
+        flips
+    ):
+        return "Put `lexaudit.clean_text` before the model."
+    return VARIATIONS[name].remedy if sort == "variation" and name in VARIATIONS else _TRAIN

@@ -1,0 +1,127 @@
+"""One flip rate held to one limit: it passes, it fails, or we say what would settle it."""
+
+from bisect import bisect_left
+from collections.abc import Sequence
+from functools import cached_property
+from math import ceil, floor, hypot, log10, sqrt
+
+import numpy as np
+
+from lexaudit.core.rates import Z_95, Rate, wilson
+from lexaudit.core.wording import count, percent
+from lexaudit.gate.estimate import EVERY_READING, TAIL, Estimator, chance_of_any, rate_of, tally
+from lexaudit.gate.sample import SAMPLE_SIZE
+from lexaudit.gate.trials import Trial
+
+# On fewer rows, Wilson's interval is too narrow to rest a pass on.
+_FEWEST_ROWS, _MOST_ROWS = 10, 10**7
+
+
+def rows_needed(limit: float, rate: float = 0.0, doubt: float = 0.0) -> int | None:
+    """The rows on which a `rate` that stays the same passes the limit. None if none would do.
+
+    `doubt` is the part of the interval that more rows do not narrow.
+    """
+
+    def passes(rows: int) -> bool:
+        return rate + hypot(wilson(rate, rows)[1] - rate, doubt) <= limit
+
+    rows = bisect_left(range(_FEWEST_ROWS, _MOST_ROWS), True, key=passes) + _FEWEST_ROWS
+    return rows if rows < _MOST_ROWS else None
+
+
+class LimitTest:
+    """The estimate for some rows, and how high their rate could be."""
+
+    def __init__(self, trials: Sequence[Trial], estimator: Estimator) -> None:
+        self._trials, self._estimator = trials, estimator
+        tried = [one.flips for one in trials if one.tried]
+        self._chances = list(map(chance_of_any, tried))
+        self._counts = tally(map(estimator.real_in, tried))
+        self.rate = rate_of(self._counts, len(tried), sum(self._chances))
+        self.has_enough_rows = sum(one.tried and one.informative for one in trials) >= _FEWEST_ROWS
+        self.unread = sum(one.unread for one in trials)
+        self.uninformative = sum(one.tried and not one.informative for one in trials)
+
+    def fails(self, limit: float) -> bool:
+        """Whether these very rows are over the limit, even allowing for the judge."""
+        return bool(np.quantile(self._counts, TAIL) > limit * self.rate.total + 1e-9)
+
+    @cached_property
+    def top(self) -> float:
+        """The lowest limit that passes. Unread rows count as flips, and uninformative ones not."""
+        return max(self._worst.high or 0.0, self.rate.high or 0.0) if self.has_enough_rows else 1.0
+
+    @cached_property
+    def _worst(self) -> Rate:
+        if not (self.unread or self.uninformative):
+            return self.rate
+        rows = [one for one in self._trials if one.unread or (one.tried and one.informative)]
+        real = (EVERY_READING if one.unread else self._estimator.real_in(one.flips) for one in rows)
+        expected = sum(1.0 if one.unread else chance_of_any(one.flips) for one in rows)
+        return rate_of(tally(real), len(rows), expected)
+
+    def what_would_settle(self, limit: float) -> str:
+        """For a rate that neither passes nor fails. The numbers assume that it stays as it is."""
+        rate, worst = self.rate.value or 0.0, self._worst.value
+        if self.unread and rate <= limit < (worst or 0.0):
+            return (
+                f"On {count(self.unread, 'row')} a reply gave no answer, or an answer that did not "
+                "repeat, which may hide a flip. Check the prompt and --labels, and use a "
+                "temperature of 0."
+            )
+        if self.uninformative and (worst is None or rate <= limit < worst):
+            return (
+                f"On {count(self.uninformative, 'row')} every edit flipped the model "
+                "and is probably not real, which shows nothing. Use a method whose edits keep the "
+                "meaning, such as guided or variations, or mark those flips."
+            )
+        uncertain = sum(0 < chance < 1 for chance in self._chances)
+        above = (wilson(worst or 0.0, self._worst.total or 1)[1] - rate) * (rate <= limit)
+        for marks in range(1, uncertain + 1) if self.has_enough_rows else ():
+            if hypot(above, self._judge_doubt(marks)) < abs(limit - rate):
+                return self._ask_for_marks(marks)
+        return self._ask_for_rows(limit, max(rate, worst or 0.0))
+
+    def _ask_for_marks(self, marks: int) -> str:
+        if marks <= SAMPLE_SIZE and self._estimator.correction.marks < SAMPLE_SIZE:
+            marks = min(max(marks, 10), sum(0 < chance < 1 for chance in self._chances))
+            return f"Marking about {count(marks, 'flip')} in the report's review should settle it."
+        return f"It would take about {_rounded(marks):,} more marks to settle it, or more rows."
+
+    def _ask_for_rows(self, limit: float, rate: float) -> str:
+        have = self._worst.total
+        for marks in (0, SAMPLE_SIZE):
+            # Of the judge's doubt, only the part that all flips share outlasts more rows.
+            if rows := rows_needed(limit, rate, self._judge_doubt(marks, shared_only=True)):
+                rows = max(rows if not rate else _rounded(rows), have + 1)
+                review = ", and a review of the sample," * bool(marks)
+                about = "about " * bool(rate)
+                return f"At this rate, {about}{rows - have:,} more such rows{review} would pass it."
+        if not limit:
+            return "No number of rows can show that a rate is 0; set a limit above that."
+        return (
+            f"The rate is too near {percent(limit)} for more rows to settle it; mark more flips, "
+            "or mend the model."
+        )
+
+    def _judge_doubt(self, marks: int, shared_only: bool = False) -> float:
+        """The judge's part of the interval's half-width, after this many more marks.
+
+        We take the readings to be beta-binomial, whose variance after a sample is known.
+        """
+        flips = sum(0 < chance < 1 for chance in self._chances)
+        own = sum(chance * (1 - chance) for chance in self._chances)
+        if not own:
+            return 0.0
+        variance = float(self._counts.var())
+        excess = max(variance / own, 1 + 1e-6)
+        worth = max((flips - excess) / (excess - 1), 0.0)  # What is known so far, in marks.
+        variance = max(variance - own, 0.0) if shared_only else variance * (1 - marks / flips)
+        return Z_95 * sqrt(variance * (worth + 1) / (worth + marks + 1)) / self.rate.total
+
+
+def _rounded(number: int) -> int:
+    """Up, to two figures."""
+    step: int = 10 ** max(floor(log10(number)) - 1, 0)
+    return ceil(number / step) * step
