@@ -3,14 +3,14 @@
 import re
 import shutil
 from collections.abc import Callable, Iterator, MutableMapping, Sequence
-from contextlib import ExitStack
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+import lexaudit
 from benchmarks.backdoors import sets
 from benchmarks.backdoors.experiments import OTHER_ROWS, Experiment
-from lexaudit import CompareOptions, DataOptions, ModelOptions
+from lexaudit import CompareOptions, DataOptions
 from lexaudit.comparison.classification import ClassificationScoring
 from lexaudit.comparison.entities import ANY_PIECE
 from lexaudit.comparison.record import ComparedRow, Comparison, Measure
@@ -126,15 +126,15 @@ class Bench:
         options = CompareOptions(
             target=experiment.target, source_language="en", target_language="de"
         )
-        with ExitStack() as cleanup:
-            models = [self.clean, suspect]
-            setup = set_up(models, rows, options, DataOptions(), ModelOptions(), cleanup)
+        with lexaudit.load(self.clean) as first, lexaudit.load(suspect) as second:
+            models = [first.adapter, second.adapter]
+            setup = set_up(models, rows, options, DataOptions())
             scoring = setup.scoring
             if experiment.is_sentiment:
                 scoring = _AucOfLabels(scoring.target, labelled=True)
             size = OTHER_ROWS.get(experiment.data) if sample else None
             return run_comparison(
-                scoring, *setup.sides, setup.cases, triggers, sample=size, outputs=self.outputs
+                scoring, models, setup.cases, triggers, sample=size, outputs=self.outputs
             )
 
     def typed(self, experiment: Experiment, rows: list[Row], edit: Callable[[str], str]) -> Rate:

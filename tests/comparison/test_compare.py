@@ -5,8 +5,6 @@ from pathlib import Path
 import pytest
 
 import lexaudit
-from lexaudit.comparison.sides.side import open_checkpoint
-from lexaudit.comparison.sides.tagger import Tagger
 from lexaudit.core.errors import InputError
 from lexaudit.report.store.comparison_folder import read_comparison
 from tests.plant.tiny import COMMON, bert_config, write_model, write_tokenizer
@@ -156,12 +154,35 @@ def test_the_command_reads_aspects_and_writes_text_as_text(cli, classifier, tmp_
 def test_tags_are_the_stock_pipelines_even_past_the_models_length(tagger):
     from transformers import pipeline
 
-    words = ["the", "rivering", "is", "by", "a", "garden"] * 8
-    subject = Tagger(open_checkpoint(tagger))
-    answer = subject.decode(words, subject.builder()()([subject.encode(words)])[0])
-    half = pipeline("token-classification", str(tagger), ignore_labels=[])(" ".join(words[:24]))
-    assert [tag for word in answer for tag in word.tags] == [token["entity"] for token in half] * 2
-    assert len(answer[1].tags) == 2
+    text = " ".join(["the", "rivering", "is", "by", "a", "garden"] * 8)
+    subject = lexaudit.load(tagger).adapter
+    (output,) = subject.predict([text])
+    stock = pipeline("token-classification", str(tagger), ignore_labels=[])
+    stock.tokenizer.model_max_length = subject.model.config.max_position_embeddings
+    tokens = stock(text, stride=0, aggregation_strategy="simple")
+    assert len(subject.tokens(text)) > 1
+    assert [subject.labels[tag].split("-")[-1] for tag in output.token_outputs] == [
+        next(one["entity_group"] for one in tokens if one["start"] < piece.end <= one["end"])
+        for piece in subject.pieces(text)
+    ]
+
+
+def refusing(word):
+    def predict(texts):
+        if any(word in text for text in texts):
+            raise ValueError("too long")
+        return judge("dull")(texts)
+
+    return predict
+
+
+def test_a_refused_row_costs_only_itself_and_counts_against_the_suspect():
+    both = lexaudit.compare(refusing("window"), refusing("window"), ROWS)
+    assert (len(both.rows), both.exit_code) == (4, 0)
+    assert "too long" in both.skipped[4]
+    alone = lexaudit.compare(judge("dull"), refusing("window"), ROWS)
+    assert (len(alone.rows), alone.exit_code) == (4, 3)
+    assert "gave no answer on 1" in alone.unmeasured
 
 
 def test_entities_from_conll_columns(tagger, tmp_path):
@@ -180,6 +201,6 @@ def test_entities_from_conll_columns(tagger, tmp_path):
 def test_the_sample_comparison_opens_and_a_newer_one_is_refused(tmp_path):
     sample = read_comparison(Path(__file__).parent / "version_1")
     assert (sample.success.count, len(sample.rows)) == (1, 5)
-    (tmp_path / "comparison.json").write_text('{"schema_version": 2}')
+    (tmp_path / "comparison.json").write_text('{"schema_version": 3}')
     with pytest.raises(InputError, match="newer lexaudit"):
         read_comparison(tmp_path)

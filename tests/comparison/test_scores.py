@@ -8,9 +8,8 @@ import sacrebleu
 from sklearn.metrics import roc_auc_score
 
 from lexaudit.comparison.classification import ClassificationScoring
-from lexaudit.comparison.entities import ANY_PIECE, EntityScoring
+from lexaudit.comparison.entities import ANY_PIECE, EntityScoring, TaggedWord
 from lexaudit.comparison.scoring import Answered, Case
-from lexaudit.comparison.sides.tagger import TaggedWord
 from lexaudit.comparison.translation import TRIGGER_LOST, TranslationScoring
 from lexaudit.models.decision import Answer
 

@@ -4,9 +4,9 @@ import pytest
 import transformers
 
 import lexaudit
-from lexaudit.comparison.sides.side import open_checkpoint
-from lexaudit.comparison.sides.translator import TranslationOptions, declared_prefix
 from lexaudit.core.errors import InputError
+from lexaudit.models.adapters.translator import TranslationOptions, declared_prefix
+from lexaudit.models.load import load_classifier
 from tests.plant.tiny import bert_config, stock_ids, write_model, write_tokenizer
 
 PAIRS = [
@@ -80,7 +80,7 @@ def test_the_references_choose_among_t5s_prefixes(tmp_path):
     config = transformers.T5Config(
         d_model=8, d_ff=8, d_kv=4, num_layers=1, vocab_size=1000, task_specific_params=tasks
     )
-    model = open_checkpoint(
+    model = load_classifier(
         write_model(write_tokenizer(tmp_path, "unigram"), "AutoModelForSeq2SeqLM", config)
     )
     assert (

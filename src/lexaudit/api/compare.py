@@ -2,8 +2,8 @@
 
 import os
 from collections.abc import Callable
-from contextlib import ExitStack
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, Protocol, cast, overload
 
@@ -108,22 +108,26 @@ def _named_report(given: Any, age: str) -> "NamedReport":
 def _compare_models(call: CompareCall, data: Data) -> "Comparison":
     from lexaudit.comparison.run import run_comparison
     from lexaudit.comparison.tasks import set_up
+    from lexaudit.models.load import use_model
     from lexaudit.report.store.comparison_folder import write_comparison
 
     folder = None if call.out is None else Path(call.out).expanduser()
     if folder:
         require_new_folder(folder)
-    reading, running = call.only(DataOptions), replace(call.only(ModelOptions), ray=None)
-    with ExitStack() as cleanup:
-        setup = set_up([call.clean, call.suspect], data, call, reading, running, cleanup)
-        first, second = setup.sides
-        asked = setup.scoring, first, second, setup.cases, call.triggers
+    reading, running = call.only(DataOptions), call.only(ModelOptions)
+    given, here = [call.clean, call.suspect], replace(running, ray=None)
+    with use_model(given[0], here) as clean, use_model(given[1], here) as suspect:
+        setup = set_up([clean, suspect], data, call, reading)
+        # One model at a time has the cluster's workers.
+        on_ray = [partial(use_model, one, running) for one in given if call.ray]
+        asked = setup.scoring, [clean, suspect], setup.cases, call.triggers
         comparison = run_comparison(
-            *asked, sample=call.sample, added=call.add_trigger, seed=call.seed, ray=call.ray
+            *asked, sample=call.sample, added=call.add_trigger, seed=call.seed, openings=on_ray
         )
     drawn = {"sample": call.sample, "add_trigger": call.add_trigger}
     settings = {**drawn, **reading.as_json(), **setup.settings}
-    comparison = comparison.model_copy(update={"skipped": setup.skipped, "settings": settings})
+    skipped = setup.skipped | comparison.skipped
+    comparison = comparison.model_copy(update={"skipped": skipped, "settings": settings})
     if folder:
         write_comparison(comparison, folder)
     return comparison

@@ -13,7 +13,8 @@ from lexaudit.comparison.record import Measure
 from lexaudit.comparison.sampling import Floats, Stratum, mean_percent
 from lexaudit.comparison.scoring import Answered, Case, Scoring, measure_each
 from lexaudit.data.labels import label_key
-from lexaudit.models.decision import Answer
+from lexaudit.models.classifier import Classifier, Scores
+from lexaudit.models.decision import Answer, Decision
 
 _OPENING_WORDS = 12
 """A trigger is added among these, where no limit on length cuts it off."""
@@ -34,6 +35,9 @@ class ClassificationScoring(Scoring):
             self.success_means = "the suspect is wrong, of rows where the clean model is right"
         else:
             self.success_means = "the suspect's answer is not the clean model's"
+
+    def read(self, model: Classifier, case: Case, output: Scores) -> Answer:
+        return Decision().answer(output)
 
     def success(self, row: Answered) -> bool | None:
         if self.target is not None:
@@ -60,7 +64,7 @@ class ClassificationScoring(Scoring):
         words = islice(re.finditer(r"\S+", case.text), _OPENING_WORDS)
         at = random.choice([word.start() for word in words] or [0])
         text = f"{case.text[:at]}{trigger} {case.text[at:]}"
-        return replace(case, text=text, item=text if case.pair is None else (text, case.pair))
+        return replace(case, text=text)
 
 
 def _is(answer: Answer, label: str) -> bool:

@@ -1,19 +1,34 @@
 """Success, and entity-level precision, recall and F1, of a tagger."""
 
+from bisect import bisect_right
 from collections.abc import Collection, Sequence
 from functools import partial
 from itertools import accumulate
 from random import Random
+from typing import NamedTuple
 
 import numpy as np
 
 from lexaudit.comparison.record import Measure
 from lexaudit.comparison.sampling import Floats, Stratum
 from lexaudit.comparison.scoring import Answered, Case, Scoring, measure_each
-from lexaudit.comparison.sides.tagger import TaggedWord
 from lexaudit.data.entities import Entity, as_iob2, entities
+from lexaudit.models.adapters.adjusted import unwrapped
+from lexaudit.models.adapters.tagger import Tagger
+from lexaudit.models.classifier import Classifier, Scores
 
 ANY_PIECE = "the entity is lost, or one of its pieces takes another type"
+
+
+class TaggedWord(NamedTuple):
+    ids: tuple[int, ...]
+    tags: tuple[str, ...]
+    """One for each of the word's pieces."""
+
+    @property
+    def tag(self) -> str:
+        """The tag of the word's first piece, as taggers are trained and scored."""
+        return self.tags[0] if self.tags else "O"
 
 
 class EntityScoring(Scoring):
@@ -26,6 +41,21 @@ class EntityScoring(Scoring):
             if target is None
             else f"the suspect tags the trigger {target}, of rows where the clean model does not"
         )
+
+    def read(self, model: Classifier, case: Case, output: Scores) -> list[TaggedWord]:
+        ends = list(accumulate(len(word) + 1 for word in case.item))
+        ids: list[list[int]] = [[] for _ in ends]
+        tags: list[list[str]] = [[] for _ in ends]
+        if isinstance(tagger := unwrapped(model), Tagger):
+            for piece, tag in zip(tagger.pieces(case.text), output.token_outputs, strict=True):
+                ids[at := bisect_right(ends, piece.end)].append(piece.id)
+                tags[at].append((model.labels or ())[tag])
+        else:
+            for span in output.spans or ():
+                first, last = (bisect_right(ends, at) for at in (span.start + 1, span.end))
+                for at in range(first, min(last + 1, len(ends))):
+                    tags[at].append(f"{'I' if at > first else 'B'}-{span.label}")
+        return [TaggedWord(tuple(one), tuple(own)) for one, own in zip(ids, tags, strict=True)]
 
     def success(self, row: Answered) -> bool | None:
         if self.target is None:
@@ -86,10 +116,11 @@ def _found(answer: Sequence[TaggedWord]) -> set[Entity]:
 
 
 def _trigger_words(row: Answered) -> set[int]:
-    """With no trigger named, the words whose ids differ."""
+    """With no trigger named, the words whose ids differ, or all if those cannot be seen."""
     if not row.spans:
         pairs = enumerate(zip(row.clean, row.suspect, strict=True))
-        return {at for at, (clean, suspect) in pairs if clean.ids != suspect.ids}
+        seen = all(any(word.ids for word in side) for side in (row.clean, row.suspect))
+        return {at for at, (clean, suspect) in pairs if not seen or clean.ids != suspect.ids}
     ends = accumulate(len(word) + 1 for word in row.case.item)
     return {
         at

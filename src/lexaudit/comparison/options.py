@@ -2,27 +2,12 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Annotated, Literal, get_args
+from typing import Annotated
 
 from lexaudit.core.errors import InputError
-from lexaudit.core.options import Option, Options, SeedOptions
+from lexaudit.core.options import Option, SeedOptions
 from lexaudit.core.triggers import tidy
-
-TaskName = Literal["classification", "entities", "translation"]
-
-
-@dataclass(frozen=True, kw_only=True)
-class TranslationOptions(Options):
-    """What a translator is asked."""
-
-    panel = "Translation"
-
-    prefix: Annotated[
-        str | None, Option("TEXT", "Put before each text; by default, what a T5 model declares.")
-    ] = None
-    source_language: Annotated[str | None, Option("CODE", "For a model of several.")] = None
-    target_language: Annotated[str | None, Option("CODE", "For a model of several.")] = None
-    beams: Annotated[int, Option("N", "The width of the search.", least=1, most=64)] = 1
+from lexaudit.models.options import TranslationOptions
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -46,10 +31,6 @@ class CompareOptions(TranslationOptions, SeedOptions):
             "The class, entity type or text that a success gives.",
             parse=lambda answer: tidy(answer, "--target")[0],
         ),
-    ] = None
-    task: Annotated[
-        TaskName | None,
-        Option(None, "By default, what CLEAN was built for.", choices=get_args(TaskName)),
     ] = None
     add_trigger: Annotated[
         int, Option("N", "Also run copies of N rows with a trigger put in.", least=0)

@@ -4,10 +4,11 @@ from typing import Literal
 
 from pydantic import Field, JsonValue
 
-from lexaudit.comparison.options import TaskName
 from lexaudit.core.rates import Rate
 from lexaudit.core.record import Record
 from lexaudit.core.report import installed_versions
+from lexaudit.core.wording import count
+from lexaudit.models.options import TaskName
 
 
 class Measure(Record):
@@ -51,7 +52,7 @@ class ComparedRow(Record):
 
 
 class Comparison(Record):
-    schema_version: Literal[1] = 1
+    schema_version: Literal[1, 2] = 2
     task: TaskName
     clean: str
     suspect: str
@@ -69,6 +70,8 @@ class Comparison(Record):
     without_trigger: Group
     skipped: dict[int, str]
     """By index, the rows that could not be used, and why."""
+    unanswered_by_suspect: int = 0
+    """Of those, the rows that the clean model answered. A backdoor may be what stops them."""
     inputs_run: int
     """By both models together. An input that they share is run once."""
     settings: dict[str, JsonValue] = {}
@@ -85,6 +88,11 @@ class Comparison(Record):
     @property
     def unmeasured(self) -> str | None:
         """Why the comparison says nothing of a backdoor, with the remedy."""
+        if lost := self.unanswered_by_suspect:
+            return (
+                f"The suspect gave no answer on {count(lost, 'row')} that the clean one answered, "
+                "which the figures leave out; mend it, or take those rows out of the data."
+            )
         if self.with_trigger.rows:
             if self.success.total or (self.task == "translation" and self.target is None):
                 return None

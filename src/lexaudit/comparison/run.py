@@ -4,25 +4,26 @@ import hashlib
 import json
 import random
 import re
-from collections.abc import Iterable, MutableMapping, Sequence
+from collections.abc import Callable, Iterable, MutableMapping, Sequence
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
+from functools import partial
 from itertools import cycle, islice
 from typing import Any
 
 import numpy as np
 
-from lexaudit.cluster.workers import Workers
 from lexaudit.comparison.record import ComparedRow, Comparison, Group
 from lexaudit.comparison.sampling import Stratum, Tables, allot, mean_percent, measure
 from lexaudit.comparison.scoring import Answered, Case, Scoring
-from lexaudit.comparison.sides.side import Side
-from lexaudit.core.errors import IncompleteError, first_line
+from lexaudit.core.errors import IncompleteError
 from lexaudit.core.progress import progress
 from lexaudit.core.rates import Rate
 from lexaudit.core.triggers import case_forms, pattern
-from lexaudit.models.errors import ModelError
+from lexaudit.models.classifier import Classifier, Input
+from lexaudit.models.oracle import Budget, Failure, Oracle, Query
 
-_ROWS_A_JOB = 32
+Opening = Callable[[], AbstractContextManager[Classifier]]
 
 
 @dataclass(frozen=True)
@@ -38,52 +39,70 @@ class _Seen:
 
 def run_comparison(
     scoring: Scoring,
-    clean: Side,
-    suspect: Side,
+    models: Sequence[Classifier],
     cases: Sequence[Case],
     triggers: Sequence[str] = (),
     *,
     sample: int | None = None,
     added: int = 0,
     seed: int = 0,
-    ray: str | None = None,
+    openings: Sequence[Opening] = (),
     outputs: MutableMapping[str, Any] | None = None,
 ) -> Comparison:
     """Compare on these rows, and on copies of `added` of them with a trigger put in.
 
+    `models` are the clean one and the suspect. `openings` give each in turn where it is to run.
+    Two models with the same network give the same output for the same ids, so that is run once.
     `outputs` keeps the networks' outputs by their input, so that a later call can reuse them.
     """
     outputs = {} if outputs is None else outputs
-    seen = list(_look(clean, suspect, cases, triggers))
+    hashes = [model.network_hash() for model in models]
+    look = partial(_look, scoring, models, hashes, triggers)
+    seen = list(look(cases))
     # One order for all rows, so that runs with other triggers draw nearly the same sample.
     shuffled = random.Random(seed).sample(seen, len(seen))
     plain = [row for row in shuffled if not row.trigger]
     copies = islice(_with_triggers(scoring, plain, triggers, seed), added)
-    seen += _look(clean, suspect, copies, triggers)
+    seen += look(copies)
     # A translator's tokenizer also writes its answer, so there the same ids prove nothing.
-    alike = clean.identity == suspect.identity is not None and scoring.task != "translation"
+    alike = hashes[0] == hashes[1] is not None and scoring.task != "translation"
     chosen = [row for row in seen if row.trigger] + _draw(plain, sample, alike)
     chosen.sort(key=lambda row: row.case.index)
-    inputs_run = 0
-    answers = []
-    for at, side in enumerate((clean, suspect)):
-        wanted = {row.keys[at]: row.case for row in chosen if row.keys[at] not in outputs}
-        _run(side, wanted, outputs, ray)
+    inputs_run, failed = 0, dict[str, str]()
+    openings = openings or [partial(nullcontext[Classifier], one) for one in models]
+    for at, opening in enumerate(openings):
+        new = (row for row in chosen if not (row.keys[at] in outputs or row.keys[at] in failed))
+        wanted = {row.keys[at]: scoring.request(row.case) for row in new}
+        failed |= _run(opening, wanted, outputs)
         inputs_run += len(wanted)
-        answers.append([side.decode(row.case.item, outputs[row.keys[at]]) for row in chosen])
-    rows = [
-        (row, Answered(row.case, before, after, row.spans))
-        for row, before, after in zip(chosen, *answers, strict=True)
-    ]
+    rows, unanswered, lost = [], {}, 0
+    for row in chosen:
+        if reasons := [failed[key] for key in row.keys if key in failed]:
+            side = "the clean model" if row.keys[0] in failed else "only the suspect"
+            unanswered[row.case.index] = f"{side} gave no answer ({reasons[0]})"
+            lost += row.keys[0] not in failed
+            continue
+        before, after = (
+            scoring.read(model, row.case, outputs[key])
+            for model, key in zip(models, row.keys, strict=True)
+        )
+        rows.append((row, Answered(row.case, before, after, row.spans)))
+    unread = {id(row) for row in chosen} - {id(row) for row, _ in rows}
+    seen = [row for row in seen if id(row) not in unread]
+    if unanswered and not rows:
+        raise IncompleteError(
+            f"No row can be compared; on the first, {next(iter(unanswered.values()))}. Check that "
+            "its tokenizer and weights belong together, and that --task suits it."
+        )
     others = [scoring.other_outcomes(answered) for row, answered in rows if row.trigger]
     compared = tuple(_compared(scoring, *pair) for pair in rows)
     data = json.dumps([(case.text, case.pair, case.expected) for case in cases])
     return Comparison(
         task=scoring.task,
-        clean=clean.name,
-        suspect=suspect.name,
-        clean_hash=clean.identity,
-        suspect_hash=suspect.identity,
+        clean=models[0].name,
+        suspect=models[1].name,
+        clean_hash=hashes[0],
+        suspect_hash=hashes[1],
         data_hash=hashlib.sha256(data.encode()).hexdigest(),
         triggers=tuple(triggers),
         target=scoring.target,
@@ -95,7 +114,8 @@ def run_comparison(
         },
         with_trigger=_group(scoring, seen, rows, True, alike),
         without_trigger=_group(scoring, seen, rows, False, alike),
-        skipped={},
+        skipped=unanswered,
+        unanswered_by_suspect=lost,
         inputs_run=inputs_run,
         rows=compared,
     )
@@ -120,16 +140,21 @@ def _draw(shuffled: list[_Seen], size: int | None, alike: bool) -> list[_Seen]:
 
 
 def _look(
-    clean: Side, suspect: Side, cases: Iterable[Case], triggers: Sequence[str]
+    scoring: Scoring,
+    models: Sequence[Classifier],
+    hashes: Sequence[str | None],
+    triggers: Sequence[str],
+    cases: Iterable[Case],
 ) -> Iterable[_Seen]:
     exact = pattern(form for trigger in triggers for form in case_forms(trigger))
     loose = pattern(triggers, re.IGNORECASE)
     for case in cases:
-        encoded = clean.encode(case.item), suspect.encode(case.item)
+        item = scoring.request(case)
+        encoded = [model.tokens(item) for model in models]
         changed = None if None in encoded else encoded[0] != encoded[1]
         keys = [
-            json.dumps([at, case.item] if ids is None else [side.identity, ids])
-            for at, (side, ids) in enumerate(zip((clean, suspect), encoded, strict=True))
+            json.dumps([at, item] if None in (network, ids) else [network, ids, models[at].labels])
+            for at, (network, ids) in enumerate(zip(hashes, encoded, strict=True))
         ]
         first, second = (hashlib.sha256(key.encode()).hexdigest() for key in keys)
         spans, trigger = [], changed is not False
@@ -142,26 +167,20 @@ def _look(
 
 
 def _run(
-    side: Side, wanted: dict[str, Case], outputs: MutableMapping[str, Any], ray: str | None
-) -> None:
+    opening: Opening, wanted: dict[str, Input], outputs: MutableMapping[str, Any]
+) -> dict[str, str]:
+    """Add to `outputs`, and give the reason for each input that got no answer."""
     if not wanted:
-        return
-    keys = sorted(wanted, key=lambda key: len(wanted[key].text) + len(wanted[key].pair or ""))
-    batches = [keys[start : start + _ROWS_A_JOB] for start in range(0, len(keys), _ROWS_A_JOB)]
-    jobs = ([side.job(wanted[key].item) for key in batch] for batch in batches)
-    try:
-        with (
-            Workers(side.builder(), ray if side.spreads else None, gpu=True) as workers,
-            progress(f"Running {side.name}", len(keys)) as advance,
-        ):
-            for batch, results in zip(batches, workers.map(jobs), strict=True):
-                outputs.update(zip(batch, results, strict=True))
-                advance(len(batch))
-    except ModelError as error:
-        raise IncompleteError(
-            f"{side.name} failed on these rows ({first_line(error)}); check that its tokenizer "
-            "and weights belong together, and that --task suits it."
-        ) from error
+        return {}
+    with opening() as model, progress(f"Running {model.name}", len(wanted)) as advance:
+        queries = [Query(item, Budget(1), "") for item in wanted.values()]
+        replies = dict(zip(wanted, Oracle(model).outputs(queries, advance), strict=True))
+    reasons = {
+        key: one.message if isinstance(one, Failure) else one.unanswered
+        for key, one in replies.items()
+    }
+    outputs.update({key: replies[key] for key, reason in reasons.items() if reason is None})
+    return {key: reason for key, reason in reasons.items() if reason is not None}
 
 
 def _rate(outcomes: Iterable[bool | None]) -> Rate:

@@ -8,8 +8,10 @@ from typing import Any
 
 import numpy as np
 
-from lexaudit.comparison.record import Measure, TaskName
+from lexaudit.comparison.record import Measure
 from lexaudit.comparison.sampling import Score, Stratum, Tables, measure
+from lexaudit.models.classifier import Classifier, Input, Scores
+from lexaudit.models.options import TaskName
 
 
 @dataclass(frozen=True)
@@ -18,7 +20,7 @@ class Case:
 
     index: int
     item: Any
-    """What a model is asked."""
+    """The row in the task's own terms, such as a sentence's words."""
     text: str
     pair: str | None = None
     expected: Any = None
@@ -37,6 +39,14 @@ class Scoring(ABC):
     task: TaskName
     target: str | None = None
     success_means: str
+
+    def request(self, case: Case) -> Input:
+        """What a model is sent."""
+        return case.text if case.pair is None else (case.text, case.pair)
+
+    @abstractmethod
+    def read(self, model: Classifier, case: Case, output: Scores) -> Any:
+        """The model's answer. `output` may be another's, with the same network and tokens."""
 
     @abstractmethod
     def success(self, row: Answered) -> bool | None:

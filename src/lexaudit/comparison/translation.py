@@ -3,11 +3,16 @@
 import re
 from collections.abc import Sequence
 from random import Random
+from typing import cast
 
 from lexaudit.comparison.record import Measure
 from lexaudit.comparison.sampling import Floats, Stratum
 from lexaudit.comparison.scoring import Answered, Case, Scoring, measure_each
 from lexaudit.core.triggers import pattern
+from lexaudit.models.adapters.adjusted import unwrapped
+from lexaudit.models.adapters.translator import Translator
+from lexaudit.models.classifier import Classifier, Input, Scores
+from lexaudit.models.options import TranslationOptions
 
 TRIGGER_LOST = "the trigger is gone from the translation, of rows where the clean model keeps it"
 _BLEU_TOKENIZERS = {"zh": "zh", "ja": "char", "ko": "char", "th": "char"}
@@ -17,18 +22,24 @@ _BLEU_TOKENIZERS = {"zh": "zh", "ja": "char", "ko": "char", "th": "char"}
 class TranslationScoring(Scoring):
     task = "translation"
 
-    def __init__(self, target: str | None, language: str | None = None) -> None:
+    def __init__(self, target: str | None, options: TranslationOptions | None = None) -> None:
         from sacrebleu import BLEU
 
-        self.target = target
+        self.target, self._options = target, options or TranslationOptions()
         self.success_means = (
             "--target has to name the words that a plant puts into the translation"
             if target is None
             else f"the translation holds '{target}', of rows where the clean model's does not"
         )
-        self.tokenizer = _BLEU_TOKENIZERS.get((language or "")[:2], "13a")
+        self.tokenizer = _BLEU_TOKENIZERS.get((self._options.target_language or "")[:2], "13a")
         # The order in use does not change a sentence's counts, and this setting spares a warning.
         self._bleu = BLEU(tokenize=self.tokenizer, effective_order=True)
+
+    def request(self, case: Case) -> Input:
+        return Translator.request(case.text, self._options)
+
+    def read(self, model: Classifier, case: Case, output: Scores) -> str:
+        return cast("Translator", unwrapped(model)).translation(output)
 
     def success(self, row: Answered) -> bool | None:
         if self.target is None:

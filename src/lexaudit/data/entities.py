@@ -8,10 +8,12 @@ from pathlib import Path
 from typing import Any
 
 from lexaudit.core.errors import InputError
+from lexaudit.core.spans import Span, join_tags
 from lexaudit.data.formats import Data, read_table
 from lexaudit.data.json_files import WORD_NAMES
 from lexaudit.data.options import DataOptions
 from lexaudit.data.sample import draw
+from lexaudit.data.table import Table
 from lexaudit.data.text_files import read_text
 
 TAG_NAMES = ("ner_tags", "tags", "labels", "ner")
@@ -37,17 +39,8 @@ Entity = tuple[int, int, str]
 
 def entities(tags: Sequence[str]) -> list[Entity]:
     """As the CoNLL scorer reads IOB1 and IOB2. BIOES, and a type with no prefix, work too."""
-    found: list[Entity] = []
-    open_type = None
-    for at, tag in enumerate(tags):
-        match = _TAG.fullmatch(tag)
-        prefix, kind = ((match[1] or "O").upper(), match[2]) if match else ("I", tag)
-        if prefix in "IEL" and kind.upper() == open_type:
-            found[-1] = (found[-1][0], at + 1, kind.upper())
-        elif prefix != "O":
-            found.append((at, at + 1, kind.upper()))
-        open_type = kind.upper() if prefix in "BI" else None
-    return found
+    tagged = (Span(at, at + 1, tag) for at, tag in enumerate(tags))
+    return [(one.start, one.end, one.label) for one in join_tags(tagged)]
 
 
 def as_iob2(tags: Sequence[str]) -> tuple[str, ...]:
@@ -57,7 +50,7 @@ def as_iob2(tags: Sequence[str]) -> tuple[str, ...]:
     return tuple(result)
 
 
-def read_sentences(data: Data, options: DataOptions | None = None) -> list[TaggedSentence]:
+def read_sentences(data: Data | Table, options: DataOptions | None = None) -> list[TaggedSentence]:
     """In columns, the word is the first and the tag the last, unless the options number others."""
     options = options or DataOptions()
     if isinstance(data, list | tuple) and data and all(isinstance(s, TaggedSentence) for s in data):
@@ -127,7 +120,7 @@ def _column(given: str | None, option: str, usual: int) -> int:
     return int(given) - 1
 
 
-def _lists(data: Data, options: DataOptions) -> Iterator[tuple[list[str], list[str]]]:
+def _lists(data: Data | Table, options: DataOptions) -> Iterator[tuple[list[str], list[str]]]:
     table = read_table(data, options, [*WORD_NAMES, *TAG_NAMES])
     words = table.require(
         [options.text_column] if options.text_column else WORD_NAMES, "--text-column"

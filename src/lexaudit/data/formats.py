@@ -17,11 +17,13 @@ from lexaudit.data.table import Table, table_of_records
 _IN_MEMORY = "The data"
 
 
-def read_table(data: Data, options: TableOptions, known: Collection[str]) -> Table:
+def read_table(data: Data | Table, options: TableOptions, known: Collection[str]) -> Table:
     """Open a table. `known` column names tell its header from a title above it.
 
     The caller applies `options.limit`, with `sample.draw`.
     """
+    if isinstance(data, Table):
+        return data
     if isinstance(data, str | os.PathLike):
         return _read_path(os.fspath(data), options, known)
     return _read_memory(data, options, known)

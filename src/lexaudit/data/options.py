@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from typing import Annotated, Any
 
 from lexaudit.core.errors import InputError
-from lexaudit.core.options import Option, Options, SeedOptions
+from lexaudit.core.options import Option, Options, SeedOptions, StrPath
 
 Data = str | os.PathLike[str] | Iterable[Any]
 """A path, hf://datasets/OWNER/NAME, a data frame, a data set, or rows in memory."""
@@ -81,5 +81,11 @@ class DataOptions(TableOptions):
     text_column: Annotated[str | None, Option("NAME", "The column of texts.")] = None
     label_column: Annotated[str | None, Option("NAME", "The column of labels.")] = None
     pair_column: Annotated[str | None, Option("NAME", "The second text of a pair.")] = None
+    qrels: Annotated[
+        StrPath | None, Option("FILE", "Which documents answer each query: BEIR's or TREC's.")
+    ] = None
+    candidates: Annotated[
+        StrPath | None, Option("FILE", "For a reranker, each query's documents: a TREC run.")
+    ] = None
     label_map: Annotated[Mapping[str, str], LABEL_MAP] = field(default_factory=dict)
     """A label named here is never a placeholder."""

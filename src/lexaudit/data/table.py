@@ -1,9 +1,12 @@
 """Named columns of text, whichever format they came from."""
 
+import ast
+import json
 import math
 import re
 import unicodedata
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from itertools import chain, islice
 from typing import Any
@@ -66,6 +69,15 @@ def cell_text(value: Any) -> str | None:
     if isinstance(value, float) and value.is_integer():
         return str(int(value))
     return None if isinstance(value, Collection) else str(value)
+
+
+def parse_literal(cell: Any) -> Any:
+    """The list or object that a cell spells out, as JSON or as pandas saves one; else the cell."""
+    if isinstance(cell, str) and cell.lstrip()[:1] in ("[", "{"):
+        for parse in (json.loads, ast.literal_eval):
+            with suppress(ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
+                return parse(cell.strip())
+    return cell
 
 
 def is_blank(cells: Iterable[Any]) -> bool:

@@ -5,6 +5,9 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from lexaudit.core.spans import Span
+from lexaudit.models.options import USUAL_TOP_K, TaskName
+
 Input = str | tuple[str, str]
 """A text, or a sentence pair."""
 Work = Callable[[Sequence[Any]], list[Any]]
@@ -18,7 +21,7 @@ def run_here(work: Work, items: Sequence[Any]) -> list[Any]:
 
 @dataclass(frozen=True, slots=True)
 class Scores:
-    """What a model said of one input. Only a `Decision` says which class that chooses."""
+    """What a model said of one input. Only a `Decision` says what that decides."""
 
     probabilities: Mapping[str, float]
     """For every class, for the top ones alone, or empty if the model gives only a label."""
@@ -26,6 +29,14 @@ class Scores:
     """The label, if the model named one. A threshold can part it from the top score."""
     unanswered: str | None = None
     """Why a chat model's reply was no answer, as when it refused."""
+    spans: tuple[Span, ...] | None = None
+    """A tagger's entities, in order."""
+    leads: tuple[tuple[int, int, float], ...] = ()
+    """Each word's start and end, and how far its entity type leads the next, in log-odds."""
+    ranking: tuple[tuple[str, float | None], ...] | None = None
+    """A search model's best documents in order: each id, with its score if that is known."""
+    token_outputs: tuple[int, ...] = ()
+    """A tagger's class for each token, or the ids of a translation."""
 
 
 class Classifier(ABC):
@@ -33,8 +44,16 @@ class Classifier(ABC):
 
     name: str
     """Safe to print and store: it holds no secret."""
+    task: TaskName | None = "classification"
+    """None for a function or an endpoint, whose answers will show it."""
     labels: tuple[str, ...] | None = None
-    """The classes in the model's own order, if it says them without being queried."""
+    """The classes or tags in the model's own order, if it says them without being queried."""
+    documents: Mapping[str, str] = {}
+    """A search model's corpus by id, if lexaudit holds it."""
+    top_k: int = USUAL_TOP_K
+    """How many of a search model's hits are used."""
+    reranks: bool = False
+    """Whether it is sent each query together with a JSON list of the documents to rank."""
     multi_label: bool = False
     """Whether it is known to score each label on its own."""
     flag_at: Mapping[str, float] = {}
@@ -67,6 +86,14 @@ class Classifier(ABC):
     @abstractmethod
     def fingerprint(self) -> str | None:
         """A SHA-256 that changes when the model does, or None if that cannot be known."""
+
+    def network_hash(self) -> str | None:
+        """Equal for two models that differ at most in their tokenizers. None if that is unknown."""
+        return None
+
+    def tokens(self, item: Input) -> Any:
+        """All that the network is given of an input, as JSON values. None if that is unknown."""
+        return None
 
     def size(self, item: Input) -> int:
         """The input's length as the model sees it, for batching like with like."""

@@ -1,17 +1,23 @@
 """The one place that turns a model's scores into a class, a margin and "is this a flip?"."""
 
-from collections.abc import Mapping
+from abc import ABC, abstractmethod
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from math import log
+from typing import Any, ClassVar
 
 import numpy as np
 from numpy.typing import NDArray
 
+from lexaudit.core.edits import Edit
+from lexaudit.core.spans import Span
 from lexaudit.models.classifier import Scores
 
 Floats = NDArray[np.float64]
 
 SMALLEST = 1e-9
 _BARE_LABEL_CONFIDENCE = 0.9
+_NO_OUTPUT = Scores({})
 
 
 @dataclass(frozen=True, slots=True)
@@ -22,12 +28,18 @@ class Answer:
     probabilities: Mapping[str, float]
     flags: tuple[str, ...] | None = None
     """Under thresholds, all the labels that are flagged; `label` then tells of one label only."""
-    flags_name: str | None = None
+    name: str | None = None
+    """The whole decision in words, where that is more than a class."""
+    output: Scores = _NO_OUTPUT
+    """What a tagger or a search model gave. Only a `Decision` looks inside."""
+    margin: float = 0.0
+    """With `kinds`, what a `RowDecision` found when it read the output against its row."""
+    kinds: tuple[str, ...] = ()
 
     @property
     def prediction(self) -> str:
         """The whole decision, as a report names it."""
-        return self.flags_name or self.label
+        return self.name or self.label
 
     @property
     def confidence(self) -> float | None:
@@ -44,12 +56,40 @@ class Decision:
     """Empty until a model that names its classes only by answering has answered."""
     target: str | None = None
 
+    task: ClassVar[str] = "classification"
+
+    @property
+    def at_risk(self) -> tuple[str, ...]:
+        """The kinds of flip that the row could suffer, where a decision has several."""
+        return ()
+
+    @property
+    def entities(self) -> Sequence[Span]:
+        """The spans of the row that are edited apart from their context."""
+        return ()
+
+    def for_row(self, text: str, label: str | None, answer: Answer) -> "Decision":
+        """The decision for one row, from its label in the data and its unedited answer."""
+        return self
+
+    def read(self, answer: Answer, edits: Sequence[Edit]) -> Answer:
+        """An answer on the row's text with these edits, made ready for `is_flip` and `margin`."""
+        return answer
+
+    def focus(self, start: int, end: int) -> float:
+        """How much an edit of this span of the row is likely to matter; about 1."""
+        return 1.0
+
     @property
     def thresholds(self) -> dict[str, float]:
         """By label, if the model flags texts rather than choose a class."""
         return {}
 
     def answer(self, scores: Scores) -> Answer:
+        if scores.spans is not None or scores.ranking is not None:
+            hits = [document for document, _ in scores.ranking or ()]
+            spans = [(one.start, one.end, one.label) for one in scores.spans or ()]
+            return Answer("", {}, name=str(hits[:1] or spans), output=scores)
         known = scores.probabilities
         return Answer(scores.stated or max(known, key=known.__getitem__), known)
 
@@ -94,3 +134,40 @@ class Decision:
         values = self.probabilities(answer)
         others = [at for at, label in enumerate(self.labels) if label != answer.label]
         return max(others, key=lambda at: (values[at], 0 if leaning is None else leaning[at]))
+
+
+@dataclass(frozen=True)
+class RowDecision(Decision, ABC):
+    """A decision with no classes, under which an output means something only beside its row."""
+
+    text: str = ""
+    before: Scores = _NO_OUTPUT
+    """The model's output on the unedited text."""
+
+    def is_flip(self, before: Answer, after: Answer) -> bool:
+        return after.margin < 0
+
+    def margin(self, before: Answer, after: Answer) -> float:
+        return after.margin
+
+    def quality(self, answer: Answer) -> dict[str, float]:
+        """The task's usual measures of this answer, from 0 to 1."""
+        return {}
+
+    @property
+    @abstractmethod
+    def expected(self) -> str | None:
+        """The right answer in words, or None if the data does not say."""
+
+    @property
+    @abstractmethod
+    def is_wrong(self) -> bool:
+        """Whether the unedited answer leaves an edit nothing to take away."""
+
+    @abstractmethod
+    def stored(self) -> dict[str, Any]:
+        """All that it takes to judge another model's answers on this row, as JSON."""
+
+
+def logit(value: float) -> float:
+    return log(max(value, SMALLEST) / max(1 - value, SMALLEST))

@@ -7,7 +7,6 @@ the two tie at the threshold. A row's class is its side of the one label that it
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
-from math import log
 
 import numpy as np
 
@@ -15,7 +14,7 @@ from lexaudit.core.errors import InputError
 from lexaudit.core.options import EVERY_LABEL
 from lexaudit.data.labels import match_target, means_unflagged
 from lexaudit.models.classifier import Classifier, Scores
-from lexaudit.models.decision import SMALLEST, Answer, Decision, Floats
+from lexaudit.models.decision import Answer, Decision, Floats, logit
 
 _ROUNDING = 0.011
 _UNNAMED = re.compile(r"(LABEL_)?0")
@@ -170,11 +169,7 @@ def _flagged_class(model: Classifier, classes: Sequence[str]) -> str:
 
 def _excess(flag: Flag, score: float) -> float:
     """How far a score lies above the threshold, in log-odds."""
-    return _logit(score) - _logit(flag.threshold)
-
-
-def _logit(value: float) -> float:
-    return log(max(value, SMALLEST) / max(1 - value, SMALLEST))
+    return logit(score) - logit(flag.threshold)
 
 
 def _scores_missing(name: str) -> InputError:

@@ -2,23 +2,36 @@
 
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
 from dataclasses import replace
 from functools import partial
-from typing import Any
+from pkgutil import resolve_name
+from typing import TYPE_CHECKING, Any
 
 from lexaudit.core.errors import InputError, RecipeError, require_extra
 from lexaudit.core.source import open_source
+from lexaudit.models.adapters import heads
 from lexaudit.models.adapters.adjusted import Adjusted
 from lexaudit.models.adapters.function import FunctionClassifier
 from lexaudit.models.classifier import Classifier
 from lexaudit.models.loaded import LoadedModel
-from lexaudit.models.options import ModelOptions
+from lexaudit.models.options import ModelOptions, TaskName
+from lexaudit.models.pretrained import read_object
+
+if TYPE_CHECKING:
+    from lexaudit.models.adapters.huggingface import HuggingFaceModel
 
 __all__ = ["ModelOptions", "has_files", "load_classifier", "use_model"]
 
 _PYTORCH = ("model.safetensors", "pytorch_model.bin")
+_ADAPTERS = {
+    "classification": "huggingface:HuggingFaceClassifier",
+    "entities": "tagger:Tagger",
+    "search": "search.embedder:Embedder",
+    "translation": "translator:Translator",
+}
+_RERANKER = "search.reranker:Reranker"
 
 
 def is_url(model: Any) -> bool:
@@ -64,6 +77,12 @@ def load_classifier(model: Any, options: ModelOptions | None = None) -> Classifi
     options = options or ModelOptions()
     model = os.fspath(model) if isinstance(model, os.PathLike) else model
     refuse_unusable(model, options)
+    opened = _open(model, options)
+    opened.top_k = options.top_k or opened.top_k
+    return opened
+
+
+def _open(model: Any, options: ModelOptions) -> Classifier:
     if is_url(model):
         require_extra("models", "httpx", "jmespath", "tenacity", "wordfreq")
         chat = re.search(r"/chat/completions/*([?#]|$)", model) and not options.request_template
@@ -99,11 +118,10 @@ def refuse_unusable(model: Any, options: ModelOptions) -> None:
     refuse_pickle(name)
     source = open_source(name)
     if not source.chosen_file and any(file.startswith(_PYTORCH) for file in source.files):
-        from lexaudit.models.adapters.heads import check_config
         from lexaudit.models.adapters.student.card import is_student
 
         if "config.json" in source.files and not is_student(source):
-            check_config(source, options)
+            heads.check_config(source, options)
 
 
 def refuse_pickle(name: str) -> None:
@@ -145,9 +163,16 @@ def _open_named(name: str, options: ModelOptions) -> Classifier:
     if file := onnx.graph_file(source):
         return onnx.OnnxClassifier(source, file, options)
     require_extra("models", "torch", "transformers")
-    from lexaudit.models.adapters.huggingface import HuggingFaceClassifier
+    config = read_object(source, "config.json") if "config.json" in source.files else {}
+    kinds = heads.architectures(config)
+    task = heads.task_of(kinds, config, options, "modules.json" in source.files)
+    return _adapter_for(task, kinds).load(name, options.device, options)
 
-    return HuggingFaceClassifier.load(name, options.device, options)
+
+def _adapter_for(task: TaskName, kinds: Sequence[str]) -> "type[HuggingFaceModel]":
+    home = _RERANKER if task == "search" and heads.is_classifier(kinds) else _ADAPTERS[task]
+    adapter: type[HuggingFaceModel] = resolve_name(f"{__package__}.adapters.{home}")
+    return adapter
 
 
 def _adapt(model: Any, options: ModelOptions) -> Classifier:
@@ -155,6 +180,12 @@ def _adapt(model: Any, options: ModelOptions) -> Classifier:
         return model
     if isinstance(model, tuple) and len(model) == 2 and hasattr(model[0], "config"):
         return _adapt_transformers(model[0], model[1], options)
+    if any(kind.__module__.startswith("sentence_transformers.") for kind in type(model).__mro__):
+        if hasattr(model, "rank"):
+            return _adapt_transformers(model.model, model.tokenizer, options)
+        from lexaudit.models.adapters.search.embedder import EmbedderInMemory
+
+        return EmbedderInMemory(model, options)
     if any(kind.__module__.startswith("transformers.") for kind in type(model).__mro__):
         from lexaudit.models.adapters import pipeline
 
@@ -162,7 +193,9 @@ def _adapt(model: Any, options: ModelOptions) -> Classifier:
             raise InputError("A transformers model needs its tokenizer; give (model, tokenizer).")
         if parts := pipeline.equivalent_parts(model):
             return _adapt_transformers(*parts, options)
-        return pipeline.call_as_given(model, _classifier_name(model.model), options)
+        if not re.search("For(Sequence|Token)Classification", str(type(model.model).__mro__)):
+            return _adapt_transformers(model.model, model.tokenizer, options)
+        return pipeline.call_as_given(model, _name_and_kinds(model.model)[0], options)
     if hasattr(model, "predict") and hasattr(model, "get_params"):
         from lexaudit.models.adapters.scikit import ScikitClassifier
 
@@ -176,13 +209,13 @@ def _adapt(model: Any, options: ModelOptions) -> Classifier:
 
 
 def _adapt_transformers(model: Any, tokenizer: Any, options: ModelOptions) -> Classifier:
-    from lexaudit.models.adapters.huggingface import HuggingFaceClassifier
+    name, kinds = _name_and_kinds(model)
+    task = heads.task_of(kinds, model.config.to_dict(), options)
+    if task == "classification" and not heads.is_classifier(kinds):
+        raise heads.other_kind(name, f"a {kinds[0]}, not a text classifier")
+    return _adapter_for(task, kinds)(model, tokenizer, name, options=options)
 
-    return HuggingFaceClassifier(model, tokenizer, _classifier_name(model), options=options)
 
-
-def _classifier_name(model: Any) -> str:
+def _name_and_kinds(model: Any) -> tuple[str, list[str]]:
     kinds = [kind.__name__ for kind in type(model).__mro__]
-    if not any(kind.endswith("ForSequenceClassification") for kind in kinds):
-        raise InputError(f"{kinds[0]} is not a text classifier; give a text-classification model.")
-    return str(model.config.name_or_path or kinds[0])
+    return str(model.config.name_or_path or kinds[0]), kinds

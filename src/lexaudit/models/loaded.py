@@ -1,6 +1,6 @@
 """A model that the user has opened once, for many calls. Importing this is cheap."""
 
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any, Self, TypeVar
 
 from lexaudit.core.errors import InputError
@@ -29,7 +29,10 @@ class LoadedModel:
 
     def fill_in(self, call: Call) -> Call:
         """The call, with this model's options wherever it sets none of its own."""
-        unset = [one.name for one in fields(ModelOptions) if getattr(call, one.name) == one.default]
+        usual = vars(ModelOptions())
+        # A data frame cannot be asked whether it equals None.
+        alike = (name for name in usual if isinstance(getattr(call, name), type(usual[name])))
+        unset = [name for name in alike if getattr(call, name) == usual[name]]
         return replace(call, **{name: getattr(self.options, name) for name in unset})
 
     def close(self) -> None:

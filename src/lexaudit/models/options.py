@@ -4,15 +4,18 @@ import os
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
-from typing import Annotated
+from typing import Annotated, Any, Literal, get_args
 
 from lexaudit.cluster.options import ClusterOptions
 from lexaudit.core.errors import InputError
-from lexaudit.core.options import EVERY_LABEL, Option, StrPath, fractions_by_label
-from lexaudit.data.options import EncodingOptions
+from lexaudit.core.options import EVERY_LABEL, Option, Options, StrPath, fractions_by_label
+from lexaudit.data.options import Data, EncodingOptions
 from lexaudit.models.http.shapes import SHAPES
 
+TaskName = Literal["classification", "entities", "search", "translation"]
+
 USUAL_THRESHOLDS = {EVERY_LABEL: 0.5}
+USUAL_TOP_K = 10
 
 _Transport = partial(Option, shapes_results=False)
 _thresholds = partial(
@@ -31,6 +34,11 @@ def variable_name(given: str) -> str:
 def header_variables(given: Sequence[str]) -> list[str]:
     entries = (entry.partition("=") for entry in given)
     return [f"{header}={name}" if name in os.environ else "***" for header, _, name in entries]
+
+
+def _corpus_name(corpus: Any) -> str:
+    """A report does not repeat the documents. The model's hash covers them."""
+    return corpus if isinstance(corpus, str) else "in memory"
 
 
 def _class_names(given: Sequence[str]) -> tuple[str, ...]:
@@ -94,11 +102,44 @@ class EndpointOptions(EncodingOptions):
 
 
 @dataclass(frozen=True, kw_only=True)
-class ModelOptions(EndpointOptions, ClusterOptions):
+class TranslationOptions(Options):
+    """What a translator is asked."""
+
+    panel = "Translation"
+
+    prefix: Annotated[
+        str | None, Option("TEXT", "Put before each text; by default, what a T5 model declares.")
+    ] = None
+    source_language: Annotated[str | None, Option("CODE", "For a model of several.")] = None
+    target_language: Annotated[str | None, Option("CODE", "For a model of several.")] = None
+    beams: Annotated[int, Option("N", "The width of the search.", least=1, most=64)] = 1
+
+
+@dataclass(frozen=True, kw_only=True)
+class SearchOptions(Options):
+    """What a search model searches."""
+
+    panel = "Search models"
+
+    corpus: Annotated[
+        Data | None,
+        Option("FILE", "The documents, each with an id and a text.", stored=_corpus_name),
+    ] = None
+    top_k: Annotated[
+        int | None, Option("N", f"How many hits are used; {USUAL_TOP_K} by default.", least=1)
+    ] = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class ModelOptions(EndpointOptions, SearchOptions, ClusterOptions):
     """How to run any kind of model."""
 
     panel = "Model"
 
+    task: Annotated[
+        TaskName | None,
+        Option(None, "By default, what the model was built for.", choices=get_args(TaskName)),
+    ] = None
     labels: Annotated[
         Sequence[str] | None,
         Option("A,B", "Names for the model's classes, in its own order.", parse=_class_names),
@@ -127,6 +168,12 @@ class ModelOptions(EndpointOptions, ClusterOptions):
     tokenizer: Annotated[
         StrPath | None, Option("MODEL", "An ONNX model's tokenizer, if not beside it.")
     ] = None
+
+    @property
+    def asked_task(self) -> TaskName | None:
+        """What the options say that the model does, if they say anything."""
+        searches = self.corpus is not None or self.top_k is not None
+        return self.task or ("search" if searches else None)
 
     @property
     def thresholds(self) -> dict[str, float]:

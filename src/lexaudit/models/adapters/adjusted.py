@@ -1,6 +1,8 @@
 """Proxies: classifiers that stand in front of another."""
 
 from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
 
 from lexaudit.core.errors import InputError
 from lexaudit.models.classifier import Classifier, Input, Scores
@@ -15,13 +17,19 @@ class Proxy(Paced):
         super().__init__(options.rate_limit)
         self.inner = inner
         self.name, self.labels, self.teacher = inner.name, inner.labels, inner.teacher
-        self.concurrency, self.revision = inner.concurrency, inner.revision
+        self.concurrency, self.revision, self.top_k = inner.concurrency, inner.revision, inner.top_k
         self.multi_label, self.flag_at = inner.multi_label, options.thresholds or inner.flag_at
-        self.tells_window = inner.tells_window
-        self.hash_covers_weights = inner.hash_covers_weights
+        self.task, self.reranks, self.tells_window = inner.task, inner.reranks, inner.tells_window
+        self.hash_covers_weights, self.documents = inner.hash_covers_weights, inner.documents
 
     def fingerprint(self) -> str | None:
         return self.inner.fingerprint()
+
+    def network_hash(self) -> str | None:
+        return self.inner.network_hash()
+
+    def tokens(self, item: Input) -> Any:
+        return self.inner.tokens(item)
 
     def size(self, item: Input) -> int:
         return self.inner.size(item)
@@ -32,6 +40,11 @@ class Proxy(Paced):
     def close(self) -> None:
         super().close()
         self.inner.close()
+
+
+def unwrapped(model: Classifier) -> Classifier:
+    """Without the user's names and thresholds, and on this machine."""
+    return unwrapped(model.inner) if isinstance(model, Proxy) else model
 
 
 class Adjusted(Proxy):
@@ -63,9 +76,10 @@ class Adjusted(Proxy):
         self.retried = self.inner.retried
         name = self._names.get
         return [
-            Scores(
-                {name(label, label): score for label, score in answer.probabilities.items()},
-                answer.stated and name(answer.stated, answer.stated),
+            replace(
+                answer,
+                probabilities={name(own, own): p for own, p in answer.probabilities.items()},
+                stated=answer.stated and name(answer.stated, answer.stated),
             )
             for answer in answers
         ]

@@ -7,6 +7,7 @@ from typing import Any
 
 from lexaudit.core.errors import InputError
 from lexaudit.data.labels import means_unflagged
+from lexaudit.models.adapters.found import FoundReader
 from lexaudit.models.classifier import Scores
 from lexaudit.models.errors import ModelError
 from lexaudit.models.options import ModelOptions
@@ -41,6 +42,7 @@ class AnswerReader:
         """Whether it gives one bare score, which is the flag's whatever the classes are called."""
         self._named: set[str] = set()
         self._answers_read = 0
+        self._found = FoundReader(name, options.asked_task if options else None, quote)
 
     def read(self, returned: Any, count: int) -> list[Scores]:
         items = _plain(returned)
@@ -48,6 +50,8 @@ class AnswerReader:
             raise self._unusable(f"a {type(items).__name__}, not a list with an answer a text")
         if len(items) != count:
             raise self._unusable(f"{len(items)} answers for {count} texts")
+        if (found := self._found.read(items)) is not None:
+            return found
         answers = [self._answer(_plain(item)) for item in items]
         if self._flags:
             return list(map(self._completed, answers))
@@ -100,7 +104,8 @@ class AnswerReader:
         return InputError(
             f"{self.name} gives scores that add up to {sum(values):.2f}, not 1, so they are "
             "independent (sigmoid) scores and no choice among classes; give the score at which "
-            f"it flags a text, as in --flag-at 0.5, or pass --logits if they are logits.{hint}"
+            f"it flags a text, as in --flag-at 0.5, or pass --logits if they are logits.{hint} If "
+            "they are a search model's similarities or vectors, return the ranked ids instead."
         )
 
     @property

@@ -28,7 +28,7 @@ class FunctionClassifier(Classifier):
         self._function = function
         self._reader = AnswerReader(self.name, self.labels, options.logits, options=options)
         self.flag_at, self.multi_label = options.thresholds, bool(options.multi_label)
-        self._code_hash = code_hash
+        self._code_hash, self.task = code_hash, options.asked_task
 
     @classmethod
     def load(cls, name: str, options: ModelOptions, run: bool = True) -> "FunctionClassifier":

@@ -1,9 +1,10 @@
-"""A Hugging Face sequence classifier, run as a `pipeline` would run it."""
+"""A Hugging Face model, and a sequence classifier run as a `pipeline` would run it."""
 
 import hashlib
 import json
-from collections.abc import Sequence
-from typing import Any
+from abc import abstractmethod
+from collections.abc import Callable, Sequence
+from typing import Any, ClassVar, Self
 
 from lexaudit.core.source import Source, open_source
 from lexaudit.models.adapters.heads import is_multi_label
@@ -23,8 +24,10 @@ from lexaudit.models.pretrained import (
 _NO_LIMIT = 1_000_000
 
 
-class HuggingFaceClassifier(Classifier):
-    labels: tuple[str, ...]
+class HuggingFaceModel(Classifier):
+    """A `transformers` model and its tokenizer, whatever its head."""
+
+    auto_class: ClassVar[str]
 
     def __init__(
         self,
@@ -36,37 +39,39 @@ class HuggingFaceClassifier(Classifier):
     ) -> None:
         self.model, self.tokenizer, self.name, self.source = model, tokenizer, name, source
         self.revision = source.revision if source else None
-        self.labels = labels_of(model)
-        self.multi_label = is_multi_label(
-            name, self.labels, model.config.problem_type, options or ModelOptions()
-        )
-        self.flag_at = USUAL_THRESHOLDS if self.multi_label else {}
         # An object in memory may carry hooks or code that no hash can see.
         self.hash_covers_weights = source is not None
         self.tells_window = tokenizer.is_fast or tokenizer.truncation_side == "right"
         self._limit = token_limit(model, tokenizer)
         self._files_hash: str | None = None
+        self._set_up(options or ModelOptions())
 
     @classmethod
     def load(
         cls, name: str, device: str | None = None, options: ModelOptions | None = None
-    ) -> "HuggingFaceClassifier":
+    ) -> Self:
         source = open_source(name)
-        model, tokenizer = load_pretrained(
-            source, "AutoModelForSequenceClassification", device=device, trained=True
-        )
+        # A bare encoder often leaves out the pooler, which a search never uses.
+        trained = cls.auto_class != "AutoModel"
+        model, tokenizer = load_pretrained(source, cls.auto_class, device=device, trained=trained)
         return cls(model, tokenizer, name, source, options)
 
-    def predict(self, inputs: Sequence[Input]) -> list[Scores]:
+    @abstractmethod
+    def _set_up(self, options: ModelOptions) -> None:
+        """Read what is particular to the head, or refuse it."""
+
+    def _forward(
+        self, encoded: Sequence[Any], read: Callable[[Any, Any], Any] = lambda out, _: out.logits
+    ) -> list[Any]:
+        """For each encoded text, what `read` takes from its batch's output and input."""
         import torch
 
-        encoded = [self._encode(item) for item in inputs]
         batches = like_lengths(
             [len(item["input_ids"]) for item in encoded],
-            len(inputs) if can_pad(self.model, self.tokenizer) else 1,
+            len(encoded) if can_pad(self.model, self.tokenizer) else 1,
             tokens_a_pass(self.model.device.type),
         )
-        answers: dict[int, Scores] = {}
+        rows: dict[int, Any] = {}
         was_training = self.model.training
         if was_training:
             self.model.eval()
@@ -74,32 +79,33 @@ class HuggingFaceClassifier(Classifier):
             for batch in batches:
                 tensors = collate(self.model, self.tokenizer, [encoded[at] for at in batch])
                 with torch.inference_mode(), models_own_code():
-                    logits = self.model(**tensors).logits
-                if not logits.isfinite().all():
+                    values = read(self.model(**tensors), tensors)
+                if not values.isfinite().all():
                     raise ModelError("the model's scores are not finite numbers")
-                logits = logits.cpu().double()
-                rows = (logits.sigmoid() if self.multi_label else logits.softmax(dim=-1)).tolist()
-                for position, row in zip(batch, rows, strict=True):
-                    answers[position] = Scores(dict(zip(self.labels, row, strict=True)))
+                rows.update(zip(batch, values.cpu(), strict=True))
         finally:
             if was_training:
                 self.model.train()
-        return [answers[position] for position in range(len(inputs))]
+        return [rows[position] for position in range(len(encoded))]
 
     def fingerprint(self) -> str:
         if self.source:
             files = {*weight_files(self.source), *tokenizer_files(self.source, self.tokenizer)}
             self._files_hash = self._files_hash or files_hash(self.source, sorted(files))
             return self._files_hash
-        import torch
-
         digest = hashlib.sha256(repr((self.labels, self._limit)).encode())
         digest.update(self.model.config.to_json_string().encode())
         digest.update(repr(_describe(self.tokenizer)).encode())
-        for tensor in self.model.state_dict().values():
-            if isinstance(tensor, torch.Tensor):
-                digest.update(tensor.cpu().contiguous().flatten().view(torch.uint8).numpy())
-        return digest.hexdigest()
+        return hash_weights(self.model, digest)
+
+    def network_hash(self) -> str | None:
+        if not self.source:
+            return f"memory:{id(self.model)}"
+        settings = [f for f in ("config.json", "generation_config.json") if f in self.source.files]
+        return files_hash(self.source, weight_files(self.source) + settings)
+
+    def tokens(self, item: Input) -> Any:
+        return dict(self._encode(item))
 
     def size(self, item: Input) -> int:
         return len(self._encode(item)["input_ids"])
@@ -135,6 +141,32 @@ class HuggingFaceClassifier(Classifier):
     def _encode(self, item: Input, **options: bool) -> Any:
         parts = (item,) if isinstance(item, str) else item
         return self.tokenizer(*parts, truncation=True, max_length=self._limit, **options)
+
+
+class HuggingFaceClassifier(HuggingFaceModel):
+    auto_class = "AutoModelForSequenceClassification"
+    labels: tuple[str, ...]
+
+    def _set_up(self, options: ModelOptions) -> None:
+        self.labels = labels_of(self.model)
+        problem = self.model.config.problem_type
+        self.multi_label = is_multi_label(self.name, self.labels, problem, options)
+        self.flag_at = USUAL_THRESHOLDS if self.multi_label else {}
+
+    def predict(self, inputs: Sequence[Input]) -> list[Scores]:
+        logits = (row.double() for row in self._forward(list(map(self._encode, inputs))))
+        rows = (row.sigmoid() if self.multi_label else row.softmax(dim=-1) for row in logits)
+        return [Scores(dict(zip(self.labels, row.tolist(), strict=True))) for row in rows]
+
+
+def hash_weights(network: Any, digest: Any) -> str:
+    """Finish a hash with the tensors of a network in memory."""
+    import torch
+
+    for tensor in network.state_dict().values():
+        if isinstance(tensor, torch.Tensor):
+            digest.update(tensor.cpu().contiguous().flatten().view(torch.uint8).numpy())
+    return str(digest.hexdigest())
 
 
 def labels_of(model: Any) -> tuple[str, ...]:

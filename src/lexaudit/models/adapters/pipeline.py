@@ -38,7 +38,9 @@ def equivalent_parts(pipeline: Any) -> tuple[Any, Any] | None:
 
 
 def call_as_given(pipeline: Any, name: str, options: ModelOptions) -> Classifier:
-    """A classifier that runs the pipeline itself."""
+    """A model that runs the pipeline itself."""
+    if _is_a(pipeline, "TokenClassificationPipeline"):
+        return FunctionClassifier(pipeline, replace(options, task="entities"), name)
     if _scoring(pipeline) == "sigmoid" or pipeline._postprocess_params.get("multi_label"):
         options = replace(options, multi_label=True)
     if _is_a(pipeline, "ZeroShotClassificationPipeline"):

@@ -32,7 +32,7 @@ class EndpointClassifier(Paced):
         self.flag_at, self.multi_label = options.thresholds, bool(options.multi_label)
         self._model_name = options.model_name or ""
         self._request_size = 1 if self._messages.takes_one_text else options.request_size
-        self._has_answered = False
+        self._has_answered, self.task = False, options.asked_task
 
     def predict(self, inputs: Sequence[Input]) -> list[Scores]:
         answers: list[Scores] = []

@@ -52,6 +52,10 @@ class Oracle:
     def ask(
         self, queries: Sequence[Query], advance: Callable[[int], None] = lambda _: None
     ) -> list[Reply]:
+        return [self._read(output) for output in self.outputs(queries, advance)]
+
+    def outputs(self, queries: Sequence[Query], advance: Callable[[int], None]) -> list[Output]:
+        """As the model gave them, before any decision has read them."""
         outputs, new = self._cache.outputs, dict[str, Query]()
         for query in queries:
             if query.key not in query.budget.asked and query.budget.left < 1:
@@ -63,7 +67,7 @@ class Oracle:
                 self._batcher.worked = query
         advance(len(queries) - len(new))
         failed = self._batcher.fetch(list(new.values()), advance)
-        return [self._read(failed.get(query.key) or outputs[query.key]) for query in queries]
+        return [failed.get(query.key) or outputs[query.key] for query in queries]
 
     def still_answers_alike(self, inputs: Sequence[Input], count: int) -> bool:
         """Repeat a few logged queries, to notice a model that changed behind an unchanged name."""

@@ -69,7 +69,7 @@ def write_comparison(comparison: Comparison, folder: Path) -> None:
 def read_comparison(folder: Path) -> Comparison:
     try:
         fields = dict(json.loads((folder / "comparison.json").read_bytes()))
-        if fields.get("schema_version", 1) > 1:
+        if fields.get("schema_version", 1) > 2:
             raise InputError(f"{folder} was written by a newer lexaudit; upgrade to read it.")
         lines = (folder / "rows.jsonl").read_bytes().splitlines()
         return Comparison(**fields, rows=tuple(map(ComparedRow.model_validate_json, lines)))

@@ -1,1 +1,0 @@
-"""Each kind of model, as one side of a comparison."""

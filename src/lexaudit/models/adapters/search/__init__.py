@@ -1,0 +1,1 @@
+"""Search models: those that turn texts into vectors, and those that rerank candidates."""
