@@ -19,6 +19,7 @@ COMMANDS = {
     "reading": "guided.reading",
     "swords": "guided.swords",
     "scaling": "guided.scaling",
+    "llm-judge": "llm_judge",
     "hardening": "hardening.command",
     "thresholds": "classifiers.thresholds",
     "classifiers": "classifiers.command",
