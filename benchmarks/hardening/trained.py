@@ -16,8 +16,9 @@ from lexaudit.core.output import staged_folder
 from lexaudit.data.labels import match_labels
 from lexaudit.data.read import read_rows
 from lexaudit.data.rows import Row
-from lexaudit.models.adapters.student.card import HARDENING_FILE, HeldOut
+from lexaudit.models.adapters.student.card import HeldOut
 from lexaudit.models.load import load_classifier
+from lexaudit.models.pretrained import HARDENING_FILE
 from lexaudit.students.fit import fit
 from lexaudit.students.hardening.record import Hardening
 from lexaudit.students.hardening.run import ROWS_FILE

@@ -12,6 +12,7 @@ from lexaudit.tokenizer.stock import load_tokenizer, quiet_transformers, setting
 
 __all__ = ["best_device", "files_hash", "load_pretrained", "load_tokenizer", "weights_hash"]
 
+HARDENING_FILE = "hardening.json"
 _WEIGHTS = (
     "model.safetensors",
     "model.safetensors.index.json",
@@ -79,6 +80,15 @@ def model_config(source: Source) -> dict[str, Any]:
     return next(iter(configs.values()), {})
 
 
+def move_to(network: Any, device: str | None) -> None:
+    try:
+        network.to(device or best_device())
+    except (RuntimeError, AssertionError) as error:
+        raise InputError(
+            f"The device {device} cannot be used ({first_line(error)}); change --device."
+        ) from error
+
+
 def weight_files(source: Source) -> list[str]:
     """The files that `transformers` takes the weights from."""
     first = next((file for file in _WEIGHTS if file in source.files), None)
@@ -97,7 +107,9 @@ def weight_files(source: Source) -> list[str]:
 def tokenizer_files(source: Source, tokenizer: Any) -> set[str]:
     """The files that a loaded tokenizer and its model's settings can have come from."""
     own = getattr(tokenizer, "vocab_files_names", {}).values()
-    return {*settings_files(source), *(file for file in own if file in source.files)}
+    files = {*settings_files(source), *(file for file in own if file in source.files)}
+    # `harden` adds its figures after the reports that they sum up, which name the model's hash.
+    return files - {HARDENING_FILE}
 
 
 def padding_id(config: Any) -> int | None:

@@ -17,11 +17,11 @@ from lexaudit.core.run_log import RunLog
 from lexaudit.data.rows import Row
 from lexaudit.gate.paired import Change, Pairing
 from lexaudit.lexicon.sentences import count_words
-from lexaudit.models.adapters.student.card import HARDENING_FILE
 from lexaudit.models.adapters.student.classifier import Student
 from lexaudit.models.classifier import Classifier
 from lexaudit.models.helpers.handle import remembering_helpers
 from lexaudit.models.oracle import Oracle
+from lexaudit.models.pretrained import HARDENING_FILE
 from lexaudit.students.hardening.found import Attack, found_flips
 from lexaudit.students.hardening.lessons import AnswerKey, answers_on, subject_of
 from lexaudit.students.hardening.loop import STATE_FILE, Lesson, TrainingLoop

@@ -14,7 +14,6 @@ from lexaudit.core.record import Record
 from lexaudit.core.source import Source, open_source
 
 CARD = "student.json"
-HARDENING_FILE = "hardening.json"
 FORMAT_VERSION = 2
 _LARGEST_CARD = 1 << 22
 

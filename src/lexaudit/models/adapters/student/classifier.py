@@ -8,12 +8,18 @@ from scipy.special import softmax
 
 from lexaudit.core.errors import InputError, LexauditError, first_line
 from lexaudit.core.source import Source
-from lexaudit.models.adapters.student.card import CARD, HARDENING_FILE, StudentCard
+from lexaudit.models.adapters.student.card import CARD, StudentCard
 from lexaudit.models.adapters.student.networks import SentenceNetwork, WordNetwork
 from lexaudit.models.classifier import Classifier, Input, Scores
 from lexaudit.models.errors import models_own_code
 from lexaudit.models.helpers.sentence_encoder import Tokens, run_by_length
-from lexaudit.models.pretrained import best_device, files_hash, tokenizer_files, weight_files
+from lexaudit.models.pretrained import (
+    HARDENING_FILE,
+    files_hash,
+    move_to,
+    tokenizer_files,
+    weight_files,
+)
 
 Network = WordNetwork | SentenceNetwork
 
@@ -42,12 +48,7 @@ class Student(Classifier):
             raise InputError(
                 f"The student {source.name} is damaged ({first_line(error)}); train it again."
             ) from error
-        try:
-            network.to(device or best_device())
-        except (RuntimeError, AssertionError) as error:
-            raise InputError(
-                f"The device {device} cannot be used ({first_line(error)}); change --device."
-            ) from error
+        move_to(network, device)
         return cls(network, card, source)
 
     def save(self, folder: Path) -> None:
@@ -89,7 +90,6 @@ class Student(Classifier):
             return None
         source, encoder = self._source, getattr(self.network, "encoder", None)
         names = {name for name in source.files if name.endswith((".safetensors", ".json"))}
-        # It is written after the reports that it sums up, which name this hash.
         names.discard(HARDENING_FILE)
         if encoder:
             names |= {*weight_files(source), *tokenizer_files(source, encoder.tokenizer)}
