@@ -2,6 +2,7 @@
 
 import errno
 import json
+import random
 import signal
 import subprocess
 import sys
@@ -12,6 +13,8 @@ import pytest
 
 import lexaudit
 from lexaudit.core.errors import IncompleteError, InputError
+from lexaudit.models.classifier import Scores
+from lexaudit.models.oracle.resume import answers_alike
 from tests.attack.toy import WEIGHTS, Toy, toy_options
 
 ROWS = [f"{word} film {at}" for at in range(20) for word in ("good", "awful")]
@@ -114,8 +117,7 @@ def test_kill_9(attack, cli, toy_teacher, tmp_path):
     received = Counter((tmp_path / "received").read_text().splitlines())
     queries = json.loads((tmp_path / "killed" / "report.json").read_text())["queries"]
     assert queries["total"] == received.total()
-    # The batch in flight, and two rows that check that the function still answers alike.
-    assert 2 < queries["retried"] <= BATCH + 2
+    assert 0 < queries["retried"] <= BATCH
 
 
 @pytest.mark.parametrize(
@@ -146,6 +148,43 @@ def test_a_model_that_changed_behind_its_name_is_noticed(attack):
         attack(behind_a_name(Interrupted(15, KeyboardInterrupt())))
     with pytest.raises(InputError, match="no longer answers as it did"):
         attack(behind_a_name(Toy({**WEIGHTS, "good": 1})))
+
+
+def test_a_model_that_changed_on_edited_texts_alone_is_noticed(tmp_path):
+    rows = [(f"You {word} number {at}", word) for at in range(60) for word in ("win", "rest")]
+    sent, clean, stop = [], lexaudit.clean_text, None
+
+    def served(texts):
+        sent.extend(texts)
+        if stop and len(sent) > stop:
+            raise KeyboardInterrupt
+        return ["win" if "win" in clean(text) else "rest" for text in texts]
+
+    options = {"method": "characters", "character_kind": "invisible", "budget": 6}
+    lexaudit.attack(served, rows, **options)
+    stop = 1.8 * len(sent)
+    with pytest.raises(KeyboardInterrupt):
+        lexaudit.attack(served, rows, out=tmp_path, **options)
+    clean, stop = str, None
+    for _ in range(2):
+        with pytest.raises(InputError, match="no longer answers as it did"):
+            lexaudit.attack(served, rows, out=tmp_path, **options)
+    clean = lexaudit.clean_text
+    assert not any(
+        row.adversarial for row in lexaudit.attack(served, rows, out=tmp_path, **options).examples
+    )
+
+
+@pytest.mark.parametrize(("changed", "least", "most"), [(0, 90, 100), (0.2, 0, 10)])
+def test_a_chat_model_that_wavers_is_told_from_one_that_changed(changed, least, most):
+    chance, texts = random.Random(0), [str(number) for number in range(300)]
+
+    def ask(inputs, changed=changed):
+        wrong = ((int(one) < 300 * changed) != (chance.random() < 0.1) for one in inputs)
+        return [Scores({}, str(one)) for one in wrong]
+
+    logs = (dict(zip(texts, ask(texts, 0), strict=True)) for _ in range(100))
+    assert least <= sum(answers_alike(log, ask, prompted=True) for log in logs) <= most
 
 
 def test_a_finished_run_is_replayed_only_for_a_model_known_to_be_the_same(attack):

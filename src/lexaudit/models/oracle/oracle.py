@@ -2,16 +2,14 @@
 
 from collections.abc import Callable, Sequence
 
-from lexaudit.core.errors import IncompleteError
 from lexaudit.core.run_log import RunLog
 from lexaudit.models.classifier import Classifier, Input, Scores
-from lexaudit.models.decision import Answer, Decision
+from lexaudit.models.decision import Decision
 from lexaudit.models.oracle.batcher import Batcher
 from lexaudit.models.oracle.cache import Output, OutputCache
 from lexaudit.models.oracle.queries import CHECKS, Budget, BudgetError, Failure, Query, Reply
+from lexaudit.models.oracle.resume import answers_alike
 from lexaudit.models.oracle.sender import Sender
-
-_DRIFT_ALLOWED = 0.02
 
 
 class Oracle:
@@ -20,7 +18,8 @@ class Oracle:
     def __init__(self, model: Classifier, batch_size: int = 32, log: RunLog | None = None) -> None:
         log = log or RunLog()
         self._model, self._decision = model, Decision()
-        self._sender, self._cache = Sender(model, log), OutputCache(log)
+        self._sender = Sender(model, log)
+        self._cache = OutputCache(log, sampling=not model.hash_covers_weights)
         self._batcher = Batcher(self._sender, self._cache, batch_size)
         self.paid = self._cache.paid
         """Inputs that the model was sent, by payer."""
@@ -69,25 +68,23 @@ class Oracle:
         failed = self._batcher.fetch(list(new.values()), advance)
         return [failed.get(query.key) or outputs[query.key] for query in queries]
 
-    def still_answers_alike(self, inputs: Sequence[Input], count: int) -> bool:
-        """Repeat a few logged queries, to notice a model that changed behind an unchanged name."""
-        outputs, queries = self._cache.outputs, (Query(item, Budget(0), "") for item in inputs)
-        logged = (query for query in queries if query.key in outputs)
-        batch = [one for one in logged if isinstance(self._read(outputs[one.key]), Answer)][:count]
-        alike = []
-        for sent, outcome in self._sender.send([batch] if batch else []):
-            if isinstance(outcome, Failure):
-                raise IncompleteError(
-                    f"{self._model.name} still fails ({outcome.message}); "
-                    "mend it and run the same command to resume."
-                )
-            drift = 1.0 if self._model.prompted else _DRIFT_ALLOWED
-            alike += [
-                _alike(self._read(outputs[query.key]), self._read(now), drift)
-                for query, now in zip(sent, outcome, strict=True)
-            ]
-        # A chat model's odd stray answer is no sign that it has changed.
-        return all(alike) or (self._model.prompted and 2 * sum(alike) > len(alike))
+    @property
+    def resume_checks(self) -> int:
+        """The most texts that `still_answers_alike` sends."""
+        return 2 * len(self._cache.samples)
+
+    def still_answers_alike(self, *_: object) -> bool:
+        """Repeat some logged queries, edits among them, to notice a model that has changed."""
+        outputs, samples = self._cache.outputs, self._cache.samples
+
+        def ask_afresh(inputs: Sequence[Input]) -> list[Output]:
+            turn = f"resumed after {self.received}"
+            return self.outputs(
+                [Query(one, Budget(1), CHECKS, turn) for one in inputs], lambda _: None
+            )
+
+        logged = {item: outputs[key] for key, item in samples.items() if key in outputs}
+        return answers_alike(logged, ask_afresh, self._model.prompted)
 
     def _read(self, output: Output) -> Reply:
         if isinstance(output, Failure):
@@ -95,15 +92,3 @@ class Oracle:
         if output.unanswered:
             return Failure(output.unanswered, replied=True)
         return self._decision.answer(output)
-
-
-def _alike(before: Reply, now: Reply, drift: float) -> bool:
-    return (
-        isinstance(before, Answer)
-        and isinstance(now, Answer)
-        and before.label == now.label
-        and all(
-            abs(now.probabilities.get(label, 0.0) - value) <= drift
-            for label, value in before.probabilities.items()
-        )
-    )
