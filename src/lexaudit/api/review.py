@@ -48,13 +48,8 @@ def review(call: ReviewCall) -> "Report":
     from lexaudit.api.run_folder import locked
     from lexaudit.core.output import write_whole
     from lexaudit.core.report import Report
-    from lexaudit.report.store.folder import (
-        MARKS_FILE,
-        read_marks,
-        read_report,
-        report_folder,
-        write_report,
-    )
+    from lexaudit.report.store.edited import replace_report
+    from lexaudit.report.store.folder import MARKS_FILE, read_marks, read_report, report_folder
 
     if isinstance(call.report, Report):
         return _reviewed(call.report, call.report.marks, call)
@@ -65,7 +60,7 @@ def review(call: ReviewCall) -> "Report":
         report = read_report(folder)
         report = _reviewed(report, report.marks.with_later(read_marks(folder)), call)
         write_whole(folder / MARKS_FILE, report.marks.model_dump_json(indent=2) + "\n")
-        write_report(report, folder)
+        replace_report(report, folder)
     return report
 
 

@@ -18,18 +18,12 @@ from lexaudit.core.output import require_new_folder, write_whole
 from lexaudit.core.progress import say
 from lexaudit.core.report import Report
 from lexaudit.core.run_log import RunLog, append_text
-from lexaudit.gate.review import marked
-from lexaudit.report.store.folder import (
-    EXAMPLES_FILE,
-    REPORT_FILES,
-    example_line,
-    read_marks,
-    read_report,
-    write_report,
-)
+from lexaudit.report.store.edited import CHECKSUMS_FILE, keep_if_edited, replace_report
+from lexaudit.report.store.folder import EXAMPLES_FILE, REPORT_FILES, example_line, read_marks
 
 _LOG_FILE, _LOCK_FILE, _EARLIER = "run.jsonl", ".lexaudit-lock", "earlier"
 _SCAN_ALONE = "scan alone"
+_REPORT_AND_CHECKSUMS = (CHECKSUMS_FILE, *REPORT_FILES)
 
 
 class RunFolder(ExitStack):
@@ -93,7 +87,7 @@ class RunFolder(ExitStack):
             self.log.append("reporting", True)
             if profile:
                 write_whole(self._folder / PROFILE_FILE, profile.model_dump_json())
-            write_report(report, self._folder)
+            replace_report(report, self._folder)
             self.log.append("finished", True)
             _clear_earlier(self._folder / _EARLIER)
             say(f"The full report is in {self._folder / 'report.html'}")
@@ -112,7 +106,7 @@ class RunFolder(ExitStack):
             if not (self._begun and resumable):
                 self.log.restart()
             self.log.append(_SCAN_ALONE, True)
-            write_report(report, self._folder)
+            replace_report(report, self._folder)
             self._holds_work = True
             say(f"The scan's report is in {self._folder / 'report.html'}")
 
@@ -163,19 +157,11 @@ def locked(folder: Path) -> Iterator[None]:
 
 
 def _clear_earlier(earlier: Path) -> None:
-    """Delete the report that a new one replaces, unless someone has written in it."""
-    if not (earlier / EXAMPLES_FILE).exists():
-        return
-    with suppress(InputError):
-        old = read_report(earlier)
-        if old == marked(old, old.marks):
-            for name in REPORT_FILES:
-                (earlier / name).unlink(missing_ok=True)
-            _remove_if_empty(earlier)
-            return
-    names = (earlier.with_name(f"edited-{number}") for number in count(1))
-    kept = earlier.rename(next(name for name in names if not name.exists()))
-    say(f"The earlier report had been edited, and is kept in {kept}.")
+    """Delete the report that a new one replaces, or keep it if someone has written in it."""
+    keep_if_edited(earlier, earlier.parent)
+    for name in _REPORT_AND_CHECKSUMS:
+        (earlier / name).unlink(missing_ok=True)
+    _remove_if_empty(earlier)
 
 
 def _remove_if_empty(folder: Path) -> None:
@@ -185,9 +171,11 @@ def _remove_if_empty(folder: Path) -> None:
 
 def _move_report(origin: Path, destination: Path) -> bool:
     """Whether there was one. The rows of an unfinished run are none."""
-    present = [name for name in reversed(REPORT_FILES) if (origin / name).is_file()]
+    present = [name for name in reversed(_REPORT_AND_CHECKSUMS) if (origin / name).is_file()]
     if present in ([], [EXAMPLES_FILE]):
         return False
+    if destination == origin / _EARLIER:
+        _clear_earlier(destination)
     destination.mkdir(exist_ok=True)
     for name in present:
         (origin / name).replace(destination / name)
