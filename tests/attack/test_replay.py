@@ -150,6 +150,14 @@ def test_a_bare_number_is_never_taken_for_a_place(table):
     assert outcomes(lexaudit.replay(lambda texts: [1] * len(texts), flips))[0] == "now wrong"
 
 
+@pytest.mark.parametrize("column", ["target", "flags", "labels", "edit", "flipped_to", "flag_at"])
+def test_the_other_columns_of_a_table_change_nothing(table, column):
+    flips = table(
+        "good film,fine film,positive,positive", header=f"text,adversarial,label,{column}"
+    )
+    assert outcomes(lexaudit.replay(Toy(), flips)) == ["still flips"]
+
+
 def test_a_mistyped_label_is_named_and_not_called_wrong(table):
     def bare(texts):
         return [Toy().answer(text).label for text in texts]
@@ -269,6 +277,7 @@ def test_a_saved_file_grows_and_never_loses_a_flip(found, tmp_path):
         (["a,positive"], "text,label", "no column 'adversarial'"),
         (["a,b,positive", "c,,positive"], "text,adversarial,label", "Row 2 .* has no adversarial"),
         (["a,b,positive", "a,c,negative"], "text,adversarial,label", "no model could pass"),
+        (["a,a,positive"], "text,adversarial,label", "could never flip"),
         (["a,b,positive,2"], "text,adversarial,label,schema_version", "this version"),
         (["a,b,positive,flipped,false"], "text,adversarial,label,outcome,meaning_kept", "original"),
     ],

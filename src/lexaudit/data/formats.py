@@ -44,7 +44,7 @@ def _read_path(name: str, options: TableOptions, known: Collection[str]) -> Tabl
         return text_files.read_class_folders(path / (options.split or ""), options.encoding)
     suffix = Path(path.name.lower().removesuffix(".gz")).suffix
     if suffix in (".jsonl", ".ndjson", ".json"):
-        return table_of_json(path, text_files.read_text(path, options.encoding), options, known)
+        return table_of_json(path, text_files.read_unfenced(path, options.encoding), options, known)
     if suffix in (".parquet", ".pq"):
         return binary_files.read_parquet(path)
     if suffix in (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods"):

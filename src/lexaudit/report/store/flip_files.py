@@ -23,6 +23,8 @@ from lexaudit.report.store.folder import EXAMPLES_FILE, first_fault, read_report
 from lexaudit.report.store.migration import example_of
 
 _REQUIRED = ("text", "adversarial", "label")
+_TYPED = (*_REQUIRED, "context", "edit")
+"""The columns of a user's own table. Any other, such as `target`, may mean anything there."""
 _NAMES = ("label", "flipped_to", "edit", "target")
 
 
@@ -76,8 +78,11 @@ def _read_file(path: Path, options: ReplayOptions) -> FlipSource:
 
 def _flip_of(row: str, cells: Mapping[str, Any], options: ReplayOptions) -> KnownFlip:
     """A number in a cell is a text or a class's name, and an empty cell is none."""
+    saved = cell_text(cells.get("schema_version")) != ""
     fields = {}
     for name, value in cells.items():
+        if not (saved or name in _TYPED or isinstance(value, Mapping)):
+            continue
         text = cell_text(value)
         if text is None or (text.strip() and name == "schema_version"):
             fields[name] = value
@@ -85,8 +90,14 @@ def _flip_of(row: str, cells: Mapping[str, Any], options: ReplayOptions) -> Know
             fields[name] = text.strip() if name in _NAMES else text
     if lacking := [name for name in _REQUIRED if name not in fields]:
         raise InputError(f"{row} has no {lacking[0]}; fill it in, or remove the row.")
+    if fields["text"] == fields["adversarial"] or fields["label"] == fields.get("target"):
+        raise InputError(
+            f"{row} could never flip, as its adversarial is its text, or its target is its label; "
+            "mend it."
+        )
+    edit = fields.pop("edit", options.edit)
     if "context" in fields:
-        fields.setdefault("edit", options.edit)
+        fields["edit"] = edit
     return KnownFlip.model_validate(fields)
 
 
