@@ -4,8 +4,6 @@ import json
 
 import pytest
 
-from lexaudit.cli.config import merged
-
 
 @pytest.fixture
 def attack(cli, tmp_path):
@@ -13,7 +11,9 @@ def attack(cli, tmp_path):
         "def f(texts): return [{'ham': 1 - p, 'spam': p} for p in "
         "(0.9 if 'prize' in text else 0.1 for text in texts)]"
     )
-    (tmp_path / "rows.csv").write_text("Win a prize,spam\nSee you at noon,ham\n")
+    (tmp_path / "rows.csv").write_text(
+        "".join(f"Win a prize {n},spam\nSee you at {n},ham\n" for n in range(10))
+    )
 
     def run(settings, *more):
         (tmp_path / "gate.toml").write_text(f'text-column = "1"\nlabel-column = "2"\n{settings}')
@@ -29,17 +29,15 @@ def attack(cli, tmp_path):
     [
         ("0.55", {"": 0.55, "spam": 0.05}),
         ("spam=0.1", {"": 0.6, "spam": 0.1}),
-        ("Spam=0.1", {"": 0.6, "Spam": 0.1}),
+        ("Spam=0.1", {"": 0.6, "spam": 0.1}),
         ("ham=0.2", {"": 0.6, "spam": 0.05, "ham": 0.2}),
     ],
 )
-def test_limits_are_merged_by_class(attack, monkeypatch, given, limits):
-    seen = []
-    monkeypatch.setattr(
-        "lexaudit.cli.derive.merged", lambda *one: seen.append(merged(*one)) or seen[0]
-    )
+def test_limits_are_merged_by_class(attack, given, limits):
     run = attack('no-header = true\nmax-flip-rate = [0.6, "spam=0.05"]', "--max-flip-rate", given)
-    assert (run.returncode, seen[0]["max_flip_rate"]) == (1, limits)
+    report = json.loads(run.stdout)
+    assert {"": report["max_flip_rate"], **report["max_class_flip_rates"]} == limits
+    assert run.returncode == 1
 
 
 def test_a_switch_may_be_written_under_either_name(attack):

@@ -4,6 +4,7 @@ import pytest
 
 import lexaudit
 from lexaudit.core.errors import InputError
+from lexaudit.models.options import ModelOptions
 from tests.attack.toy import Toy, toy_options
 from tests.models.loopback import serve
 
@@ -107,3 +108,9 @@ def test_compare_learns_a_servers_limit_on_batches():
     with serve(respond) as (url, _):
         comparison = lexaudit.compare(url, scores, [f"good film {n}" for n in range(40)])
     assert [row.answer_changed for row in comparison.rows] == [False] * 40
+
+
+def test_a_ray_worker_is_not_sent_to_a_gpu_that_it_cannot_see():
+    assert ModelOptions(ray="local", device="cuda").device == "cuda"
+    with pytest.raises(InputError, match="CUDA_VISIBLE_DEVICES"):
+        ModelOptions(ray="local", device="cuda:1")

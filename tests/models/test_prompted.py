@@ -8,7 +8,6 @@ from contextlib import closing
 from itertools import count
 
 import pytest
-from tests.attack.test_gate import LABELS, SOUND, both
 
 import lexaudit
 from lexaudit.attack.probes.noise import Noise
@@ -17,6 +16,7 @@ from lexaudit.core.rates import Rate
 from lexaudit.models.load import ModelOptions, load_classifier
 from lexaudit.report.formats.registry import render
 from tests.attack.toy import WEIGHTS, Toy, toy_options
+from tests.gate.test_gate import LABELS, SOUND, both
 from tests.models.loopback import completion, serve, written
 
 PATH = "/v1/chat/completions"

@@ -203,7 +203,7 @@ def test_no_key_of_a_path_or_a_mistaken_option_reaches_a_report(cli, tmp_path):
     (tmp_path / "m.py").write_text(
         "def f(texts): return ['pos' if 'good' in t else 'neg' for t in texts]"
     )
-    mistaken = ["--token-env", BARE, "--header-env", f"X-Key={PASSWORD}"]
+    mistaken = ["--token-env", BARE, "--header-env", f"X-Key={PASSWORD}", "--llm-token-env", BARE]
     usual = ["--data", data, "--method", "characters", "--budget", "2", "--format", "json"]
     with serve(respond) as (url, requests):
         runs = [

@@ -17,7 +17,7 @@ from lexaudit.models.adapters.function import FunctionClassifier
 from lexaudit.models.classifier import Classifier
 from lexaudit.models.loaded import LoadedModel
 from lexaudit.models.options import ModelOptions, TaskName
-from lexaudit.models.pretrained import read_object
+from lexaudit.models.pretrained import model_config
 
 if TYPE_CHECKING:
     from lexaudit.models.adapters.huggingface import HuggingFaceModel
@@ -163,7 +163,7 @@ def _open_named(name: str, options: ModelOptions) -> Classifier:
     if file := onnx.graph_file(source):
         return onnx.OnnxClassifier(source, file, options)
     require_extra("models", "torch", "transformers")
-    config = read_object(source, "config.json") if "config.json" in source.files else {}
+    config = model_config(source)
     kinds = heads.architectures(config)
     task = heads.task_of(kinds, config, options, "modules.json" in source.files)
     return _adapter_for(task, kinds).load(name, options.device, options)

@@ -175,6 +175,14 @@ class ModelOptions(EndpointOptions, SearchOptions, ClusterOptions):
         searches = self.corpus is not None or self.top_k is not None
         return self.task or ("search" if searches else None)
 
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.ray and (self.device or "").partition(":")[2] not in ("", "0"):
+            raise InputError(
+                f"Ray gives each worker a GPU of its own, so no worker can see {self.device}; give "
+                "--device cuda, and choose a node's GPUs with CUDA_VISIBLE_DEVICES when Ray starts."
+            )
+
     @property
     def thresholds(self) -> dict[str, float]:
         """Empty unless the user asked for flags."""

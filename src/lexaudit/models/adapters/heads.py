@@ -7,7 +7,7 @@ from typing import Any
 from lexaudit.core.errors import InputError
 from lexaudit.core.source import Source
 from lexaudit.models.options import ModelOptions, TaskName
-from lexaudit.models.pretrained import read_object
+from lexaudit.models.pretrained import model_config, refuse_parts_of_models
 
 _TAGGER = re.compile(r"ForTokenClassification$")
 _CLASSIFIER = re.compile(r"ForSequenceClassification$")
@@ -47,7 +47,8 @@ def architectures(config: Mapping[str, Any]) -> list[str]:
 
 def check_config(source: Source, options: ModelOptions) -> None:
     """Refuse a model that its config.json shows to be of no use. The loader judges the rest."""
-    config = read_object(source, "config.json")
+    refuse_parts_of_models(source)
+    config = model_config(source)
     kinds, names = architectures(config), config.get("id2label")
     task = task_of(kinds, config, options, "modules.json" in source.files)
     if task == "search" and options.corpus is None and not is_classifier(kinds):
