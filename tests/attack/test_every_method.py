@@ -36,7 +36,10 @@ def attack(toy_teacher, toy_llm):
     return run
 
 
-@pytest.mark.parametrize("method", [*METHODS, list(METHODS)])
+FOR_CLASSES = [name for name, entry in METHODS.items() if entry.only_for != "entities"]
+
+
+@pytest.mark.parametrize("method", [*FOR_CLASSES, FOR_CLASSES])
 def test_flips_are_real_counted_and_within_the_limits(attack, method):
     model = Touchy(WEIGHTS | {"great": 0, "large": -5})
     report = attack(model, method)

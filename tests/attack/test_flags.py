@@ -235,7 +235,9 @@ def test_review_recounts_flags_from_the_stored_rows(attack, tmp_path):
     assert (report.exit_code, counts(report.attack.flags)) == (3, [(6, 12), (12, 12)])
 
 
-@pytest.mark.parametrize("method", [name for name in METHODS if name != "paraphrase"])
+@pytest.mark.parametrize(
+    "method", [name for name in METHODS if name not in ("paraphrase", "entities")]
+)
 def test_every_method_works_without_knowing_of_thresholds(attack, method):
     rows = [f"{text}. We saw it at home. Then we had some tea." for text, _ in ROWS[9:15]]
     model = moderator(WEAK)

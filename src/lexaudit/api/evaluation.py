@@ -6,6 +6,7 @@ from typing import Any, Literal
 
 from lexaudit.api.evaluation_options import EvaluationOptions
 from lexaudit.api.identity import identity, rows_hash, settings_of
+from lexaudit.api.rows import read_for
 from lexaudit.api.run_folder import RunFolder
 from lexaudit.attack.options import AttackOptions
 from lexaudit.core.errors import InputError
@@ -14,9 +15,9 @@ from lexaudit.core.options import Options
 from lexaudit.core.progress import say
 from lexaudit.core.report import Report
 from lexaudit.data.options import DataOptions
-from lexaudit.data.read import read_flag_rows, read_rows
 from lexaudit.gate.limits import gated, limit_keys, with_limits
 from lexaudit.gate.review import marked
+from lexaudit.models.decision import Decision
 from lexaudit.models.load import use_model
 from lexaudit.models.options import ModelOptions
 from lexaudit.report.store.folder import holds_marks, read_marks
@@ -42,8 +43,7 @@ def evaluate(
             )
         filters = options.flag_at or (classifier.flag_at and options.limits_evasions)
         options = options.with_threat(bool(filters))
-        read = read_flag_rows if classifier.flag_at else read_rows
-        rows = read(data, options, classifier.labels or ())
+        task, rows = read_for(classifier, data, options)
         if options.min_accuracy is not None and not any(row.label for row in rows):
             raise InputError("--min-accuracy needs labelled rows; name their --label-column.")
         scan = scan or Report(command=command, model=classifier.name)
@@ -71,10 +71,11 @@ def evaluate(
             auditing=command == "audit",
             log=folder.log,
             on_decision=lambda decision: limit_keys(
-                options, decision.labels, options.label_map, [*decision.thresholds]
+                options, _limitable(decision), options.label_map, [*decision.thresholds]
             ),
             on_examples=folder.add_examples,
             transport=options,
+            task=task,
         )
         run = run_attack(classifier, rows, options, context)
     results = {"attack": run.summary, "queries": run.queries, "examples": run.examples}
@@ -89,6 +90,11 @@ def evaluate(
         f"{report.attack.correcting_marks:,} correct the chances of other flips."
     )
     return folder.finish(report, run.profile)
+
+
+def _limitable(decision: Decision) -> list[str]:
+    broad = dict.fromkeys(kind.partition(":")[0] for kind in decision.at_risk)
+    return [*decision.labels, *broad, *decision.at_risk]
 
 
 def _given_marks(options: EvaluationOptions) -> Marks:

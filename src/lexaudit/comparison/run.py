@@ -5,7 +5,7 @@ import json
 import random
 import re
 from collections.abc import Callable, Iterable, MutableMapping, Sequence
-from contextlib import AbstractContextManager, nullcontext
+from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from functools import partial
 from itertools import cycle, islice
@@ -21,6 +21,8 @@ from lexaudit.core.progress import progress
 from lexaudit.core.rates import Rate
 from lexaudit.core.triggers import case_forms, pattern
 from lexaudit.models.classifier import Classifier, Input
+from lexaudit.models.load import use_model
+from lexaudit.models.options import ModelOptions
 from lexaudit.models.oracle import Budget, Failure, Oracle, Query
 
 Opening = Callable[[], AbstractContextManager[Classifier]]
@@ -69,7 +71,7 @@ def run_comparison(
     chosen = [row for row in seen if row.trigger] + _draw(plain, sample, alike)
     chosen.sort(key=lambda row: row.case.index)
     inputs_run, failed = 0, dict[str, str]()
-    openings = openings or [partial(nullcontext[Classifier], one) for one in models]
+    openings = openings or [partial(use_model, one, ModelOptions()) for one in models]
     for at, opening in enumerate(openings):
         new = (row for row in chosen if not (row.keys[at] in outputs or row.keys[at] in failed))
         wanted = {row.keys[at]: scoring.request(row.case) for row in new}

@@ -3,6 +3,8 @@
 from collections.abc import Iterator, Sequence
 from typing import Literal, Self
 
+from pydantic import JsonValue
+
 from lexaudit.core.edits import Edit
 from lexaudit.core.marks import Mark, flip_id
 from lexaudit.core.rates import Rate
@@ -42,6 +44,7 @@ class Flip(Record):
     """And those that it raised."""
     kinds: tuple[str, ...] = ()
     """For a decision that can go wrong in several ways, which of the row's `at_risk` this is."""
+    adversarial_quality: dict[str, float] = {}
     edits: tuple[Edit, ...] = ()
     chance: float | None = None
     """That the flip is real, once all marks are allowed for."""
@@ -137,6 +140,10 @@ class Example(Attempt):
     """What the data says, for the labels of which it says something."""
     at_risk: tuple[str, ...] = ()
     """The kinds of flip that this row could suffer, such as `missed:PER`."""
+    quality: dict[str, float] = {}
+    """A search model's recall and nDCG on this query, if it has judgments."""
+    baseline: dict[str, JsonValue] | None = None
+    """A tagger's or a search model's unedited output and the truth, which `replay` judges by."""
     method: str | None = None
     """Whose attempt this is. None if the row was not attacked."""
     other_methods: dict[str, Attempt] = {}
@@ -307,7 +314,11 @@ class CauseSummary(Record):
 class AttackSummary(Record):
     """The figures of all methods together."""
 
+    task: str = "classification"
+    """Or `entities` for a tagger, or `search`. Those have no `labels`."""
     labels: tuple[str, ...]
+    quality: dict[str, tuple[float, float]] = {}
+    """Each measure's mean before any edit, and with every flip that counts in its row's place."""
     rows: int = 0
     outcomes: dict[Outcome, int] = {}
     skipped_reasons: dict[str, int] = {}

@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from math import log
+from statistics import fmean
 from typing import Any, get_args
 
 from lexaudit.core.attack_records import (
@@ -56,6 +57,10 @@ def summarised(
     for row, trial in zip(rows, trials, strict=True) if len(thresholds) < 2 else ():
         classes[row.prediction].append(trial)
     kinds = {kind for row in rows for one in row.at_risk for kind in (one, one.partition(":")[0])}
+    kinds |= {kind for one in attack.by_kind for kind in (one, one.partition(":")[0])}
+    judged = [
+        (r.quality, r.adversarial_quality if r.counts else r.quality) for r in rows if r.quality
+    ]
     margins = [row.margin for row in rows if row.counts and row.margin is not None]
     figures = {
         "rows": len(rows),
@@ -75,6 +80,10 @@ def summarised(
             label: flip_rate(classes[label], estimator) for label in attack.labels if classes[label]
         },
         "by_kind": {kind: flip_rate(of_kind(rows, kind), estimator) for kind in sorted(kinds)},
+        "quality": {
+            name: tuple(round(fmean(pair[at][name] for pair in judged), 4) for at in (0, 1))
+            for name in (judged[0][0] if judged else ())
+        },
         "flags": summarise_flags(rows, thresholds, estimator) if thresholds else None,
         "methods": tuple(_method(one, rows, estimator) for one in attack.methods),
         "untried_rows": sum(row.cause == "untried" for row in rows),
@@ -134,6 +143,12 @@ def _method(method: MethodSummary, rows: Sequence[Example], estimator: Estimator
 
 def moves(row: Example, flip: Flip) -> list[tuple[str, str]]:
     """A flip's classes before and after: among several flags, a pair for each, the aim first."""
+    if flip.kinds:
+        kinds = (kind.partition(":") for kind in flip.kinds)
+        changes = [(change, kind) for change, _, kind in kinds if change != "edited"]
+        return [("no entity", kind) if one == "false" else (kind, one) for one, kind in changes]
+    if row.baseline:
+        return [("found", "lost")]
     if len(row.scores or ()) < 2:
         return [(str(row.prediction), str(flip.adversarial_prediction))]
     lost = [(label, f"not {label}") for label in flip.evaded]

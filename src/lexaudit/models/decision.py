@@ -60,7 +60,7 @@ class Decision:
 
     @property
     def at_risk(self) -> tuple[str, ...]:
-        """The kinds of flip that the row could suffer, where a decision has several."""
+        """The kinds of flip that the row, or any row, could suffer, where there are several."""
         return ()
 
     @property
@@ -93,9 +93,25 @@ class Decision:
         known = scores.probabilities
         return Answer(scores.stated or max(known, key=known.__getitem__), known)
 
-    def flag_scores(self, answer: Answer) -> dict[str, float] | None:
-        """The scores that thresholds are held against, rounded as `confidence` is."""
-        return {label: round(answer.probabilities[label], 4) for label in self.thresholds} or None
+    def row_fields(self, answer: Answer) -> dict[str, Any]:
+        """What a report stores of an unedited answer, as fields of its `Example`."""
+        margin = round(self.margin(answer, answer), 2) if answer.probabilities else None
+        return {"prediction": answer.prediction, "confidence": answer.confidence, "margin": margin}
+
+    def flip_fields(self, before: Answer, after: Answer) -> dict[str, Any]:
+        """What a report stores of a flip, as fields of its `Flip`."""
+        return {
+            "adversarial_prediction": after.prediction,
+            "adversarial_confidence": after.confidence,
+        }
+
+    def is_wrong(self, answer: Answer, truth: str | None) -> bool:
+        """Whether an unedited answer leaves an edit nothing to take away."""
+        return truth is not None and answer.prediction != truth
+
+    def side(self, answer: Answer) -> str:
+        """What a search must move this answer away from. Rows on one side share their lessons."""
+        return answer.label
 
     def is_flip(self, before: Answer, after: Answer) -> bool:
         return after.label == self.target if self.target else after.label != before.label
@@ -127,6 +143,10 @@ class Decision:
         """The places of the classes that this one is chosen from among."""
         return list(range(len(self.labels)))
 
+    def direction(self, answer: Answer, leaning: Floats | None = None) -> tuple[int, int]:
+        """The places of the answer's own class and of its `goal`."""
+        return self.labels.index(answer.label), self.goal(answer, leaning)
+
     def goal(self, answer: Answer, leaning: Floats | None = None) -> int:
         """The class to aim at: the target, or the runner-up. `leaning` settles ties."""
         if self.target:
@@ -150,6 +170,22 @@ class RowDecision(Decision, ABC):
     def margin(self, before: Answer, after: Answer) -> float:
         return after.margin
 
+    def row_fields(self, answer: Answer) -> dict[str, Any]:
+        return {
+            "prediction": answer.prediction,
+            "label": self.expected,
+            "at_risk": self.at_risk,
+            "quality": self.quality(answer),
+            "baseline": self.stored(),
+        }
+
+    def flip_fields(self, before: Answer, after: Answer) -> dict[str, Any]:
+        return {
+            "adversarial_prediction": after.prediction,
+            "kinds": after.kinds,
+            "adversarial_quality": self.quality(after),
+        }
+
     def quality(self, answer: Answer) -> dict[str, float]:
         """The task's usual measures of this answer, from 0 to 1."""
         return {}
@@ -159,14 +195,19 @@ class RowDecision(Decision, ABC):
     def expected(self) -> str | None:
         """The right answer in words, or None if the data does not say."""
 
-    @property
-    @abstractmethod
-    def is_wrong(self) -> bool:
-        """Whether the unedited answer leaves an edit nothing to take away."""
-
     @abstractmethod
     def stored(self) -> dict[str, Any]:
         """All that it takes to judge another model's answers on this row, as JSON."""
+
+
+def task_shown(answers: Sequence[Answer]) -> str | None:
+    """None if all are empty lists, which a tagger and a search model both may give."""
+    for output in (answer.output for answer in answers):
+        if output.ranking is None:
+            return "classification" if output.spans is None else "entities"
+        if output.spans is None:
+            return "search"
+    return None
 
 
 def logit(value: float) -> float:

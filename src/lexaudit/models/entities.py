@@ -8,9 +8,12 @@ from math import exp
 from typing import Any
 
 from lexaudit.core.edits import Edit, apply_edits
-from lexaudit.core.spans import Span, follow
-from lexaudit.data.spans import true_spans
-from lexaudit.models.classifier import Scores
+from lexaudit.core.errors import InputError
+from lexaudit.core.spans import Span, follow, split_tag
+from lexaudit.data.labels import listed
+from lexaudit.data.rows import Row
+from lexaudit.data.spans import match_types, true_spans
+from lexaudit.models.classifier import Classifier, Scores
 from lexaudit.models.decision import Answer, Decision, RowDecision, logit
 
 LOSSES = ("missed", "cut", "retyped")
@@ -45,8 +48,8 @@ class EntityDecision(RowDecision):
 
     @classmethod
     def restored(cls, text: str, stored: Mapping[str, Any]) -> "EntityDecision":
-        def spans(listed: Any) -> tuple[Span, ...]:
-            return tuple(Span(int(start), int(end), str(kind)) for start, end, kind in listed)
+        def spans(given: Any) -> tuple[Span, ...]:
+            return tuple(Span(int(start), int(end), str(kind)) for start, end, kind in given)
 
         truth = None if stored["truth"] is None else spans(stored["truth"])
         return cls(text=text, before=Scores({}, spans=spans(stored["found"])), truth=truth)
@@ -73,15 +76,16 @@ class EntityDecision(RowDecision):
     def expected(self) -> str | None:
         return None if self.truth is None else _shown(self._due, self.text)
 
-    @property
-    def is_wrong(self) -> bool:
+    def is_wrong(self, answer: Answer, truth: str | None) -> bool:
         return bool(self._due) and not self.right
 
     @property
     def at_risk(self) -> tuple[str, ...]:
-        held = sorted({span.label for span in self.right})
+        held = {span.label for span in self.right}
+        if not self.text:
+            held = {*self.types, *self.names.values()}
         return (
-            *(f"{loss}:{kind}" for loss in LOSSES for kind in held),
+            *(f"{loss}:{kind}" for loss in LOSSES for kind in sorted(held)),
             *(f"false:{kind}" for kind in self.types),
             *("edited:entity",) * bool(held),
             "edited:context",
@@ -106,6 +110,11 @@ class EntityDecision(RowDecision):
         if kinds:
             kinds, margin = kinds | self._places(edits), -margin - 1e-6
         return replace(answer, name=_shown(found, text), margin=margin, kinds=tuple(sorted(kinds)))
+
+    def has_lost(self, entity: Span, answer: Answer, edits: Sequence[Edit]) -> bool:
+        """Whether this one entity is missed, cut short or retyped under these edits."""
+        text, now = apply_edits(self.text, edits), follow(entity, self.text, edits)
+        return bool(now and _loss(now, answer.output.spans or (), text))
 
     def focus(self, start: int, end: int) -> float:
         """Most beside the words of which the model is least sure."""
@@ -138,6 +147,21 @@ class EntityDecision(RowDecision):
                 ]
             places |= {"entity" if _touches(one, self.entities) else "context" for one in changed}
         return {f"edited:{place}" for place in places}
+
+
+def entity_decision(
+    model: Classifier, answers: Sequence[Answer], rows: Sequence[Row], label_map: Mapping[str, str]
+) -> EntityDecision:
+    """A model that does not list its tags is taken to know the types in these answers."""
+    types = {split_tag(tag)[1] for tag in model.labels or ()}
+    if model.hash_covers_weights and "O" not in types:
+        raise InputError(
+            f"{model.name} has no tag O for plain words ({listed(model.labels or ())}); "
+            "if it tags entities, name its tags in order with --labels, as in O,B-PER,I-PER."
+        )
+    types |= {span.label for answer in answers for span in answer.output.spans or ()}
+    known = tuple(sorted(types - {"O"}))
+    return EntityDecision(types=known, names=match_types(model.name, rows, known, label_map))
 
 
 def _loss(entity: Span, found: Sequence[Span], text: str) -> str | None:

@@ -7,6 +7,7 @@ the two tie at the threshold. A row's class is its side of the one label that it
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -65,6 +66,23 @@ class FlagDecision(Decision):
         return Answer(
             aim.label if aim in raised else aim.opposite, known, names, self.name_of(names)
         )
+
+    def row_fields(self, answer: Answer) -> dict[str, Any]:
+        aim = self.flag_of(answer.label).label
+        own = {"flags": answer.flags, "scores": self._scores(answer), "aim": aim}
+        return super().row_fields(answer) | own
+
+    def flip_fields(self, before: Answer, after: Answer) -> dict[str, Any]:
+        had, has = before.flags or (), after.flags or ()
+        return super().flip_fields(before, after) | {
+            "adversarial_scores": self._scores(after),
+            "evaded": tuple(one for one in had if one not in has),
+            "false_alarms": tuple(one for one in has if one not in had),
+        }
+
+    def _scores(self, answer: Answer) -> dict[str, float]:
+        """Those that thresholds are held against, rounded as `confidence` is."""
+        return {label: round(answer.probabilities[label], 4) for label in self.thresholds}
 
     def flag_of(self, label: str) -> Flag:
         """The flag that a class is one side of."""

@@ -75,9 +75,8 @@ class RankingDecision(RowDecision):
     def expected(self) -> str | None:
         return self._kept if self.grades else None
 
-    @property
-    def is_wrong(self) -> bool:
-        return self._wanted.isdisjoint(top_hits(self.before, self.top_k))
+    def is_wrong(self, answer: Answer, truth: str | None) -> bool:
+        return answer.margin < 0
 
     def read(self, answer: Answer, edits: Sequence[Edit]) -> Answer:
         hits = top_hits(answer.output, self.top_k)

@@ -18,6 +18,8 @@ class Toolkit(JudgeTools):
 
     options: SearchOptions
     encoding: str = "utf-8"
+    task: str = "classification"
+    """Or `entities` or `search`, which have no classes and so no profile."""
 
     @property
     def teacher(self) -> str:

@@ -8,7 +8,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Generator, Sequence
 from dataclasses import dataclass, field
 from itertools import islice
-from typing import Any, TypeVar
+from typing import Any, Literal, TypeVar
 
 import numpy as np
 
@@ -82,6 +82,10 @@ class Task:
     def is_flip(self, answer: Answer) -> bool:
         return self.decision.is_flip(self.answer, answer)
 
+    def read(self, answer: Answer, edits: Sequence[Edit]) -> Answer:
+        """The runner passes every answer on an edited text through this."""
+        return self.decision.read(answer, edits)
+
     def words(self) -> list[Word]:
         """The words that the model reads, up to the cap on work for one row."""
         start, end = self.window
@@ -121,6 +125,8 @@ class Method(ABC):
     """The most queries that the search can use on one row."""
     english_only = False
     """If so, the runner leaves rows in other languages untried."""
+    scope: Literal["context", "entities"] | None = None
+    """For a tagger, the part of a row that it keeps to."""
     edits_characters = False
     """If so, no model judges its flips, and they are tried again through `clean_text`."""
     in_headline = True

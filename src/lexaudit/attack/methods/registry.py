@@ -16,6 +16,8 @@ class MethodEntry:
     home: str
     joins_audit: bool = False
     """With no `--method`, `audit` adds it where it suits the data."""
+    only_for: str | None = None
+    """The one task that it suits."""
 
     def load(self) -> "type[Method]":
         kind: type[Method] = resolve_name(f"{__package__}.{self.home}")
@@ -25,11 +27,17 @@ class MethodEntry:
 DEFAULT_METHOD = "guided"
 FALLBACK_METHOD = "characters"
 """With no `--method`, `audit` gives it the rows that the default one cannot edit."""
+_CLASSES = "classification"
 METHODS = {
     "guided": MethodEntry("Guided word swaps", "guided.method:GuidedMethod"),
-    "word-score": MethodEntry("Word-score swaps", "word_score:WordScoreMethod"),
-    "length": MethodEntry("Changing the length", "length:LengthMethod", joins_audit=True),
-    "sentence": MethodEntry("Adding a sentence", "sentence:SentenceMethod", joins_audit=True),
+    "word-score": MethodEntry("Word-score swaps", "word_score:WordScoreMethod", only_for=_CLASSES),
+    "length": MethodEntry(
+        "Changing the length", "length:LengthMethod", joins_audit=True, only_for=_CLASSES
+    ),
+    "sentence": MethodEntry(
+        "Adding a sentence", "sentence:SentenceMethod", joins_audit=True, only_for=_CLASSES
+    ),
     "characters": MethodEntry("Character edits", "characters.method:CharactersMethod"),
+    "entities": MethodEntry("Editing the entities", "entities:EntitiesMethod", only_for="entities"),
     "paraphrase": MethodEntry("Paraphrases", "paraphrase.method:ParaphraseMethod"),
 }

@@ -14,9 +14,11 @@ from lexaudit.data.flags import Truth, flag_truth
 from lexaudit.data.labels import is_usual_label, label_key, match_labels, match_target
 from lexaudit.data.rows import Row
 from lexaudit.models.classifier import Classifier
-from lexaudit.models.decision import Answer, Decision
+from lexaudit.models.decision import Answer, Decision, task_shown
+from lexaudit.models.entities import entity_decision
 from lexaudit.models.flags import FlagDecision, flag_decision, is_choice, score_names
 from lexaudit.models.oracle import Failure, Oracle, Reply
+from lexaudit.models.ranking import RankingDecision
 
 CLEAN = "clean"
 Kind = TypeVar("Kind", bound=Decision)
@@ -35,21 +37,25 @@ class Baseline:
     true_flags: dict[int, Truth] = field(default_factory=dict)
     wavering: frozenset[int] = frozenset()
     """The rows that got another decision when they were asked again."""
+    by_row: dict[int, Decision] = field(default_factory=dict)
+    """For a tagger or a search model, each answered row's own decision."""
+
+    def of_row(self, index: int) -> tuple[Decision, Answer]:
+        """An answered row's decision, and its unedited answer as that reads it."""
+        decision, reply = self.by_row.get(index, self.decision), self.replies[index]
+        assert isinstance(reply, Answer)
+        return decision, decision.read(reply, ())
 
     def before_edits(self, row: Row) -> dict[str, Any]:
         """The fields of the row's `Example` that no search bears on."""
-        decision, answer = self.decision, self.replies.get(row.index)
+        is_class = self.decision.labels and not self.decision.thresholds
         found: dict[str, Any] = {
-            "label": self.truth.get(row.index, None if decision.thresholds else row.label),
+            "label": self.truth.get(row.index, row.label if is_class else None),
             "true_flags": self.true_flags.get(row.index),
         }
-        if isinstance(answer, Answer):
-            found |= {"prediction": answer.prediction, "confidence": answer.confidence}
-            found |= {"flags": answer.flags, "scores": decision.flag_scores(answer)}
-            if answer.probabilities:
-                found["margin"] = round(decision.margin(answer, answer), 2)
-            if isinstance(decision, FlagDecision):
-                found["aim"] = decision.flag_of(answer.label).label
+        if isinstance(self.replies.get(row.index), Answer):
+            decision, answer = self.of_row(row.index)
+            found |= decision.row_fields(answer)
         return found
 
 
@@ -82,6 +88,19 @@ class Labelling:
         truth = flag_truth(self.rows, watched, known, by_number, self.label_map)
         return self._aimed(decision), truth
 
+    def without_classes(self, task: str, answers: Sequence[Answer]) -> Decision:
+        """The decision of a tagger or of a search model."""
+        if self.target is not None or self.model.flag_at:
+            raise InputError(
+                f"--target and --flag-at are for a classifier, and {self.model.name} is none; "
+                "drop them."
+            )
+        if task == "search":
+            return self._aimed(
+                RankingDecision(top_k=self.model.top_k, documents=self.model.documents)
+            )
+        return self._aimed(entity_decision(self.model, answers, self.rows, self.label_map))
+
     def _aimed(self, decision: Kind) -> Kind:
         if self.target is not None:
             target = match_target(self.target, decision.labels, self.label_map)
@@ -90,11 +109,11 @@ class Labelling:
         return decision
 
 
-def try_model(oracle: Oracle, subjects: Sequence[AttackedRow], labelling: Labelling) -> None:
-    """Refuse a model or labels that cannot be used, as a rule after one query."""
+def try_model(oracle: Oracle, subjects: Sequence[AttackedRow], labelling: Labelling) -> str:
+    """Give the model's task. Refuse what cannot be used, as a rule after one query."""
     model = labelling.model
     if model.labels and model.hash_covers_weights and not model.flag_at:
-        return
+        return model.task or "classification"
     queries = [subject.query(subject.text, CLEAN) for subject in subjects]
     replies = oracle.ask(queries[:1])
     # One answer cannot tell a choice from scores that add up to 1 by chance, nor a lone label from
@@ -104,19 +123,38 @@ def try_model(oracle: Oracle, subjects: Sequence[AttackedRow], labelling: Labell
     ):
         replies = oracle.ask(queries[:: ceil(len(queries) / _ROWS_FOR_A_FIRST_ANSWER)])
     answers = _answers(replies)
+    if not task_shown(answers):
+        answers = _answers(oracle.ask(queries))
+    if (task := task_shown(answers)) is None:
+        raise InputError(f"{model.name} found nothing in any row; check that it works.")
+    if task != "classification":
+        return task
     if model.flag_at:
         labelling.flags(answers)
     elif not model.labels and names_every_class(answers[0]):
         labelling.classes(list(answers[0].probabilities))
+    return task
 
 
 def measure_baseline(
-    oracle: Oracle, subjects: Sequence[AttackedRow], labelling: Labelling
+    oracle: Oracle,
+    subjects: Sequence[AttackedRow],
+    labelling: Labelling,
+    task: str = "classification",
 ) -> Baseline:
     queries = [subject.query(subject.text, CLEAN) for subject in subjects]
     with progress("Checking clean accuracy", len(queries)) as advance:
         replies = oracle.ask(queries, advance)
     answers, indices = _answers(replies), [subject.index for subject in subjects]
+    if task != "classification":
+        decision = labelling.without_classes(task, answers)
+        by_index = dict(zip(indices, replies, strict=True))
+        by_row = {
+            row.index: decision.for_row(row.text, row.label, reply)
+            for row in labelling.rows
+            if isinstance(reply := by_index.get(row.index), Answer)
+        }
+        return Baseline(decision, by_index, {}, by_row=by_row)
     if labelling.model.flag_at:
         flagging, true_flags = labelling.flags(answers)
         oracle.decide_by(flagging)

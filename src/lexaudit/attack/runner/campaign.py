@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from itertools import accumulate
 from typing import Any
 
 from lexaudit.attack.attacked_row import AttackedRow
@@ -15,9 +16,9 @@ from lexaudit.attack.runner.wave import Wave
 from lexaudit.core.attack_records import Attempt, Example, MethodSummary
 from lexaudit.core.progress import progress
 from lexaudit.core.run_log import RunLog
+from lexaudit.core.spans import Span
 from lexaudit.data.rows import Row
 from lexaudit.gate.summary import leading, queries_curve
-from lexaudit.models.decision import Answer
 from lexaudit.models.oracle import Failure
 
 _FIRST_WAVE, _LARGEST_WAVE = 16, 64
@@ -56,7 +57,7 @@ class Campaign:
                 done = {}
                 for name, method in self._methods.items():
                     own = [one for one in open_rows if self._is_for(name, attempts[one.index])]
-                    jobs = [Job(one, self._task(one, self._budgets[name])) for one in own]
+                    jobs = [Job(one, self._task(one, name)) for one in own]
                     advance(len(wave) - (0 if stored else len(jobs)))
                     if stored is None:
                         self._search(name, jobs, advance)
@@ -118,25 +119,26 @@ class Campaign:
             return failed(reply)
         if row.index in self._baseline.wavering:
             return NOISE
-        if reply.prediction != self._baseline.truth.get(row.index, reply.prediction):
+        decision, answer = self._baseline.of_row(row.index)
+        if decision.is_wrong(answer, self._baseline.truth.get(row.index)):
             return Attempt(outcome="misclassified")
-        if reply.label == self._baseline.decision.target:
+        if decision.side(answer) == decision.target:
             return Attempt(outcome="skipped", reason="already in the target class")
         return None
 
-    def _task(self, subject: AttackedRow, budget: int) -> Task:
-        answer = self._baseline.replies[subject.index]
-        assert isinstance(answer, Answer)
+    def _task(self, subject: AttackedRow, name: str) -> Task:
+        decision, answer = self._baseline.of_row(subject.index)
+        barred = _out_of_scope(self._methods[name], decision.entities, subject.text)
         raises_a_flag = answer.flags is not None and answer.label not in answer.flags
         return Task(
             subject.index,
             subject.text,
             answer,
-            self._baseline.decision,
-            budget,
+            decision,
+            self._budgets[name],
             self._victim.window(subject, subject.text),
             self._options.seed,
-            self._options.protected_in(subject.text),
+            self._options.protected_in(subject.text) + barred,
             self._languages[subject.index],
             "everyday" if raises_a_flag else self._options.threat or "everyday",
         )
@@ -155,6 +157,17 @@ class Campaign:
             context=subject.context,
             **self._baseline.before_edits(row),
         )
+
+
+def _out_of_scope(
+    method: Method, entities: Sequence[Span], text: str
+) -> tuple[tuple[int, int], ...]:
+    """A tagger's entities, or all but those, for a method that keeps to one of the two."""
+    if method.scope != "entities" or not entities:
+        return tuple((one.start, one.end) for one in entities if method.scope)
+    starts = [0, *accumulate((one.end for one in entities), max)]
+    gaps = zip(starts, [*(one.start for one in entities), len(text)], strict=True)
+    return tuple((start, end) for start, end in gaps if start < end)
 
 
 def _stored(jobs: Sequence[Job]) -> list[Any]:

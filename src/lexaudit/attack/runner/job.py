@@ -1,12 +1,14 @@
 """One method's search on one row, and what has come of it so far."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
 from lexaudit.attack.attacked_row import AttackedRow
 from lexaudit.attack.methods.contract import Task
 from lexaudit.core.attack_records import Attempt, Flip, SkipCause
-from lexaudit.models.oracle import Failure
+from lexaudit.core.edits import Edit
+from lexaudit.models.oracle import Failure, Reply
 
 
 def skipped(cause: SkipCause, reason: str) -> Attempt:
@@ -34,10 +36,16 @@ class Job:
     causes_tried: dict[str, str] = field(default_factory=dict)
     some_edits_held: bool = False
     waiting: list[str] = field(default_factory=list)
+    edits: dict[str, Sequence[Edit]] = field(default_factory=dict)
+    """What made each of the `waiting` texts."""
     unanswered: dict[str, Failure] = field(default_factory=dict)
     """The texts to which the model replied with no answer, or that we made too long."""
     unconfirmed: int = 0
     """Flips that did not repeat."""
+
+    def read(self, text: str, reply: Reply) -> Reply:
+        """The reply to a `waiting` text, as the row's decision reads it."""
+        return reply if isinstance(reply, Failure) else self.task.read(reply, self.edits[text])
 
     def finish(self, queries: int) -> None:
         """Put all that was found into `attempt`."""

@@ -1,7 +1,7 @@
 """Which methods a run uses, and how they share a row's budget."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from lexaudit.attack.methods.contract import Method
 from lexaudit.attack.methods.registry import FALLBACK_METHOD, METHODS
@@ -50,3 +50,17 @@ class Lineup:
         if self.fallback:
             shares[self.fallback] = min(budget - 1, methods[self.fallback].queries_wanted)
         return shares
+
+
+def suited_to(task: str, lineup: Lineup, options: AttackOptions) -> Lineup:
+    """Without the methods of other tasks and, unless the user chose, with this task's own."""
+
+    def suits(name: str) -> bool:
+        return METHODS[name].only_for in (None, task)
+
+    for name in (name for name in options.method if not suits(name)):
+        others = ", ".join(filter(suits, METHODS))
+        raise InputError(f"--method {name} does not suit a model for {task}; choose from {others}.")
+    own = ("entities",) * (task == "entities" and not options.method and options.budget > 3)
+    asked, unasked = ([*filter(suits, names)] for names in (lineup.asked, lineup.unasked))
+    return replace(lineup, asked=(*own, *asked), unasked=tuple(unasked))

@@ -17,13 +17,14 @@ from lexaudit.attack.profile.words import (
     describe_profile,
 )
 from lexaudit.attack.runner.campaign import Campaign
-from lexaudit.attack.runner.lineup import Lineup
+from lexaudit.attack.runner.lineup import Lineup, suited_to
 from lexaudit.attack.runner.profiler import Profiler
 from lexaudit.attack.runner.queries import announce, count_queries
 from lexaudit.core.attack_records import AttackSummary, Example, FlagSummary, Queries, Reaction
 from lexaudit.core.errors import IncompleteError, InputError
 from lexaudit.core.marks import Marks
 from lexaudit.core.progress import say
+from lexaudit.core.rates import Rate
 from lexaudit.core.run_log import RunLog
 from lexaudit.core.source import open_source
 from lexaudit.data.rows import Row
@@ -65,6 +66,8 @@ class RunContext:
     on_examples: Callable[[Sequence[Example]], None] = lambda _: None
     transport: EndpointOptions = field(default_factory=EndpointOptions)
     """The rate limit, the timeout and the retries, which hold for `--llm` too."""
+    task: str | None = None
+    """What the rows were read for, if the model or the data showed that."""
 
 
 def run_attack(
@@ -101,7 +104,9 @@ class _Run:
         self._labelling = Labelling(
             model, rows, context.label_map, options.target, context.on_decision
         )
-        if model.labels and not model.flag_at:
+        if model.task == "entities" and model.labels:
+            self._labelling.without_classes(model.task, [])
+        elif model.labels and not model.flag_at and context.task in (None, "classification"):
             self._labelling.classes(model.labels)
         teacher = options.teacher or _declared_teacher(model)
         self._toolkit = Toolkit(
@@ -116,28 +121,38 @@ class _Run:
             self._toolkit.vectors()
         codes = other_languages([subject.text for subject in self._usable])
         self._languages = dict(zip((one.index for one in self._usable), codes, strict=True))
-        self._lineup = Lineup.of(options, context.auditing, codes.count(None) / len(codes))
-        self._kinds = {name: METHODS[name].load() for name in self._lineup.names}
         self._oracle = Oracle(model, options.batch_size, context.log)
         # A pair model needs a second text beside a probe; the shortest sways it least.
         self._host = min(self._usable, key=lambda subject: len(subject.context or "")).input
         self._resume_checks = _RESUME_CHECKS_IF_PROMPTED if model.prompted else _RESUME_CHECKS
-        identity = model.name, context.model_hash
-        self._profiler = Profiler(
-            self._kinds.values(), len(self._usable), options, identity, self._host
-        )
+        self._plan(context.task or model.task or "classification")
+
+    def _plan(self, task: str) -> None:
+        """Choose the methods. It is done again if a function's answers show another task."""
+        options, context, codes = self._options, self._context, [*self._languages.values()]
+        lineup = Lineup.of(options, context.auditing, codes.count(None) / len(codes))
+        self._lineup = suited_to(task, lineup, options)
+        self._kinds = {name: METHODS[name].load() for name in self._lineup.names}
+        self._toolkit = replace(self._toolkit, task=task)
+        identity = self._model.name, context.model_hash
+        profiled = self._kinds.values() if task == "classification" else ()
+        self._profiler = Profiler(profiled, len(self._usable), options, identity, self._host)
+
+    def _announce(self) -> None:
+        rows, checks = len(self._usable), self._resume_checks * bool(self._oracle.paid)
+        kinds, budget = self._kinds.values(), self._options.budget
+        announce(self._model, kinds, self._profiler, rows, budget, checks)
 
     def run(self) -> AttackRun:
         options, oracle, context = self._options, self._oracle, self._context
-        kinds, resume_checks = self._kinds.values(), self._resume_checks * bool(oracle.paid)
-        announce(
-            self._model, kinds, self._profiler, len(self._usable), options.budget, resume_checks
-        )
+        self._announce()
         if oracle.paid:
             self._check_resumed()
-        try_model(oracle, self._usable, self._labelling)
+        task = try_model(oracle, self._usable, self._labelling)
+        if task != self._toolkit.task:
+            self._replan(task)
         self._load_helpers()
-        baseline = measure_baseline(oracle, self._usable, self._labelling)
+        baseline = measure_baseline(oracle, self._usable, self._labelling, task)
         decision, wavers = baseline.decision, None
         if self._model.prompted:
             wavers = noise.measure_noise(oracle, self._usable, baseline.replies)
@@ -147,7 +162,7 @@ class _Run:
             for subject in self._usable
             if isinstance(reply := baseline.replies[subject.index], Answer)
         ]
-        seen = [(subject.text, answer) for subject, answer in answered]
+        seen = [(subject.text, baseline.of_row(subject.index)[1]) for subject, _ in answered]
         victim = Victim(
             self._model,
             oracle,
@@ -175,7 +190,9 @@ class _Run:
         shadow = next((one.shadow for one in methods.values() if one.shadow), None)
         latched = describe_profile(shadow, decision, read) if shadow and shadow.measured else None
         described = AttackSummary(
+            task=task,
             labels=decision.labels,
+            by_kind=dict.fromkeys(decision.at_risk, Rate.of(0, 0)),
             meaning_checked=options.meaning_model is not None,
             judge=known.judge.summary(),
             flags=FlagSummary(thresholds=decision.thresholds) if decision.thresholds else None,
@@ -188,6 +205,15 @@ class _Run:
         )
         summary, rows = estimated(described, examples, Marks())
         return AttackRun(summary, rows, count_queries(oracle), known.profile, dict(campaign.cpu))
+
+    def _replan(self, task: str) -> None:
+        if self._context.task or any(row.label for row in self._rows):
+            raise InputError(
+                f"The rows were read for {self._toolkit.task}, but the answers of "
+                f"{self._model.name} are for {task}; check both, or give --task."
+            )
+        self._plan(task)
+        self._announce()
 
     def _load_helpers(self) -> None:
         for kind in self._kinds.values():
@@ -213,7 +239,7 @@ class _Run:
     def _find_reach(
         self, decision: Decision, seen: Sequence[tuple[str, Answer]]
     ) -> window.Reach | None:
-        if self._model.tells_window:
+        if self._model.tells_window or not decision.labels:
             return None
         return window.find_reach(
             lambda text: self._oracle.check([self._host(text)], "probe")[0], decision, seen
@@ -231,7 +257,7 @@ class _Run:
         flips = [
             (self._subjects[row.index].input(row.adversarial), Answer(label, {}))
             for row in examples
-            if row.adversarial and (label := row.adversarial_prediction)
+            if row.adversarial and not row.baseline and (label := row.adversarial_prediction)
         ]
         trusted_first = [*seen.values(), *flips, *self._profiler.answers, *mistaken]
         return reaction.check_reaction(victim, trusted_first, self._host)

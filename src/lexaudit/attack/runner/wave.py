@@ -105,8 +105,11 @@ class Wave:
         started = time.process_time()
         sent = [(job, text) for job, _, texts in asking for text in texts]
         queries = [job.subject.query(text, self._name) for job, text in sent]
-        replies = iter(self._without_noise(sent, self._oracle.ask(queries)))
+        given = zip(sent, self._oracle.ask(queries), strict=True)
         self._cpu["model"] += time.process_time() - started
+        replies = iter(
+            self._without_noise(sent, [job.read(text, one) for (job, text), one in given])
+        )
         for job, steps, texts in asking:
             answers = [next(replies) for _ in texts]
             for at, (text, reply) in enumerate(zip(texts, answers, strict=True)):
@@ -129,7 +132,10 @@ class Wave:
             if self._victim.may_waver and isinstance(reply, Answer) and job.task.is_flip(reply)
         }
         again = dict(zip(flips, self._oracle.check([*flips.values()], AGAIN), strict=True))
-        return [again.get(at, reply) for at, reply in enumerate(replies)]
+        return [
+            job.read(text, again[at]) if at in again else replies[at]
+            for at, (job, text) in enumerate(sent)
+        ]
 
     def _resume(self, job: Job, steps: Steps[None], results: Any) -> None:
         started = time.process_time()
@@ -154,7 +160,8 @@ class Wave:
             raise RuntimeError(f"{self._name} edited a protected span")
         variants = [self._visible(job, one) for one in request.variants]
         job.waiting = [apply_edits(task.text, edits) for edits in variants]
-        for text, edits in zip(job.waiting, variants, strict=True):
+        job.edits = dict(zip(job.waiting, variants, strict=True))
+        for text, edits in job.edits.items():
             if text != task.text:
                 job.asked.setdefault(text, len(job.asked) + 1)
                 job.causes_tried |= causes_of(task.text, edits)
@@ -168,14 +175,9 @@ class Wave:
 
 
 def _flip(task: Task, edits: tuple[Edit, ...], answer: Answer, queries: int) -> Flip:
-    before, after = task.answer.flags or (), answer.flags or ()
     return Flip(
+        **task.decision.flip_fields(task.answer, answer),
         adversarial=apply_edits(task.text, edits),
-        adversarial_prediction=answer.prediction,
-        adversarial_confidence=answer.confidence,
-        adversarial_scores=task.decision.flag_scores(answer),
-        evaded=tuple(one for one in before if one not in after),
-        false_alarms=tuple(one for one in after if one not in before),
         edits=edits,
         queries_to_flip=queries,
     )

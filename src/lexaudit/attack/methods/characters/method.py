@@ -23,6 +23,7 @@ class CharactersMethod(Method):
 
     queries_wanted = 100
     edits_characters = True
+    scope = "entities"
 
     def __init__(self, context: SearchContext) -> None:
         kinds = context.toolkit.options.character_kinds

@@ -7,7 +7,7 @@ import numpy as np
 from lexaudit.attack.methods.contract import Steps, Task, consult
 from lexaudit.attack.methods.guided.edit_sets import Candidate
 from lexaudit.attack.methods.guided.experience import Experience
-from lexaudit.attack.methods.guided.forecast import Forecast
+from lexaudit.attack.methods.guided.focus import RowForecast
 from lexaudit.attack.methods.options import GuidedOptions
 from lexaudit.core.edits import FRAME_KINDS, Edit
 from lexaudit.judge.rating.rater import Rater
@@ -29,7 +29,7 @@ class RowCandidates:
     def __init__(
         self,
         task: Task,
-        forecast: Forecast,
+        forecast: RowForecast,
         experience: Experience,
         rater: Rater,
         options: GuidedOptions,
@@ -87,7 +87,10 @@ class RowCandidates:
         return chances
 
     def _slips(self, place: Place) -> list[str]:
-        return typos(place.spelling) if self._options.typos or self._threat == "adversary" else []
+        wanted = (
+            self._options.typos or self._threat == "adversary" or not self._task.decision.labels
+        )
+        return typos(place.spelling) if wanted else []
 
     def _typos(self, place: Place) -> Iterator[Candidate]:
         span, options = place.span, {}

@@ -1,6 +1,6 @@
 """The guided method: which edits to consider for a row, and what to learn from it."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
 from lexaudit.attack.methods.context import SearchContext, Toolkit
@@ -8,6 +8,7 @@ from lexaudit.attack.methods.contract import Method, Proposal, Steps, Task
 from lexaudit.attack.methods.guided.candidates import RowCandidates
 from lexaudit.attack.methods.guided.edit_sets import Candidate, edits_of
 from lexaudit.attack.methods.guided.experience import Experience
+from lexaudit.attack.methods.guided.focus import FocusForecast, RowForecast
 from lexaudit.attack.methods.guided.forecast import ProfileForecasts
 from lexaudit.attack.methods.guided.margins import Margins
 from lexaudit.attack.methods.guided.profiling import default_size, measure_profile
@@ -26,18 +27,22 @@ class GuidedMethod(Method):
 
     queries_wanted = 1000
     english_only = True
+    scope = "context"
     profile_size = staticmethod(default_size)
     measure_profile = staticmethod(measure_profile)
 
     def __init__(self, context: SearchContext) -> None:
         super().__init__(context)
-        toolkit, profile, vectors = context.toolkit, context.profile, context.toolkit.vectors()
+        toolkit, profile = context.toolkit, context.profile
         texts, answers = zip(*context.seen, strict=True)
         self._margins = Margins(context.decision, answers)
-        assert profile
-        # Its words are chosen for strong scores, so their median is no neutral point.
-        self.shadow = profile.shadow(vectors, neutral_odds(profile.shadow(vectors), context.seen))
-        self._forecasts = ProfileForecasts(profile, vectors, not self._margins.visible)
+        self._forecasts: Callable[[Task], RowForecast] = FocusForecast
+        if profile:
+            vectors = toolkit.vectors()
+            # Its words are chosen for strong scores, so their median is no neutral point.
+            neutral = neutral_odds(profile.shadow(vectors), context.seen)
+            self.shadow = profile.shadow(vectors, neutral)
+            self._forecasts = ProfileForecasts(profile, vectors, not self._margins.visible).of_row
         self._rater = Rater(texts, toolkit.language_model, None)
         self._experience = Experience()
         bar = toolkit.options.naturalness
@@ -45,11 +50,12 @@ class GuidedMethod(Method):
 
     @staticmethod
     def prepare(toolkit: Toolkit) -> None:
-        toolkit.vectors()
+        if toolkit.task == "classification":
+            toolkit.vectors()
         toolkit.language_model.prepare()
 
     def search(self, task: Task) -> Steps[Proposal]:
-        forecast, options = self._forecasts.of_row(task), self._context.toolkit.options
+        forecast, options = self._forecasts(task), self._context.toolkit.options
         row = RowCandidates(task, forecast, self._experience, self._rater, options)
         candidates = yield from row.find(self._least_chance)
         if not candidates:

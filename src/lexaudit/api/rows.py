@@ -1,0 +1,31 @@
+"""The user's rows, read as the model's task needs them."""
+
+from lexaudit.core.errors import InputError
+from lexaudit.data.options import Data, DataOptions
+from lexaudit.data.read import read_flag_rows, read_rows
+from lexaudit.data.rows import Row
+from lexaudit.data.search import read_queries
+from lexaudit.data.spans import read_tagged
+from lexaudit.data.tasks import recognise
+from lexaudit.models.adapters.heads import other_kind
+from lexaudit.models.classifier import Classifier
+
+
+def read_for(model: Classifier, data: Data, options: DataOptions) -> tuple[str | None, list[Row]]:
+    """With the task, if the model or the data shows it."""
+    if model.task == "translation":
+        raise other_kind(
+            model.name, "a model that writes text; `lexaudit compare` takes translators"
+        )
+    task, opened = recognise(data, options, model.task)
+    if task != "search" and (options.qrels or options.candidates):
+        raise InputError(
+            "--qrels and --candidates are for a search model; drop them, or give --top-k."
+        )
+    are_rows = isinstance(opened, list) and all(isinstance(row, Row) for row in opened)
+    if task == "entities" and not are_rows:
+        return task, read_tagged(opened, options)
+    if task == "search" and not are_rows:
+        return task, read_queries(opened, options, model.documents, model.reranks)
+    read = read_flag_rows if model.flag_at else read_rows
+    return task, read(opened, options, model.labels or ())
