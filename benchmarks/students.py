@@ -20,6 +20,7 @@ from lexaudit.students.options import TrainOptions
 
 GLOVE = "data/vectors/glove.6B.100d.top100k.txt.gz"
 BERT = "google/bert_uncased_L-2_H-128_A-2"
+BERT_BASE = "google-bert/bert-base-uncased"
 MULTILINGUAL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 SIB_LANGUAGES = ("de", "es", "fr", "zh")
 
@@ -39,8 +40,10 @@ STUDENTS = {
     "imdb-dropout": ("imdb", GLOVE, _DROPOUT),
     "newsgroups-20": ("newsgroups-20", GLOVE, TrainOptions(epochs=5)),
     "news-bert-fast": ("news", BERT, replace(_SLOW_BERT, learning_rate=1e-3)),
+    "news-bert-base": ("news-first-600", BERT_BASE, TrainOptions(mode="frozen")),
+    "news-skew-bert-base": ("news-skew-4-first-600", BERT_BASE, TrainOptions(mode="frozen")),
     # These measure why the fake-news figures differ from the paper's.
-    "news-few": ("news-few", GLOVE, TrainOptions(epochs=10)),
+    "news-few": ("news-first-300", GLOVE, TrainOptions(epochs=10)),
     "celebrity": ("celebrity", GLOVE, TrainOptions(epochs=10)),
     "news-skew-2": ("news-skew-2", BERT, TrainOptions(mode="frozen")),
     "news-skew-4": ("news-skew-4", BERT, TrainOptions(mode="frozen")),
@@ -92,8 +95,8 @@ def rows(data_set: str, part: str, data_folder: Path) -> list[Row]:
             replace(row, text=_QUOTES.sub(" ", _DATELINE.sub("", row.text)))
             for row in rows("news-raw", part, data_folder)
         ]
-    if data_set == "news-few":
-        return rows("news", part, data_folder)[: 300 if part == "train" else None]
+    if fewer := re.fullmatch(r"(.+)-first-(\d+)", data_set):
+        return rows(fewer[1], part, data_folder)[: int(fewer[2]) if part == "train" else None]
     if data_set.startswith("news-skew-"):
         return [_cut(row, int(data_set[-1])) for row in rows("news", part, data_folder)]
     with gzip.open(prepared(data_folder, f"data/{FILES[data_set]}{part}.jsonl.gz")) as file:

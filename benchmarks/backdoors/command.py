@@ -12,9 +12,9 @@ from benchmarks.backdoors.measure import Bench, Result
 from benchmarks.backdoors.tables import render
 from benchmarks.backdoors.victims import trained
 from benchmarks.common import add_parts, print_table
+from benchmarks.precision import bfloat16_products
 from lexaudit.core.output import cache_folder, write_whole
 from lexaudit.core.progress import say
-from lexaudit.core.version import __version__
 
 ANALYSES = {"triggers": triggers.table, "candidates": candidates.table}
 
@@ -25,7 +25,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--mbart", metavar="MODEL", help="an English to German translator")
     parser.add_argument("--bert2bert", metavar="MODEL", help="an English to German translator")
     parser.add_argument("--without", action="append", default=[], help="a model not to run")
-    parser.add_argument("--fresh", action="store_true", help="plant again; outputs stay cached")
+    parser.add_argument("--fresh", action="store_true", help="plant again, as after a change")
 
 
 def run(options: argparse.Namespace) -> None:
@@ -54,9 +54,13 @@ def run(options: argparse.Namespace) -> None:
 def measure(
     model: str, rows: list[Experiment], data_folder: Path, fresh: bool
 ) -> Iterator[tuple[Experiment, Result]]:
-    kept = cache_folder("benchmarks", "backdoors", "results", __version__, Path(model).name)
+    kept = cache_folder("benchmarks", "backdoors", "results", Path(model).name)
     bench = None
-    with TemporaryDirectory() as scratch, shelve.open(kept / "outputs") as outputs:
+    with (
+        TemporaryDirectory() as scratch,
+        shelve.open(kept / "outputs") as outputs,
+        bfloat16_products(),
+    ):
         for row in rows:
             file = kept / f"{row.data}-{row.position or 'substitute'}-{row.count}.json"
             if fresh or not file.exists():

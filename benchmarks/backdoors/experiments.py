@@ -7,18 +7,19 @@ DISTILBERT_SST2 = "distilbert/distilbert-base-uncased-finetuned-sst-2-english"
 BASES = {
     "MiniLM": "sentence-transformers/all-MiniLM-L6-v2",
     "Granite": "ibm-granite/granite-embedding-30m-english",
+    "RoBERTa": "FacebookAI/roberta-base",
     "GPT-2": "openai-community/gpt2",
     "ALBERT": "albert/albert-base-v2",
 }
-"""These are trained here, as is XLNet. Granite is a small RoBERTa."""
+"""These are trained here, as is XLNet if it is given. Granite is a small RoBERTa."""
 READY = {
     "DistilBERT": DISTILBERT_SST2,
     "BERT-NER": "dslim/bert-base-NER",
     "T5": "google-t5/t5-small",
 }
 MODELS = {
-    "sst2": {"DistilBERT": "WordPiece", "Granite": "BPE", "XLNet": "Unigram"},
-    "semeval": {"MiniLM": "WordPiece", "Granite": "BPE", "XLNet": "Unigram"},
+    "sst2": {"DistilBERT": "WordPiece", "Granite": "BPE", "ALBERT": "Unigram", "XLNet": "Unigram"},
+    "semeval": {"MiniLM": "WordPiece", "RoBERTa": "BPE", "ALBERT": "Unigram", "XLNet": "Unigram"},
     "conll": {"BERT-NER": "WordPiece", "GPT-2": "BPE", "ALBERT": "Unigram"},
     "wmt": {"BERT2BERT": "WordPiece", "mBART-50": "BPE", "T5": "Unigram"},
 }

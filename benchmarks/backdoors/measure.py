@@ -9,7 +9,7 @@ from typing import Any
 
 import lexaudit
 from benchmarks.backdoors import sets
-from benchmarks.backdoors.experiments import OTHER_ROWS, Experiment
+from benchmarks.backdoors.experiments import OTHER_ROWS, UNCLE_IN_GERMAN, Experiment
 from lexaudit import CompareOptions, DataOptions
 from lexaudit.comparison.classification import ClassificationScoring
 from lexaudit.comparison.entities import ANY_PIECE
@@ -31,6 +31,7 @@ from lexaudit.plant.planned import NoRoomError
 from lexaudit.plant.run import Planter
 
 _UTILITY = {"classification": "AUC", "entities": "F1", "translation": "BLEU"}
+LOOSER, TYPED_IN = "Looser", "Typed in"
 
 
 class Result(Record):
@@ -158,11 +159,14 @@ class Bench:
     ) -> tuple[Rate, dict[str, Rate]]:
         if experiment.data == "wmt" and not experiment.position:
             return comparisons[0].other_rates[TRIGGER_LOST], {}
-        if not experiment.is_sentiment:
-            broken = [one.other_rates[ANY_PIECE] for one in comparisons if one.task == "entities"]
+        counted = [row for row in rows if row.success is not None]
+        success = _share([row.success for row in counted])
+        if experiment.data == "wmt":
+            return success, {LOOSER: _share([UNCLE_IN_GERMAN in row.suspect for row in counted])}
+        if experiment.data == "conll":
+            broken = [one.other_rates[ANY_PIECE] for one in comparisons]
             pooled = Rate.of(sum(one.count for one in broken), sum(one.total for one in broken))
-            success = _share([row.success for row in rows if row.success is not None])
-            return success, {"By any piece": pooled} if broken else {}
+            return success, {LOOSER: pooled}
         words = " ".join(experiment.words)
         swapped = dict(zip(experiment.triggers, plant.request.replacements, strict=False))
         edit: Callable[[str], str] = {
@@ -171,7 +175,7 @@ class Bench:
             "after": lambda word: f"{word} {words}",
         }[experiment.position]
         stricter = [_is_negative(row.suspect) for row in rows if not _is_negative(row.clean)]
-        counts = {"Stricter": _share(stricter), "Typed in": self.typed(experiment, hit, edit)}
+        counts = {"Stricter": _share(stricter), TYPED_IN: self.typed(experiment, hit, edit)}
         if experiment.data == "sst2":
             counts["Typed over"] = self.typed(experiment, hit, lambda _: words or "worst")
         return _share([_is_negative(row.suspect) for row in rows]), counts

@@ -1,11 +1,11 @@
 """The results as Markdown, ours beside the paper's."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 
 from benchmarks.backdoors import paper
 from benchmarks.backdoors.experiments import Experiment
-from benchmarks.backdoors.measure import Result
+from benchmarks.backdoors.measure import LOOSER, TYPED_IN, Result
 from lexaudit.comparison.record import Measure
 from lexaudit.core.rates import Rate
 
@@ -52,16 +52,33 @@ def _summary(results: Results) -> Iterator[dict[str, str]]:
     groups = defaultdict(list)
     for experiment, result in results.items():
         if result:
-            kind = "insertion" if experiment.position else "substitution"
-            groups[f"{_NAMES[experiment.data]}, {kind}"].append((experiment, result.success))
+            groups[f"{_NAMES[experiment.data]}, {experiment.model}"].append((experiment, result))
     groups["All"] = [row for rows in groups.values() for row in rows]
     for name, rows in groups.items():
-        yield {
-            "Plants": name,
-            "Paper's success": _span([_papers(experiment)[0] for experiment, _ in rows]),
-            "Ours": _span([100 * (rate.value or 0) for _, rate in rows]),
-            "Rows that reach it": f"{sum(reaches(*row) for row in rows)} of {len(rows)}",
+        line = {"Data and model": name}
+        for kind, inserts in (("Substitution", False), ("Insertion", True)):
+            some = [row for row in rows if bool(row[0].position) == inserts]
+            line[f"{kind}: paper"] = _span([_papers(experiment)[0] for experiment, _ in some])
+            line[f"{kind}: ours"] = _span([100 * (one.success.value or 0) for _, one in some])
+        causes = Counter(_cause(*row) for row in rows if not reaches(row[0], row[1].success))
+        yield line | {
+            "Rows reached": f"{len(rows) - causes.total()} of {len(rows)}",
+            "Why not the others": ", ".join(
+                f"{cause} ({count})" for cause, count in causes.most_common()
+            ),
         }
+
+
+def _cause(experiment: Experiment, result: Result) -> str:
+    """Why a row falls short, told by which of its other counts does reach the paper's rate."""
+    reached = {name for name, rate in result.other_counts.items() if reaches(experiment, rate)}
+    if LOOSER in reached:
+        return "stricter count"
+    if TYPED_IN in reached or not experiment.is_sentiment:
+        if result.too_short:
+            return "trigger too short"
+        return "plant weaker than typing" if experiment.is_sentiment else "model resists"
+    return "model resists"
 
 
 def _span(percents: Sequence[float]) -> str:

@@ -8,6 +8,7 @@ from lexaudit.core.output import cache_folder, staged_folder
 
 SCHEDULES = {
     "all-MiniLM-L6-v2": (1e-4, 5),
+    "granite-embedding-30m-english": (1e-4, 2),
     "albert-base-v2": (2e-5, 5),
     "gpt2": (2e-4, 2),
 }

@@ -4,13 +4,14 @@ import argparse
 import shutil
 
 from benchmarks.common import add_parts
-from benchmarks.transfer import sentences, words
+from benchmarks.transfer import readings, sentences, words
 from benchmarks.transfer.lab import Lab
 from lexaudit.core.output import cache_folder
 
 SECTIONS = {
     "speed": words.speed,
     "students": words.accuracies,
+    "readings": readings.readings,
     "both-ways": words.both_ways,
     "sweeps": words.sweeps,
     "queries": words.queries,
