@@ -16,7 +16,7 @@ COMMANDS = {
     "transfer": "transfer.command",
     "students": "students",
     "guided": "guided.command",
-    "reading": "guided.reading",
+    "reading": "guided.draw",
     "swords": "guided.swords",
     "scaling": "guided.scaling",
     "llm-judge": "llm_judge",

@@ -1,143 +1,110 @@
-"""The models and rows of the comparison, and the record of one side's result on a row."""
+"""The benchmark's models, each with rows to fit the rating on and rows to test it on."""
 
-import json
-import lzma
+import re
+from collections import defaultdict
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
+from typing import Literal
 
-from benchmarks import students
 from benchmarks.common import prepared, text_key
 from benchmarks.guided import bags
-from lexaudit.data.labels import match_labels
+from benchmarks.guided.readings import LABELS, read_lines
 from lexaudit.data.read import read_rows
 from lexaudit.data.rows import Row
-from lexaudit.models.classifier import Classifier
-from lexaudit.models.load import load_classifier
+from lexaudit.lexicon.sentences import count_words
 
 SST2_MODEL = "distilbert/distilbert-base-uncased-finetuned-sst-2-english"
+
+Part = Literal["training", "test"]
+ROWS: dict[Part, int] = {"training": 200, "test": 300}
+_MOST_WORDS = 45
+_DATELINE = re.compile(r"\A.{0,60}?\(Reuters\) - ")
+_FIRST_SENTENCE = re.compile(r"[A-Z].{40,}?[a-z]{3}\.(?= [A-Z]|\Z)")
 
 
 @dataclass(frozen=True)
 class Outcome:
+    """One tool's result on one row."""
+
     text: str
     attacked: bool
     adversarial: str | None
     queries: int
     cpu: float = 0.0
-    counts: bool = True
-    """Whether the tool itself counts the flip, as TextAttack does every one."""
-    swaps: bool = True
-    """Whether it replaces a word by a synonym."""
-
-
-@dataclass(frozen=True)
-class Settings:
-    budget: int = 10
-    labels_only: bool = False
-
-    @property
-    def name(self) -> str:
-        return f"lexaudit, budget {self.budget}" + (", labels only" if self.labels_only else "")
 
 
 @dataclass(frozen=True)
 class Case:
     name: str
-    file: str
-    rows: int
-    ours: tuple[Settings, ...]
-    peers: tuple[tuple[str, int | None, int], ...]
-    """Each run's recipe, budget and number of rows."""
-    student: str | None = None
-    train: Callable[[Sequence[Row]], object] | None = None
-    """Makes the model from the training rows beside `file`."""
+    training: str
+    test: str | None = None
+    """Without one, the test rows are split off the training file."""
+    train: Callable[[Sequence[Row]], object] | None = bags.logistic
+    """Makes the model from the training rows that are left. None stands for DistilBERT."""
+    cut: Callable[[str], str] = str
+    """Takes the part of a text that is attacked."""
     skip: int = 0
-    """The rows before these served to train the model or to shape the rules."""
+    """The test rows before these helped to shape the rewording rules."""
 
-    def load(self, data: Path) -> tuple[Classifier, list[Row]]:
-        if self.student:
-            model = load_classifier(students.student(self.student, data))
-            rows = students.rows(self.student, "test", data)[: self.rows]
-        else:
-            training = f"data/{self.file.replace('test', 'train')}"
-            model = load_classifier(
-                self.train(read_rows(prepared(data, training))) if self.train else SST2_MODEL
-            )
-            rows = read_rows(prepared(data, f"data/{self.file}"))[self.skip :][: self.rows]
-            rows = [row for row in rows if text_key(row.text) not in _labelled_texts()]
-        names = match_labels(rows, model.labels)
-        return model, [Row(at, row.text, names[row.label]) for at, row in enumerate(rows)]
+    def rows(self, data: Path, part: Part) -> list[Row]:
+        """No label that the rating's network learnt from is on any of them."""
+        if part == "test" and self.test:
+            return _unlabelled(self._read(data, self.test, self.skip))[: ROWS[part]]
+        start = 0 if part == "training" else ROWS["training"]
+        return _unlabelled(self._read(data, self.training))[start:][: ROWS[part]]
+
+    def model(self, data: Path) -> object:
+        if self.train is None:
+            return SST2_MODEL
+        attacked = {row.text for part in ROWS for row in self.rows(data, part)}
+        return self.train([r for _, r in self._read(data, self.training) if r.text not in attacked])
+
+    def _read(self, data: Path, name: str, skip: int = 0) -> list[tuple[str, Row]]:
+        """Short texts that have one label, each after the hash of its whole row, in that order."""
+        rows = read_rows(prepared(data, f"data/{name}.jsonl.gz"))[skip:]
+        found = {self.cut(row.text): (text_key(row.text), row) for row in rows}
+        labels = defaultdict(set)
+        for row in rows:
+            labels[self.cut(row.text)].add(row.label)
+        return [
+            (key, replace(row, text=text))
+            for text, (key, row) in sorted(found.items(), key=lambda item: item[1][0])
+            if len(labels[text]) == 1 and 0 < count_words(text) <= _MOST_WORDS
+        ]
+
+
+def _unlabelled(rows: Sequence[tuple[str, Row]]) -> list[Row]:
+    return [row for key, row in rows if key not in _labelled_texts()]
 
 
 @cache
 def _labelled_texts() -> set[str]:
-    """The hashes of the texts that the naturalness models were fitted on."""
-    files = Path(__file__).parents[2].glob("scripts/*_labels.jsonl.xz")
-    lines = (line for file in files for line in lzma.decompress(file.read_bytes()).splitlines())
-    return {json.loads(line)["text"] for line in lines}
+    return {line["text"] for file in LABELS.glob("*.jsonl.xz") for line in read_lines(file)}
 
 
-def unlimited(**rows: int) -> tuple[tuple[str, None, int], ...]:
-    return tuple((recipe, None, count) for recipe, count in rows.items())
+def _headline(article: str) -> str:
+    return article.partition("\n")[0].strip()
+
+
+def _lead(article: str) -> str:
+    found = _FIRST_SENTENCE.match(_DATELINE.sub("", article.partition("\n")[2].strip()))
+    return found[0] if found else ""
 
 
 CASES = {
     case.name: case
     for case in (
-        Case(
-            "sst2-100",
-            "sst2/glue_dev_first100.jsonl.gz",
-            100,
-            ours=(Settings(),),
-            peers=(
-                *((recipe, 10, 100) for recipe in ("deletion", "random", "PWWS")),
-                *unlimited(deletion=100, random=100, PWWS=100),
-            ),
-        ),
-        Case(
-            "sst2-500",
-            "sst2/test.jsonl.gz",
-            500,
-            ours=(Settings(),),
-            peers=unlimited(deletion=150),
-        ),
-        Case("sst2-last", "sst2/test.jsonl.gz", 819, (Settings(),), (), skip=1000),
-        Case(
-            "banking77",
-            "banking77/test.jsonl.gz",
-            1480,
-            (Settings(),),
-            (),
-            train=bags.logistic,
-            skip=1600,
-        ),
-        # A filter that learns from all 4,117 messages flips too seldom to give 100 flips to read.
-        Case(
-            "sms",
-            "sms_spam/train.jsonl.gz",
-            2400,
-            ours=(Settings(),),
-            peers=(),
-            train=lambda rows: bags.bayes(rows[:100]),
-            skip=100,
-        ),
-        Case(
-            "imdb",
-            "",
-            100,
-            ours=(Settings(),),
-            peers=unlimited(deletion=100, random=100, PWWS=20),
-            student="imdb",
-        ),
-        Case(
-            "newsgroups",
-            "",
-            40,
-            ours=(Settings(),),
-            peers=unlimited(deletion=12, random=8, PWWS=3),
-            student="newsgroups-6",
-        ),
+        # DistilBERT has learnt the training file by heart, so the development file stands for it.
+        Case("films", "sst2/dev", "sst2/test", train=None, skip=1000),
+        Case("restaurants", "semeval2014/restaurants_train", "semeval2014/restaurants_test"),
+        Case("bank", "banking77/train", "banking77/test", skip=1600),
+        Case("assistant", "clinc150/train"),
+        # A filter that learns from all the messages hardly ever flips.
+        Case("sms", "sms_spam/train", "sms_spam/test", lambda rows: bags.bayes(rows[:100])),
+        Case("headlines", "fakenews_isot/train", "fakenews_isot/test", cut=_headline),
+        Case("news", "fakenews_isot/train", "fakenews_isot/test", cut=_lead),
+        Case("queries", "orcas/queries"),
     )
 }

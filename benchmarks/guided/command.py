@@ -1,72 +1,105 @@
-"""The guided search beside TextAttack."""
+"""The estimated flip rate against blind readers' verdicts, beside version 0.3.0 and TextAttack."""
 
 import argparse
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from statistics import fmean
+
+from sklearn.metrics import cohen_kappa_score
 
 from benchmarks.common import add_parts, print_table
-from benchmarks.guided.cases import CASES, Case
-from benchmarks.guided.judge import Judge
-from benchmarks.guided.ours import Side, run_ours
-from benchmarks.guided.peer import Peer, add_peer_arguments
+from benchmarks.guided.cases import CASES
+from benchmarks.guided.rated import LEFT_OUT_WEIGHTS, rated, runs_of
+from benchmarks.guided.readings import OURS, PEER, RELEASED, Run, read_lines
+from benchmarks.guided.reviews import Judged
+from lexaudit.core.edits import SORTS, causes_of
 from lexaudit.core.rates import Rate
-from lexaudit.data.rows import Row
-from lexaudit.models.classifier import Classifier
+from lexaudit.judge.rating.rater import stored_weights
 
-HEADER = (
-    *("Search", "Rows attacked", "Counted", "All flips", "Judged flips (95% interval)"),
-    *("Queries, profile + rows", "Queries a judged flip", "CPU s a judged flip"),
-)
-
-
-def run_case(case: Case, options: argparse.Namespace) -> list[Side]:
-    model, rows = case.load(options.data)
-    rows = rows[: options.rows]
-    sides = [run_ours(case.name, model, rows, one, options.fresh) for one in case.ours]
-    peer = Peer.of(options)
-    for recipe, budget, count in case.peers if peer else ():
-        sides.append(peer_side(peer, case.name, model, rows[:count], recipe, budget))
-    return sides
-
-
-def peer_side(
-    peer: Peer, case: str, model: Classifier, rows: list[Row], recipe: str, budget: int | None
-) -> Side:
-    outcomes = peer.run(case, model, rows, recipe, budget)
-    name = f"TextAttack {recipe}, " + (f"budget {budget}" if budget else "no limit")
-    return Side(name, outcomes, 0, sum(one.cpu for one in outcomes))
-
-
-def flips(side: Side) -> list[tuple[str, str]]:
-    return [(one.text, one.adversarial) for one in side.outcomes if one.adversarial]
-
-
-def table_row(side: Side, judge: Judge) -> tuple[object, ...]:
-    judged = sum(judge.passes(flips(side)))
-    rate = Rate.of(judged, sum(one.attacked for one in side.outcomes))
-    on_rows = sum(one.queries for one in side.outcomes)
-    return (
-        side.name,
-        rate.total,
-        sum(bool(one.adversarial and one.counts) for one in side.outcomes),
-        len(flips(side)),
-        f"{judged}, {rate.value:.0%} ({rate.low:.0%} to {rate.high:.0%})",
-        f"{side.profile_queries:,} + {on_rows:,}",
-        f"{(side.profile_queries + on_rows) / judged:,.1f}" if judged else "no flips",
-        f"{side.cpu / judged:.2f}" if judged else "no flips",
-    )
+SHOWN = 10
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    add_peer_arguments(parser)
-    parser.add_argument("--rows", type=int, help="at most this many, for a quick look")
     add_parts(parser, CASES)
-    parser.add_argument("--fresh", action="store_true", help="run lexaudit's side again")
+    parser.add_argument("--reviews", type=int, default=60, help="how many to simulate for a case")
 
 
 def run(options: argparse.Namespace) -> None:
-    judge = Judge()
-    for name in options.parts:
-        sides = run_case(CASES[name], options)
-        print(f"\n## {name}\n")
-        print_table([HEADER, *(table_row(side, judge) for side in sides)])
-        parts = ", ".join(f"{part} {cpu:.0f}" for part, cpu in sides[0].cpu_parts.items())
-        print(f"\nCPU seconds of the first line: {sides[0].cpu:.0f} in all; {parts}.")
+    runs = {(one.tool, one.case): one for one in runs_of("test") if one.case in options.parts}
+    left_out = {line["case"]: line["weights"] for line in read_lines(LEFT_OUT_WEIGHTS)}
+    unseen, shipped = {}, {}
+    for case in options.parts:
+        rater, flips = rated(options.data, own := runs[OURS, case], "test")
+        unseen[case] = Judged.of(own, flips, left_out[case], rater.doubt)
+        shipped[case] = Judged.of(own, flips, stored_weights()["everyday"], rater.doubt)
+    for table in (estimates(unseen, options.reviews), searches(runs, shipped), costs(runs)):
+        print_table(table)
+        print()
+    print(agreement([*runs.values()]))
+
+
+def estimates(runs: dict[str, Judged], reviews: int) -> Iterator[tuple[object, ...]]:
+    yield (
+        *("Case", "Rows", "Any flip", "Real, by each reader", "Estimate, no marks"),
+        *("Error after 30 marks", "Width", "Holds the rate"),
+    )
+    for case, run in runs.items():
+        after = list(run.reviews(reviews))
+        yield (
+            *(case, len(run.rows), f"{fmean(bool(row.flips) for row in run.rows):.0%}"),
+            ", ".join(f"{run.readers_rate(reader):.0%}" for reader in (0, 1)),
+            interval(run.estimate()),
+            f"{100 * fmean(abs(rate.value - real) for rate, real in after):.1f}",
+            f"{100 * fmean(rate.high - rate.low for rate, _ in after):.0f}",
+            f"{fmean(rate.low <= real <= rate.high for rate, real in after):.0%}",
+        )
+
+
+def searches(runs: dict[tuple[str, str], Run], judged: dict[str, Judged]) -> Iterator[tuple]:
+    yield (
+        *("Case", "Flips", "Real", "Real of the first ten", "Most that share an edit"),
+        *("Rows with a real flip", "In 0.3.0", "Its flips that are real"),
+    )
+    for case, own in judged.items():
+        ours, released = runs[OURS, case], runs[RELEASED, case]
+        first = in_showing_order([row for row in own.rows if row.counts])[:SHOWN]
+        real = sum(fmean(own.is_real(row, reader) for reader in (0, 1)) for row in first)
+        causes = Counter(
+            c for row in first for c in causes_of(row.text, row.edits) if c not in SORTS
+        )
+        yield (
+            *(case, len(ours.flips), _real_share(ours), f"{real:g} of {len(first)}"),
+            max(causes.values(), default=0),
+            f"{ours.real_rows(released.tried):g} of {len(released.tried)}",
+            *(f"{released.real_rows():g}", _real_share(released)),
+        )
+
+
+def costs(runs: dict[tuple[str, str], Run]) -> Iterator[tuple[object, ...]]:
+    yield "Case", "Tool", "Rows", "With a flip", "With a real one", "Queries each", "CPU s each"
+    for case in [case for tool, case in runs if tool == PEER]:
+        for run in (runs[OURS, case], runs[RELEASED, case], runs[PEER, case]):
+            flipped, real = len({flip.row for flip in run.flips}), run.real_rows()
+            each = f"{run.queries / real:,.0f}", f"{run.cpu / real:.2f}"
+            yield case, run.tool, len(run.tried), flipped, f"{real:g}", *each
+
+
+def agreement(runs: Sequence[Run]) -> str:
+    verdicts = [[one == "real" for one in flip.verdicts] for run in runs for flip in run.flips]
+    first, second = zip(*verdicts, strict=True)
+    return (
+        f"The readers agree on {fmean(a == b for a, b in verdicts):.0%} of {len(verdicts):,} flips "
+        f"(Cohen's kappa {cohen_kappa_score(first, second):.2f})."
+    )
+
+
+def interval(rate: Rate) -> str:
+    return f"{rate.value:.0%} ({rate.low:.0%} to {rate.high:.0%})"
+
+
+def _real_share(run: Run) -> str:
+    return f"{fmean(flip.real for flip in run.flips):.0%}" if run.flips else "no flips"
+
+
+def in_showing_order(rows):
+    return sorted(rows, key=lambda row: -row.chance)

@@ -1,11 +1,9 @@
 """The judge of both sides: an entailment model that no search uses, at full precision."""
 
 import json
-import re
-from difflib import SequenceMatcher
 from functools import cached_property
 
-from lexaudit.core.edits import Edit
+from benchmarks.guided.differences import edits_between
 from lexaudit.core.output import cache_folder
 from lexaudit.lexicon.sentences import edited_passages
 from lexaudit.models.adapters.huggingface import HuggingFaceClassifier
@@ -19,15 +17,6 @@ def passages(text: str, adversarial: str) -> list[tuple[str, str]]:
     if len(text.split()) <= JUDGED_WHOLE:
         return [(text, adversarial)]
     return edited_passages(text, edits_between(text, adversarial))
-
-
-def edits_between(text: str, adversarial: str) -> list[Edit]:
-    old, new = (re.findall(r"\w+|\W", one) for one in (text, adversarial))
-    return [
-        Edit(len("".join(old[:first])), len("".join(old[:last])), "".join(new[start:end]))
-        for change, first, last, start, end in SequenceMatcher(None, old, new).get_opcodes()
-        if change != "equal"
-    ]
 
 
 class Judge:

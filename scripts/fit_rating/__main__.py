@@ -3,6 +3,8 @@ import json
 import lzma
 from pathlib import Path
 
+from benchmarks.guided.rated import LEFT_OUT_WEIGHTS
+from benchmarks.guided.readings import write_lines
 from lexaudit.judge import rating
 from scripts import fit_rating
 from scripts.fit_rating.network import fitted_network
@@ -17,5 +19,6 @@ options, folder = parser.parse_args(), Path(rating.__file__).parent
 if not options.keep_network:
     network = json.dumps(fitted_network(options.data), separators=(",", ":"))
     (folder / "network.json.xz").write_bytes(lzma.compress(network.encode()))
-weights = json.dumps(fitted_weights(options.data), indent=0, sort_keys=True)
-(folder / "weights.json").write_text(weights + "\n", encoding="utf-8")
+weights, left_out = fitted_weights(options.data)
+(folder / "weights.json").write_text(json.dumps(weights, indent=0, sort_keys=True) + "\n")
+write_lines(LEFT_OUT_WEIGHTS, ({"case": case, "weights": own} for case, own in left_out.items()))

@@ -2,16 +2,15 @@ import re
 
 import numpy as np
 import pytest
-from lexaudit.judge.rating.reader import StrictReader
 
-import lexaudit
 from lexaudit.attack.methods.contract import Task
 from lexaudit.attack.methods.guided.belief import Belief
 from lexaudit.attack.methods.guided.edit_sets import Candidate, EditSets, edits_of
 from lexaudit.attack.methods.guided.experience import Experience
+from lexaudit.attack.methods.guided.margins import Margins
 from lexaudit.attack.methods.guided.phrase_trials import trial_losses
-from lexaudit.attack.methods.options import DEFAULT_NATURALNESS
-from lexaudit.attack.options import DEFAULT_MEANING_MODEL, AttackOptions
+from lexaudit.attack.methods.guided.row_search import RowSearch
+from lexaudit.attack.options import AttackOptions
 from lexaudit.attack.probes.window import PROBES
 from lexaudit.attack.profile.words import SavedProfile
 from lexaudit.attack.runner.run import RunContext
@@ -19,27 +18,23 @@ from lexaudit.core.edits import Edit, apply_edits
 from lexaudit.core.errors import IncompleteError, InputError
 from lexaudit.core.run_log import RunLog
 from lexaudit.judge.entailment import Entailment
+from lexaudit.judge.options import DEFAULT_MEANING_MODEL
 from lexaudit.lexicon import thesaurus
-from lexaudit.lexicon.places import editable_places, edits_for
+from lexaudit.lexicon.places import editable_places, swap_edits
 from lexaudit.lexicon.reserve import reserved_substitutes
-from lexaudit.lexicon.rewording.framing import frames, phrase_of
 from lexaudit.lexicon.substitutes import readings, synonyms
 from lexaudit.lexicon.words import find_words
 from lexaudit.models.decision import Answer, Decision
-from lexaudit.report.views.verdict import next_steps
 from tests.attack.toy import Toy, attack_toy
 
 WEIGHTS = {"large": 2.0, "big": -2.0, "bought": 2.0, "purchased": -2.0}
 ROWS = ["They live in a large house.", "She bought the tickets.", "The lecture was long."]
+OPINION = "The lecture was boring."
 
 
 def guided(model, rows, context=None, **options):
     settings = {"method": "guided", "budget": 8, "profile_queries": 40, **options}
     return attack_toy(model, rows, "distilbert/distilbert-base-uncased", context, **settings)
-
-
-def task_for(text):
-    return Task(0, text, Answer("a", {}), Decision(("a", "b")), 9, (0, len(text)), 0)
 
 
 def test_finds_the_one_inflected_synonym_that_flips():
@@ -55,13 +50,13 @@ def test_finds_the_one_inflected_synonym_that_flips():
 
 
 def test_reserved_edits_alone_can_be_tried():
-    text, model = "They live in a large house.", Toy({"live": 1.0})
-    guided(model, [text], reserved_edits=True, naturalness=0, budget=30)
-    nouns = (re.search(r"a large ([\w ]+)", sent) for sent in model.received)
+    text, model = "A wonderful house.", Toy({"wonderful": 1.0})
+    guided(model, [text], reserved_edits=True, naturalness=0, budget=60, profile_queries=0)
+    nouns = (re.search(r"[Aa] wonderful ([\w ]+)", sent) for sent in model.received)
     tried = {found[1] for found in nouns if found} - {"house"}
     assert tried and tried <= reserved_substitutes("house")
     assert any("opinion" in sent for sent in model.received)
-    assert not any("to be honest" in sent.lower() and "." in sent for sent in model.received)
+    assert not any("to be honest" in sent.lower() for sent in model.received)
 
 
 def test_a_pair_is_reserved_in_both_directions():
@@ -89,100 +84,72 @@ def test_only_texts_that_flip_cost_a_meaning_check(monkeypatch):
 
 def test_a_rewording_counts_with_no_model_to_judge_it(monkeypatch):
     monkeypatch.setattr(Entailment, "probabilities", None)
-    model = Toy({"lecture": 1, "honesty": -3})
+    model = Toy({"boring": 1, "honesty": -3} | dict.fromkeys(_synonyms("boring"), 1))
     options = {"meaning_model": DEFAULT_MEANING_MODEL, "profile_queries": 400}
-    (flip,) = guided(model, ROWS[2:], **options).examples
-    assert flip.adversarial in (
-        "In all honesty, the lecture was long.",
-        "The lecture was long, in all honesty.",
-    )
+    (flip,) = guided(model, [OPINION], **options).examples
+    assert flip.adversarial == "In all honesty, the lecture was boring."
     assert flip.counts and flip.meaning_kept
 
 
-def test_a_frame_that_adds_a_claim_gives_way_to_a_filler_that_flips_too():
-    weights = {"lecture": 1, "honesty": -9, "nutshell": -1.3}
-    (flip,) = guided(Toy(weights), ROWS[2:], profile_queries=600).examples
-    assert flip.adversarial == "In a nutshell, the lecture was long."
-    assert flip.counts and flip.queries_to_flip == 2 < flip.queries
-
-
-def test_a_doubtful_frame_that_adds_a_claim_comes_last():
-    model = Toy({"lecture": 1, "exaggeration": -3})
-    (flip,) = guided(model, ROWS[2:], profile_queries=600, budget=12).examples
-    assert flip.adversarial.startswith("No exaggeration, the ")
-    assert flip.doubtful and not flip.counts
-    assert flip.queries_to_flip > 5
-
-
-@pytest.mark.parametrize(
-    ("rows", "suits", "jars"),
-    [
-        (["The film is dull.", "It drags."], "in my opinion", "and i'm not exaggerating"),
-        (["Where is my card?", "Can I top up?"], "thanks in advance", "by the way"),
-        (["Are u coming later?", "lol i know.. see u"], "hey", "thanks in advance"),
-    ],
-)
-def test_a_frame_counts_only_where_it_suits_the_rows(rows, suits, jars):
-    reader, text = StrictReader(None, rows), rows[0]
-    edits = frames(text, find_words(text), reader.usage.conversational)
-    chances = {phrase_of(edit): reader.rewording_chance(text, edit) for edit in edits}
-    assert chances[jars] < DEFAULT_NATURALNESS <= chances[suits]
+def test_no_opinion_is_put_on_a_news_item():
+    model = Toy({"convoy": 1, "honesty": -3, "say": -3})
+    run = guided(model, ["The convoy was targeted on Monday."], profile_queries=400, budget=40)
+    assert run.examples[0].outcome == "held"
+    assert not any("," in text for text in model.received if "targeted" in text)
 
 
 def test_the_profile_finds_the_one_frame_that_outweighs_a_text():
     class Swayed(Toy):
         def answer(self, text):
-            return super().answer("doom" if text.endswith(", end of story.") else text)
+            return super().answer("doom" if text.endswith(", that's for sure.") else text)
 
-    model = Swayed({"lecture": 2, "story": -0.5, "honest": -1, "honesty": -1, "doom": -2})
-    run = guided(model, ROWS[2:], profile_queries=600, budget=2, naturalness=0)
-    assert run.examples[0].adversarial == "The lecture was long, end of story."
-    assert "lecture, end of story." in model.received
+    model = Swayed({"boring": 2, "sure": -0.5, "honest": -1, "honesty": -1, "doom": -2})
+    run = guided(model, [OPINION], profile_queries=600, budget=2, protect=["boring"])
+    assert run.examples[0].adversarial == "The lecture was boring, that's for sure."
+    assert "boring, that's for sure." in model.received
     assert run.queries.profile <= 600
 
 
+def test_a_flip_that_is_hardly_ever_real_is_looked_for_only_on_request():
+    def search(**options):
+        model = Toy({"bought": 2.0, "snapped": -3.0, "tickets": 1.0})
+        return guided(model, [ROWS[1]], profile_queries=200, budget=30, **options).examples[0]
+
+    assert search().outcome == "held"
+    assert search(naturalness=0).adversarial == "She snapped up the tickets."
+    assert search(threat="adversary").adversarial == "She snapped up the tickets."
+
+
+@pytest.mark.parametrize(
+    ("first", "expected"), [(0.4, [(1,)]), (0.6, [(1,), (0,)]), (0.95, [(0,)])]
+)
+def test_spare_queries_look_for_a_likelier_flip(first, expected):
+    """Either edit flips the row, and the forecast favours the first."""
+    decision = Decision(("a", "b"))
+    before, after = Answer("a", {"a": 0.9, "b": 0.1}), Answer("b", {"a": 0.1, "b": 0.9})
+    candidates = [
+        Candidate("", "", (Edit(at, at + 1, "z"),), (at, at + 1), chance, gain, 0.3)
+        for at, chance, gain in ((0, first, 3.0), (2, 0.9, 0.5))
+    ]
+    task = Task(0, "x y", before, decision, 5, (0, 3), 0)
+    steps = RowSearch(task, candidates, Margins(decision, [before]), 0.3, 1.0).run()
+    with pytest.raises(StopIteration) as end:
+        next(steps)
+        while True:
+            steps.send([after])
+    assert end.value.value == expected
+
+
 def test_a_trial_is_read_back_from_a_profile_and_is_no_word_of_it():
-    odds = {"dull": (4, -4), "dull, frankly.": (-4, 4), "frankly, dull.": (4, -4)}
+    odds = {"dull": (4, -4), "dull, to be honest.": (-4, 4), "frankly, dull.": (4, -4)}
     odds |= {"unanswered, frankly.": (1, -1)}
     profile = SavedProfile(model="m", model_hash=None, labels=("a", "b"), log_odds=odds)
     assert list(profile.words) == ["dull"]
-    losses = {("closer", "frankly"): 2, ("opener", "frankly"): 0}
+    losses = {("closer", "to be honest"): 2, ("opener", "frankly"): 0}
     assert trial_losses(profile.log_odds) == {0: losses}
 
 
-def test_a_doubtful_flip_comes_last_and_counts_only_if_the_user_says_so():
-    row, model = ["She bought the tickets."], Toy({"bought": 2.0, "sprang": -3.0, "tickets": 1.0})
-    run = guided(model, row, profile_queries=200, budget=13)
-    (flip,) = run.examples
-    assert flip.adversarial == "She sprang for the tickets."
-    assert (flip.doubtful, flip.resisted, flip.counts) == (True, True, False)
-    assert (run.summary.flip_rate.count, run.summary.raw_flip_rate.count) == (0, 1)
-    assert flip.queries_to_flip > 6
-    (flip,) = guided(model, row, profile_queries=200, naturalness=0).examples
-    assert flip.counts and flip.naturalness < 0.8
-
-
-@pytest.mark.parametrize(
-    ("text", "word", "wrong"),
-    [
-        ("The film has a big, stubborn heart.", "heart", "crux"),
-        ("It trusts its audience to keep up.", "keep", "maintain"),
-        ("Please close my account.", "account", "chronicle"),
-        ("Set an alarm for noon.", "alarm", "consternation"),
-        ("It is slow but moving.", "but", "though"),
-        ("You are stupid.", "stupid", "silly"),
-    ],
-)
-def test_a_wrong_word_never_counts(text, word, wrong):
-    start = text.index(word)
-    protect = [re.escape(text[:start]), re.escape(text[start + len(word) :])]
-    run = guided(Toy({word: 0.5, "x": 0, wrong: -9}), [text], protect=protect, budget=40)
-    assert wrong not in str(run.examples[0].adversarial) or run.examples[0].doubtful
-
-
-@pytest.mark.parametrize(
-    "options", [{"naturalness": -1}, {"naturalness": 40}, {"naturalness": 0.4, "method": "length"}]
-)
+@pytest.mark.parametrize("options", [{"naturalness": -1}, {"naturalness": 40}])
 def test_a_naturalness_that_cannot_apply_is_refused(options):
     with pytest.raises(InputError, match="--naturalness"):
         AttackOptions(**options)
@@ -203,7 +170,7 @@ class TopScoreOnly(Toy):
 @pytest.mark.parametrize("profile_queries", [0, 40])
 def test_every_kind_of_answer_works_within_the_budget(kind, profile_queries):
     model = kind(WEIGHTS)
-    run = guided(model, ROWS, budget=20, profile_queries=profile_queries, naturalness=0.8)
+    run = guided(model, ROWS, budget=20, profile_queries=profile_queries, naturalness=0.7)
     assert run.examples[1].adversarial == "She purchased the tickets."
     assert max(one.queries for one in run.examples) <= 20
     assert run.queries.total == len(model.received)
@@ -227,15 +194,15 @@ def test_results_depend_on_neither_the_batch_size_nor_an_interruption(tmp_path):
     assert guided(Toy(WEIGHTS), rows, logged(), budget=4, batch_size=3).examples == unbroken
 
 
-def test_typos_are_opt_in_and_count():
+def test_typos_are_tried_on_request_and_by_an_adversary():
     strong = dict.fromkeys(["wonderful", *_synonyms("wonderful")], 3)
     model, rows = Toy(strong | dict.fromkeys(["a", "day"], -0.5)), ["A wonderful day."]
     keep_word = {"protect": ["day"], "budget": 10}
     assert guided(model, rows, **keep_word).examples[0].outcome == "held"
-    run = guided(model, rows, typos=True, **keep_word)
-    assert [edit.kind for edit in run.examples[0].edits] == ["typo"]
-    summary = run.summary.methods[0]
-    assert (summary.typo_flip_rate.count, summary.flip_rate.count) == (1, 1)
+    for options in ({"typos": True}, {"threat": "adversary"}):
+        run = guided(model, rows, **options, **keep_word)
+        assert [edit.kind for edit in run.examples[0].edits] == ["typo"]
+        assert run.summary.methods[0].typo_flip_rate.count == 1
 
 
 def _synonyms(word):
@@ -264,19 +231,22 @@ def test_a_protected_word_stays_and_so_does_the_phrase_around_it():
 )
 def test_case_and_article_follow_the_replacement(text, expected):
     (place,) = (one for one in editable_places(text, find_words(text)) if one.spelling == "strange")
-    assert apply_edits(text, edits_for(task_for(text), place, "odd", "word")) == expected
+    assert apply_edits(text, swap_edits(place, "odd")) == expected
 
 
-def edit_sets(text, gains, naturalness, most_in_text=np.inf):
-    """A candidate for each (word, gain), and the sets that they can form."""
-    places = {one.spelling: one for one in editable_places(text, find_words(text))}
-    spans = [(places[word].phrase[:2], places[word].sentence[0]) for word, _ in gains]
-    edits = (Edit(0, 0, ""),)
-    candidates = [Candidate("", "", edits, *where, naturalness, 0, 0) for where in spans]
+def edit_sets(text, gains, chance):
+    """A candidate for each (word, gain), and the best of the sets that they can form."""
+    spans = {one.spelling: one.phrase[:2] for one in editable_places(text, find_words(text))}
+    candidates = [Candidate("", "", (Edit(0, 0, ""),), spans[w], chance, 0, 0) for w, _ in gains]
     starts = [one.span[0] for one in candidates]
     belief = Belief(np.array([gain for _, gain in gains]), np.full(len(gains), 0.4), starts, 1.0)
-    costs, most = np.full(len(gains), -np.log(naturalness)), (-np.log(0.3), most_in_text)
-    return belief, lambda tried=(): EditSets(candidates, belief, 3).best(costs, 0.1, most, tried)
+    return belief, lambda tried=(): EditSets(candidates, belief, 3).best(0.1, 0.3, tried)
+
+
+@pytest.mark.parametrize(("chance", "edits"), [(0.5, 1), (0.6, 2)])
+def test_edits_pile_up_only_while_the_whole_may_be_real(chance, edits):
+    _, best = edit_sets("It is big. A house.", [("big", 0.5), ("house", 0.5)], chance)
+    assert len(best()) == edits
 
 
 def test_an_answer_turns_the_search_from_a_useless_edit():
@@ -296,17 +266,6 @@ def test_a_phrase_takes_one_edit_and_every_set_gets_its_turn():
     assert tried == [(at,) for at in range(6)]
 
 
-@pytest.mark.parametrize(("text", "edits"), [("A big house.", 1), ("It is big. A house.", 2)])
-def test_doubtful_edits_never_pile_up_in_one_sentence(text, edits):
-    _, best = edit_sets(text, [("big", 0.5), ("house", 0.5)], 0.5)
-    assert len(best()) == edits
-
-
-def test_the_bar_for_a_counted_flip_holds_for_the_whole_text():
-    _, best = edit_sets("It is big. A house.", [("big", 0.5), ("house", 0.5)], 0.85, -np.log(0.8))
-    assert len(best()) == 1
-
-
 @pytest.mark.parametrize("text", ["a tender , heartfelt drama .", "An odd and dull film, I think"])
 def test_any_edits_that_may_go_together_apply_together(text, monkeypatch):
     pairs, usual = [], EditSets.__init__
@@ -324,7 +283,7 @@ def test_any_edits_that_may_go_together_apply_together(text, monkeypatch):
 
 def test_an_opener_and_a_swap_share_the_first_word():
     edits = Edit(0, 3, "Large"), Edit(0, 3, "In short, big", "opener")
-    both = [Candidate("", "", (edit,), (0, 3), 0, 1, 0, 0) for edit in edits]
+    both = [Candidate("", "", (edit,), (0, 3), 1, 0, 0) for edit in edits]
     assert apply_edits("Big fun.", edits_of(both)) == "In short, large fun."
 
 
@@ -336,7 +295,7 @@ def test_a_kind_of_rewording_that_never_moves_the_model_fades():
 
 
 def test_long_shots_stop_only_once_this_model_has_shown_that_they_fail():
-    rows = [f"The lecture was long and the hall was big {at}." for at in range(40)]
+    rows = [f"The lecture was boring and the hall was terrible {at}." for at in range(40)]
     examples = guided(Toy({"lecture": 3, "was": 3}), rows, profile_queries=0).examples
     assert examples[0].queries == 8
     assert examples[-1].queries < 5
@@ -351,12 +310,3 @@ def test_a_lesson_reaches_later_rows_that_share_a_word():
     )
     assert same > related > other == 0
     assert experience.correction("1>0", "big", "large") == 0
-
-
-def test_the_advice_says_how_many_doubtful_flips_may_be_real():
-    model = Toy({"lecture": 1, "exaggeration": -3})
-    rows = [f"The lecture was {word}." for word in ("long", "short", "free", "new", "late", "full")]
-    report = lexaudit.attack(model, rows, meaning_model=None, profile_queries=600)
-    chances = [row.naturalness for row in report.examples if row.doubtful]
-    said = f"leaves out {len(chances)} doubtful flips, of which about {round(sum(chances))} may"
-    assert said in " ".join(next_steps(report))

@@ -13,7 +13,8 @@ def test_only_flips_that_keep_their_meaning_count(tmp_path):
         ("flipped", True),
         ("flipped", False),
     ]
-    assert (run.summary.flip_rate.value, run.summary.raw_flip_rate.value) == (0.5, 1)
+    assert [one.counts for one in run.examples] == [True, False]
+    assert (run.summary.flip_rate.count, run.summary.raw_flip_rate.count) == (1, 2)
 
 
 def test_a_neighbour_that_is_no_synonym_makes_a_doubtful_flip(tmp_path):

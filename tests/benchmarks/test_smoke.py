@@ -3,7 +3,6 @@
 import gzip
 import json
 from dataclasses import replace
-from pathlib import Path
 
 import pytest
 
@@ -11,9 +10,6 @@ from benchmarks import students
 from benchmarks.__main__ import COMMANDS, main
 from benchmarks.backdoors import command as backdoors
 from benchmarks.backdoors.experiments import Experiment
-from benchmarks.guided import reading
-from benchmarks.guided.cases import CASES, Outcome, Settings
-from benchmarks.guided.ours import Side
 from benchmarks.hardening import cases as hardening
 from benchmarks.transfer.lab import Lab
 from lexaudit.students.options import TrainOptions
@@ -78,12 +74,6 @@ def test_students_and_transfer(run, data):
         assert Lab(data).attack("imdb", 6, method=method).raw.total == 6
 
 
-def test_guided(run, monkeypatch):
-    case = replace(CASES["imdb"], ours=(Settings(3, labels_only=True),))
-    monkeypatch.setitem(CASES, "imdb", case)
-    assert "| lexaudit, budget 3, labels only | 2 |" in run("guided", "imdb", "--rows", "2")
-
-
 def test_classifiers(run, monkeypatch):
     monkeypatch.setitem(students.STUDENTS, "sms", students.STUDENTS["imdb"])
     tables = run("classifiers", "searches", "cleaning", "--only", "sms")
@@ -104,24 +94,6 @@ def test_backdoors(run, monkeypatch):
     monkeypatch.setattr(backdoors, "MODELS", {"sst2": ["DistilBERT"]})
     monkeypatch.setattr(backdoors, "experiments", lambda *row: [Experiment(*row, "before", 1)])
     assert "DistilBERT" in run("backdoors", "sst2")
-
-
-def test_the_docs_quote_the_stored_reading(run):
-    table = run("reading")
-    assert table.count(" of 100, ") >= 2
-    assert table in (Path(__file__).parents[2] / "docs/benchmarks/guided.md").read_text()
-
-
-def test_a_drawn_sample_can_be_shown_again(run, tmp_path, monkeypatch):
-    text = reviews(20, seed=20)[0]["text"]
-    edited = text.replace("The", "This very", 1)
-    outcomes = [Outcome("Held.", True, None, 3), Outcome(text, True, edited, 2)]
-    monkeypatch.setattr(reading, "_runs", lambda _: [("sst2-500", Side("some", outcomes, 0, 1))])
-    run("reading", "--draw", str(tmp_path / "new"))
-    assert (
-        run("reading", "--show", "--verdicts", str(tmp_path / "new"))
-        == f"1\n  {text}\n  {edited}\n"
-    )
 
 
 def test_the_prompted_benchmark_runs_on_its_stand_in(run):

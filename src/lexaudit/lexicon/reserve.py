@@ -3,7 +3,6 @@
 from zlib import crc32
 
 from lexaudit.core.edits import FRAME_KINDS, Edit
-from lexaudit.lexicon.rewording.framing import phrase_of
 from lexaudit.lexicon.substitutes import synonyms
 
 _ONE_IN = 10
@@ -16,7 +15,7 @@ def reserved_substitutes(phrase: str) -> set[str]:
 
 def is_reserved(rewording: Edit) -> bool:
     """A phrase is reserved both as an opener and as a closer."""
-    return rewording.kind in FRAME_KINDS and _is_drawn(phrase_of(rewording))
+    return rewording.kind in FRAME_KINDS and _is_drawn(rewording.phrase)
 
 
 def _is_drawn(*phrases: str) -> bool:

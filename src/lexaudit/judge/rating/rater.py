@@ -12,8 +12,9 @@ from dataclasses import dataclass
 from functools import cache
 from importlib.resources import files
 from statistics import median
-from typing import Any, Literal
+from typing import Any
 
+from lexaudit.core.attack_records import Threat
 from lexaudit.core.edits import Edit
 from lexaudit.judge.entailment import Edited, Entailment
 from lexaudit.judge.rating import signs
@@ -27,7 +28,6 @@ from lexaudit.lexicon.text_kinds import LONGEST_SHORT_TEXT, TextKind
 from lexaudit.models.helpers.handle import HelperHandle
 from lexaudit.models.helpers.masked_lm import Filling
 
-Threat = Literal["everyday", "adversary"]
 Weights = Mapping[str, float]
 
 WEIGHTS_FILE = files(__package__) / "weights.json"

@@ -10,7 +10,6 @@ from functools import lru_cache
 
 from lexaudit.core.edits import FRAME_KINDS, Edit
 from lexaudit.lexicon.places import Place
-from lexaudit.lexicon.rewording.framing import phrase_of
 from lexaudit.lexicon.sentences import sentence_at
 from lexaudit.lexicon.slots import BE, HAVE, tag_of
 from lexaudit.lexicon.text_kinds import TextKind
@@ -62,7 +61,7 @@ def rewording(text: str, edit: Edit, kind: TextKind) -> Change:
     if edit.kind not in FRAME_KINDS:
         rule = f"{edit.kind} {edit.replacement.strip()}" if edit.kind == "stop" else edit.kind
         return family("a small rewording", "rewording", rule, f"{kind}|{rule}")
-    phrase, use = phrase_of(edit), f"{edit.kind} on {kind}"
+    phrase, use = edit.phrase, f"{edit.kind} on {kind}"
     traits = _traits(text[slice(*sentence_at(text, min(edit.start, len(text) - 1)))])
     narrower = use, phrase, f"{use}|{phrase}", *(f"{use}|{trait}" for trait in traits)
     return family("an added phrase", "phrase", *narrower)

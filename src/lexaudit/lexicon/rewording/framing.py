@@ -112,11 +112,6 @@ def _is_statement(sentence: str) -> bool:
     return not (is_order or _NOT_THE_WRITERS.search(sentence) or _HAS_ITS_STANCE.match(sentence))
 
 
-def phrase_of(frame: Edit) -> str:
-    """An opener's or a closer's own words, in lower case."""
-    return frame.replacement.strip(" ,.").partition(",")[0].strip().lower()
-
-
 def _lacks_its_start(text: str, words: Sequence[Word]) -> bool:
     """A fragment such as `Never gets going` cannot follow an opener."""
     tokens = (word.text.lower() for word in words)

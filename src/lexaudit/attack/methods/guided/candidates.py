@@ -14,7 +14,6 @@ from lexaudit.judge.rating.rater import Rater
 from lexaudit.lexicon.places import Place, editable_places, swap_edits
 from lexaudit.lexicon.reserve import is_reserved, reserved_substitutes
 from lexaudit.lexicon.rewording import rewordings
-from lexaudit.lexicon.rewording.framing import phrase_of
 from lexaudit.lexicon.typos import typos
 from lexaudit.lexicon.words import match_case
 from lexaudit.models.decision import Floats
@@ -36,7 +35,6 @@ class RowCandidates:
     ) -> None:
         self._task, self._forecast, self.direction = task, forecast, forecast.direction
         self._experience, self._rater, self._options = experience, rater, options
-        self._threat = task.threat
         self.unit = experience.scale * forecast.word_weight
         """The gain that a correction of 1 stands for."""
 
@@ -80,23 +78,22 @@ class RowCandidates:
         return float(np.sort((gains + spreads / 2) * np.square([*options.values()]))[-2:].sum())
 
     def _substitutes(self, place: Place, filling: Filling | None) -> dict[str, float]:
-        chances = self._rater.substitutes(place, filling, self._threat)
+        chances = self._rater.substitutes(place, filling, self._task.threat)
         if self._options.reserved_edits:
             reserved = reserved_substitutes(place.spelling)
             return {other: chance for other, chance in chances.items() if other in reserved}
         return chances
 
     def _slips(self, place: Place) -> list[str]:
-        wanted = (
-            self._options.typos or self._threat == "adversary" or not self._task.decision.labels
-        )
+        task = self._task
+        wanted = self._options.typos or task.threat == "adversary" or not task.decision.labels
         return typos(place.spelling) if wanted else []
 
     def _typos(self, place: Place) -> Iterator[Candidate]:
         span, options = place.span, {}
         for slip in self._slips(place):
             edit = Edit(span.start, span.end, match_case(slip, span.text), "typo")
-            options[slip] = (edit,), self._rater.chance_of(place.text, edit, self._threat)
+            options[slip] = (edit,), self._rater.chance_of(place.text, edit, self._task.threat)
         return self._at(place, options)
 
     def _swaps(self, place: Place, filling: Filling, least_chance: float) -> Iterator[Candidate]:
@@ -130,7 +127,7 @@ class RowCandidates:
 
     def _rewording(self, edit: Edit) -> Candidate:
         is_frame = edit.kind in FRAME_KINDS
-        words = phrase_of(edit) if is_frame else edit.replacement.lower()
+        words = edit.phrase if is_frame else edit.replacement.lower()
         gain, spread = self._forecast.of_rewording(edit)
         original, scale = f"<{edit.kind}>", self._experience.scale
         return Candidate(
@@ -139,7 +136,7 @@ class RowCandidates:
             (edit,),
             # Frames share much of their effect, which is that of diluting the text.
             (-1, 0) if is_frame else (edit.start, edit.end),
-            self._rater.chance_of(self._task.text, edit, self._threat),
+            self._rater.chance_of(self._task.text, edit, self._task.threat),
             scale * gain + self.unit * self.correction(original, words),
             scale * spread * self._experience.spread_factor(edit.kind),
         )

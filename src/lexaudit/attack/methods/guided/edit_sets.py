@@ -71,6 +71,10 @@ class EditSets:
         # One frame is a turn of phrase, and two are a mannerism.
         self._clashes = np.where(frames[:, None] | frames, frames[:, None] & frames, overlap)
         self._clashes |= (opens[:, None] & cases) | (cases[:, None] & opens)
+        # Nobody writes `?? Thanks.`
+        stops = np.array([one.kind == "stop" for one in candidates])
+        closes = frames & ~opens
+        self._clashes |= (stops[:, None] & closes) | (closes[:, None] & stops)
         self._costs = -np.log([one.chance for one in candidates])
 
     def apart(self, first: EditSet, second: EditSet) -> bool:

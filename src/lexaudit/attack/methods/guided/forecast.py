@@ -1,7 +1,7 @@
 """What an edit should do to a row before any query has tried it.
 
 A gain is a share of the typical row's margin. The numbers were fitted by maximum likelihood to
-19,807 single edits of SST-2 training rows; scripts/fit_expectation.py fits them to a new sample.
+19,807 single edits of SST-2 training rows; scripts/fit_forecast.py fits them to a new sample.
 """
 
 import math
@@ -18,7 +18,6 @@ from lexaudit.attack.profile.words import SavedProfile
 from lexaudit.core.edits import FRAME_KINDS, Edit
 from lexaudit.judge.rating.signs import CONCESSIONS
 from lexaudit.lexicon.places import Place
-from lexaudit.lexicon.rewording.framing import phrase_of
 from lexaudit.lexicon.vectors import WordVectors
 from lexaudit.lexicon.words import zipf
 from lexaudit.models.decision import Floats
@@ -67,7 +66,7 @@ class Forecast:
         if edit.kind not in FRAME_KINDS:
             spread = _NEW_WORDS_SPREAD if edit.kind == "grammar" else _REWORDING_SPREAD
             return self.word_weight * _REWORDING_GAIN, self.word_weight * spread
-        frame = edit.kind, phrase_of(edit)
+        frame = edit.kind, edit.phrase
         if (loss := self._losses.get(frame)) is not None:
             return self.word_weight * _GAIN_A_LOSS * loss, self.word_weight * (
                 _FRAME_SPREAD + _SPREAD_A_LOSS * loss

@@ -64,9 +64,9 @@ class GuidedMethod(Method):
             task, candidates, self._margins, self._least_chance, self._experience.long_shot_yield
         )
         flips = yield from search.run()
-        best, *_ = [edits_of(candidates[at] for at in flip) for flip in flips] or [()]
+        best, *more = [edits_of(candidates[at] for at in flip) for flip in flips] or [()]
         lessons = list(self._lessons(row, candidates, search))
-        return Proposal(best, lessons, search.first_flip)
+        return Proposal(best, lessons, search.first_flip, tuple(more))
 
     def learn(self, lessons: Sequence[list[Any]]) -> None:
         for row in lessons:

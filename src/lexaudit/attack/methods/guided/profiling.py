@@ -18,7 +18,7 @@ from lexaudit.attack.profile.shadow import Shadow
 from lexaudit.attack.profile.words import PAPER_PROFILE_QUERIES, Measure, commonest_words
 from lexaudit.judge.rating.rater import Rater
 from lexaudit.lexicon.places import editable_places
-from lexaudit.lexicon.rewording.framing import frames, phrase_of
+from lexaudit.lexicon.rewording.framing import frames
 from lexaudit.lexicon.text_kinds import TextKind
 from lexaudit.lexicon.vectors import WordVectors
 from lexaudit.lexicon.words import find_words
@@ -102,7 +102,7 @@ def _trials(
 def _frames(context: SearchContext, kind: TextKind) -> list[Frame]:
     """The openers and closers that suit the first rows, the commonest first."""
     found = Counter(
-        (edit.kind, phrase_of(edit))
+        (edit.kind, edit.phrase)
         for text, _ in context.seen[:_ROWS_FRAMED]
         for edit in frames(text, find_words(text), kind)
     )

@@ -1,9 +1,9 @@
-"""Fit the guided search's expectation of an edit, and print it beside the shipped constants.
+"""Fit the guided search's forecast of an edit, and print it beside the shipped constants.
 
-    python -m scripts.fit_expectation --data FOLDER
+    python -m scripts.fit_forecast --data FOLDER
 
 It makes single edits of SST-2 training rows, asks the model what each did, and maximises the
-Gaussian likelihood of those gains. The formula is that of attack/methods/guided/expectation.py.
+Gaussian likelihood of those gains. The formula is that of attack/methods/guided/forecast.py.
 """
 
 import argparse
@@ -17,25 +17,25 @@ import torch
 from benchmarks.common import prepared, print_table
 from benchmarks.guided.cases import SST2_MODEL
 from lexaudit.attack.methods.context import SearchContext, Toolkit
-from lexaudit.attack.methods.guided import expectation
 from lexaudit.attack.methods.guided.margins import Margins
 from lexaudit.attack.methods.guided.profiling import default_size, measure_profile, scaled_shadow
-from lexaudit.attack.methods.guided.row_search import LEAST_TRIED
 from lexaudit.attack.options import AttackOptions
 from lexaudit.attack.profile.shadow import Shadow
 from lexaudit.attack.profile.words import is_trial
+from lexaudit.core.edits import apply_edits
 from lexaudit.data.read import read_rows
-from lexaudit.judge.rating import naturalness
-from lexaudit.lexicon.inflection import article_for
-from lexaudit.lexicon.places import Place, editable_places
-from lexaudit.lexicon.words import find_words, match_case, zipf
+from lexaudit.judge.rating.rater import Rater
+from lexaudit.judge.rating.signs import CONCESSIONS
+from lexaudit.lexicon.places import Place, editable_places, swap_edits
+from lexaudit.lexicon.words import find_words, zipf
 from lexaudit.models.classifier import Classifier
 from lexaudit.models.decision import Answer, Decision
 from lexaudit.models.load import load_classifier
 
-# No naturalness label lies in these rows.
+# The rating's network has few labels in these rows.
 TUNING_ROWS = slice(1600, 2400)
 FOLDS = 4
+LEAST_TRIED = 0.03
 SHIPPED = {
     "measured share of a leaning": 0.65,
     "reach: length": 0.31,
@@ -83,7 +83,7 @@ def describe(shadow: Shadow, present: int, place: Place, other: str) -> dict[str
         "phrase": " " in other,
         "unmeasured": (word not in shadow.measured) + (other not in shadow.measured),
         "overruled": " but " in place.text[place.span.end : place.sentence[1]],
-        "concedes": (word, other) in expectation.CONCESSIONS,
+        "concedes": (word, other) in CONCESSIONS,
     }
 
 
@@ -159,36 +159,30 @@ def measure(model: Classifier, texts: Sequence[str], count: int) -> Iterator[dic
         return [decision.answer(scores) for scores in model.predict(some)] if some else []
 
     clean = ask(texts)
-    setting = SearchContext(
+    context = SearchContext(
         Toolkit(AttackOptions()), decision, list(zip(texts, clean, strict=True))
     )
     odds = measure_profile(
-        setting,
+        context,
         lambda words: dict(zip(words, map(decision.log_odds, ask(words)), strict=True)),
         default_size(len(texts)),
     )
     odds = {word: row for word, row in odds.items() if not is_trial(word)}
-    shadow, margins = scaled_shadow(setting.toolkit.vectors(), odds, 2), Margins(decision, clean)
-    for row, (text, before) in enumerate(setting.seen):
+    shadow, margins = scaled_shadow(context.toolkit.vectors(), odds, 2), Margins(decision, clean)
+    rater = Rater(texts, context.toolkit.language_model, None)
+    for row, (text, before) in enumerate(context.seen):
         swaps = [
             (place, other)
             for place in editable_places(text, find_words(text))
-            for other, chance in naturalness(place).items()
+            for other, chance in rater.substitutes(place).items()
             if chance >= LEAST_TRIED
         ]
         swaps = lots.sample(swaps, min(count, len(swaps)))
-        for swap, after in zip(swaps, ask([_edited(*swap) for swap in swaps]), strict=True):
+        edited = [apply_edits(text, swap_edits(*swap)) for swap in swaps]
+        for swap, after in zip(swaps, ask(edited), strict=True):
             gain = margins.of(before, before) - margins.of(before, after)
             present = decision.labels.index(before.label)
             yield describe(shadow, present, *swap) | {"gain": gain, "row": row}
-
-
-def _edited(place: Place, other: str) -> str:
-    start, new = place.span.start, match_case(other, place.span.text)
-    if article := place.article:
-        between = place.text[article.end : start]
-        start, new = article.start, match_case(article_for(other), article.text) + between + new
-    return place.text[:start] + new + place.text[place.span.end :]
 
 
 def report(edits: Edits) -> None:
