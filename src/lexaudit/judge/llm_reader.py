@@ -56,6 +56,6 @@ def try_out(llm: Llm, threat: Threat) -> LlmTrial:
     return LlmTrial(
         real_accepted=real,
         unreal_refused=unreal,
-        yes_weight=weight(True) * earned,
-        no_weight=weight(False) * earned,
+        yes_weight=weight(True) if earned else 0.0,
+        no_weight=weight(False) if earned else 0.0,
     )
