@@ -36,8 +36,6 @@ from lexaudit.models.decision import Answer, Decision
 from lexaudit.models.options import EndpointOptions
 from lexaudit.models.oracle import Oracle
 
-_RESUME_CHECKS, _RESUME_CHECKS_IF_PROMPTED = 2, 7
-
 
 @dataclass(frozen=True)
 class AttackRun:
@@ -124,7 +122,6 @@ class _Run:
         self._oracle = Oracle(model, options.batch_size, context.log)
         # A pair model needs a second text beside a probe; the shortest sways it least.
         self._host = min(self._usable, key=lambda subject: len(subject.context or "")).input
-        self._resume_checks = _RESUME_CHECKS_IF_PROMPTED if model.prompted else _RESUME_CHECKS
         self._plan(context.task or model.task or "classification")
 
     def _plan(self, task: str) -> None:
@@ -139,7 +136,7 @@ class _Run:
         self._profiler = Profiler(profiled, len(self._usable), options, identity, self._host)
 
     def _announce(self) -> None:
-        rows, checks = len(self._usable), self._resume_checks * bool(self._oracle.paid)
+        rows, checks = len(self._usable), self._oracle.resume_checks
         kinds, budget = self._kinds.values(), self._options.budget
         announce(self._model, kinds, self._profiler, rows, budget, checks)
 
@@ -227,10 +224,7 @@ class _Run:
     def _check_resumed(self) -> None:
         """Refuse to mix the logged answers with those of a model that has changed since."""
         say(f"Resuming with {self._oracle.paid.total():,} answers from the run log.")
-        inputs = [subject.input(subject.text) for subject in self._usable]
-        if not self._model.hash_covers_weights and not self._oracle.still_answers_alike(
-            inputs, self._resume_checks
-        ):
+        if not self._oracle.still_answers_alike():
             raise InputError(
                 f"{self._model.name} no longer answers as it did when this run began; "
                 "choose a new --out folder."

@@ -73,7 +73,7 @@ class Oracle:
         """The most texts that `still_answers_alike` sends."""
         return 2 * len(self._cache.samples)
 
-    def still_answers_alike(self, *_: object) -> bool:
+    def still_answers_alike(self) -> bool:
         """Repeat some logged queries, edits among them, to notice a model that has changed."""
         outputs, samples = self._cache.outputs, self._cache.samples
 
