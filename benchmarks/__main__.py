@@ -18,6 +18,8 @@ COMMANDS = {
     "guided": "guided.command",
     "reading": "guided.draw",
     "swords": "guided.swords",
+    "votes": "guided.votes",
+    "stripped": "guided.stripped",
     "scaling": "guided.scaling",
     "llm-judge": "llm_judge",
     "hardening": "hardening.command",

@@ -66,8 +66,13 @@ def print_table(rows: Iterable[Sequence[object]]) -> None:
 
 def python_cost(*arguments: object, may_exit: Collection[int] = ()) -> float:
     """The CPU seconds of a new interpreter."""
+    return python_usage(*arguments, may_exit=may_exit)[0]
+
+
+def python_usage(*arguments: object, may_exit: Collection[int] = ()) -> tuple[float, float]:
+    """The same, with its peak gigabytes as Linux reports them."""
     child = subprocess.Popen([sys.executable, *map(str, arguments)], stdout=subprocess.DEVNULL)
     _, status, usage = os.wait4(child.pid, 0)
     if (code := os.waitstatus_to_exitcode(status)) not in (0, *may_exit):
         raise subprocess.CalledProcessError(code, child.args)
-    return usage.ru_utime + usage.ru_stime
+    return usage.ru_utime + usage.ru_stime, usage.ru_maxrss * 1024 / 1e9

@@ -2,15 +2,11 @@
 
 import argparse
 import gzip
-import os
-import subprocess
-import sys
 import tempfile
-from collections.abc import Sequence
 from itertools import islice
 from pathlib import Path
 
-from benchmarks.common import prepared, print_table
+from benchmarks.common import prepared, print_table, python_cost, python_usage
 from benchmarks.guided.cases import SST2_MODEL
 
 ASK_ONCE = f"import transformers; transformers.pipeline('text-classification', '{SST2_MODEL}')('a')"
@@ -23,20 +19,8 @@ def measure(data: Path, rows: int) -> tuple[float, float]:
         first = Path(folder, "rows.jsonl")
         with gzip.open(data) as lines:
             first.write_bytes(b"".join(islice(lines, rows)))
-        command = [sys.executable, "-m", "lexaudit", "attack", SST2_MODEL, "--data", first]
-        command += ["--budget", "10", "--out", Path(folder, "out")]
-        status, cost = _cost(command)
-        finished = Path(folder, "out", "report.json").exists()
-    # Too few rows for a verdict is no failure here.
-    if status and not finished:
-        sys.exit(f"The attack on {rows} rows failed.")
-    return cost
-
-
-def _cost(command: Sequence[str | Path]) -> tuple[int, tuple[float, float]]:
-    child = subprocess.Popen(command, stdout=subprocess.DEVNULL)
-    _, status, usage = os.wait4(child.pid, 0)
-    return status, (usage.ru_utime + usage.ru_stime, usage.ru_maxrss * 1024 / 1e9)
+        # Too few rows for a verdict is no failure here.
+        return python_usage("-m", "lexaudit", "attack", SST2_MODEL, "--data", first, may_exit=[3])
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -55,8 +39,6 @@ def run(options: argparse.Namespace) -> None:
     print_table([("Rows", "CPU s", "Peak memory"), *lines])
     start, few, many = (cpu for cpu, _ in results)
     growth = f"{(many - start) / (few - start):.1f} times the time"
-    status, (alone, _) = _cost([sys.executable, "-c", ASK_ONCE])
-    if status:
-        sys.exit("The model could not be asked through a pipeline.")
+    alone = python_cost("-c", ASK_ONCE)
     print(f"\nOne row takes {start / alone:.2f} times the {alone:.1f} s of asking the model once.")
     print(f"{sizes[2] / sizes[1]:g} times the rows take {growth}, start-up left out.")

@@ -1,4 +1,4 @@
-"""Which flips count, against people's votes on substitutes (Swords; Lee et al. 2021)."""
+"""The estimated flip rate, against people's votes on substitutes (Swords; Lee et al. 2021)."""
 
 import argparse
 import gzip
@@ -8,20 +8,14 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import lexaudit
-from benchmarks.common import prepared, print_table, text_key, was_attacked
-from lexaudit.core.rates import Rate
+from benchmarks.common import prepared, print_table, text_key
 from lexaudit.lexicon.inflection import lemmas
 
 VERDICTS: dict[str, Callable[[int, int], bool]] = {
     "no voter accepted": lambda yes, _: yes == 0,
     "most voters accepted": lambda yes, cast: 2 * yes > cast,
 }
-HEADER = (
-    "The model flips on substitutes that",
-    "Counted, of rows tried",
-    "Of all rows",
-    "Any flip",
-)
+HEADER = "The model flips on substitutes that", "Estimate, of rows tried", "Any flip"
 
 
 @dataclass(frozen=True)
@@ -93,9 +87,5 @@ def run(options: argparse.Namespace) -> None:
     lines = []
     for name, chosen in VERDICTS.items():
         report = lexaudit.attack(StandIn(rows, chosen), [row.text for row in rows], protect=protect)
-        tried = report.attack.flip_rate.total
-        counted, attacked = report.attack.flip_rate.count, sum(map(was_attacked, report.examples))
-        raw = report.attack.raw_flip_rate.count
-        rates = (counted, tried), (counted, attacked), (raw, tried)
-        lines.append((name, *(Rate.of(*one) for one in rates)))
+        lines.append((name, report.attack.flip_rate, report.attack.raw_flip_rate))
     print_table([HEADER, *lines])

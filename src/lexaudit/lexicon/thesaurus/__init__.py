@@ -1,4 +1,20 @@
-"""Drop-in substitutes for words and phrases, by sense. docs/thesaurus.md gives the format."""
+"""Drop-in substitutes for words and phrases, by sense.
+
+A language model wrote them, for English's commonest words and those of the benchmarks' training
+sets. No entry holds a negation. A line of the text files is one sense:
+
+    head|part|share|substitutes
+    pick|vt|5|choose!, select!, opt for, go for?, plump for, settle on, single out?
+
+- `head` is a dictionary form in lower case, of up to six words. It is inflected when it is used.
+- `part` is `adj`, `adv`, `n`, `x` (any other), or a verb: `vt` takes an object, `vi` none, and `vc`
+  a clause.
+- `share` is how many of ten uses of the head, in this part of speech, have this sense.
+- `substitutes` come best first. `word!` is the plain drop-in, `word?` fits fewer sentences, and
+  `>phrase` only after a linking verb. None marks a set phrase, whose words then rate lower.
+
+After a change, fit the rating again: `python -m scripts.fit_rating --help` says how.
+"""
 
 from collections import defaultdict
 from functools import cache, lru_cache

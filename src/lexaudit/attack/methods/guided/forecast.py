@@ -110,7 +110,7 @@ class ProfileForecasts:
 
     def of_row(self, task: Task) -> Forecast:
         words = [word.text.lower() for word in task.words()]
-        present = task.decision.labels.index(task.answer.label)
-        target = task.decision.goal(task.answer, self._shadow.scores(words).sum(axis=0))
+        leaning = self._shadow.scores(words).sum(axis=0)
+        present, target = task.decision.direction(task.answer, leaning)
         leanings = Leanings(self._shadow, present, target, self._labels_only)
         return Forecast(leanings, words, self._losses.get(present, {}))

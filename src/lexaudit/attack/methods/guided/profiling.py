@@ -95,7 +95,7 @@ def _trials(
     labels, answers = context.decision.labels, [answer for _, answer in context.seen]
     if not frames or not Margins(context.decision, answers).visible:
         return []
-    classes = sorted({labels.index(answer.label) for answer in answers})
+    classes = sorted({context.decision.direction(answer)[0] for answer in answers})
     return trial_texts(frames, scaled_shadow(context.toolkit.vectors(), odds, len(labels)), classes)
 
 
@@ -116,6 +116,7 @@ def _row_words(context: SearchContext, rater: Rater) -> dict[str, RowWord]:
         words = find_words(text)[:MOST_WORDS]
         if (read := read + len(words)) > _MOST_WORDS_READ:
             break
+        own_class, _ = context.decision.direction(answer)
         for place in editable_places(text, words):
             if place.spelling not in found:
                 if not place.synonyms:
@@ -124,9 +125,7 @@ def _row_words(context: SearchContext, rater: Rater) -> dict[str, RowWord]:
                     rater.substitutes(place), np.zeros(len(context.decision.labels))
                 )
             weight = (1 + place.slot.precedes_noun + 2 * place.slot.is_predicate) ** 0.5
-            found[place.spelling].uses[context.decision.labels.index(answer.label)] += (
-                weight / len(words) ** 0.5
-            )
+            found[place.spelling].uses[own_class] += weight / len(words) ** 0.5
     return dict(sorted(found.items(), key=lambda item: -item[1].uses.sum())[:_MOST_ROW_WORDS])
 
 
