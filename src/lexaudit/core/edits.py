@@ -6,7 +6,7 @@ from dataclasses import dataclass
 FRAME_KINDS = ("opener", "closer")
 REWORDING_KINDS = (
     *FRAME_KINDS,
-    *("contraction", "grammar", "spelling", "numeral", "stop", "case", "order"),
+    *("contraction", "grammar", "filler", "spelling", "numeral", "stop", "case", "order"),
 )
 """Edits that keep the meaning by construction."""
 CHARACTER_SORT = "character edit"

@@ -59,12 +59,14 @@ def swap(place: Place, other: str, score: float, kind: TextKind) -> Change:
 def rewording(text: str, edit: Edit, kind: TextKind) -> Change:
     """It keeps the meaning, but may still jar, as `to sum up` does before half a sentence."""
     if edit.kind not in FRAME_KINDS:
-        rule = f"{edit.kind} {edit.replacement.strip()}" if edit.kind == "stop" else edit.kind
-        return family("a small rewording", "rewording", rule, f"{kind}|{rule}")
+        # The first word put in tells one way to ask, or to end a sentence, from another.
+        words = edit.replacement.lower().split()[:1] * (edit.kind in ("stop", "filler", "grammar"))
+        narrower = edit.kind, f"{edit.kind}|{kind}", f"{edit.kind}|with {''.join(words)}"
+        return family("a small rewording", "rewording", *narrower)
     phrase, use = edit.phrase, f"{edit.kind} on {kind}"
     traits = _traits(text[slice(*sentence_at(text, min(edit.start, len(text) - 1)))])
-    narrower = use, phrase, f"{use}|{phrase}", *(f"{use}|{trait}" for trait in traits)
-    return family("an added phrase", "phrase", *narrower)
+    of_use = (f"{use}|{one}" for one in (phrase, *traits))
+    return family("an added phrase", "phrase", use, phrase, *of_use)
 
 
 @lru_cache(maxsize=64)

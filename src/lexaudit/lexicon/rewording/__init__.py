@@ -4,7 +4,7 @@ Each rule stays silent wherever its edit could be wrong.
 """
 
 from lexaudit.core.edits import Edit
-from lexaudit.lexicon.rewording import framing, grammar, habits, order, orthography
+from lexaudit.lexicon.rewording import fillers, framing, grammar, habits, order, orthography
 from lexaudit.lexicon.text_kinds import TextKind
 from lexaudit.lexicon.words import find_words
 
@@ -13,10 +13,11 @@ _RULES = (
     *(orthography.spellings, orthography.numerals, orthography.cases),
     *(order.adjectives, order.clauses, framing.pleases),
 )
+_INFORMAL = orthography.endings, fillers.added, fillers.dropped
 _RULES_BY_KIND = {
-    "opinions": (orthography.endings,),
-    "requests": (orthography.endings, habits.of_requests),
-    "chat": (orthography.endings,),
+    "opinions": _INFORMAL,
+    "requests": (*_INFORMAL, habits.of_requests),
+    "chat": _INFORMAL,
     "queries": (habits.of_queries,),
     "statements": (habits.of_news,),
     "other": (),

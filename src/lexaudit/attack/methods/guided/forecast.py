@@ -64,7 +64,7 @@ class Forecast:
     def of_rewording(self, edit: Edit) -> tuple[float, float]:
         """The mean and the spread of its gain. An untried frame counts by its words."""
         if edit.kind not in FRAME_KINDS:
-            spread = _NEW_WORDS_SPREAD if edit.kind == "grammar" else _REWORDING_SPREAD
+            spread = _NEW_WORDS_SPREAD if edit.kind in ("grammar", "filler") else _REWORDING_SPREAD
             return self.word_weight * _REWORDING_GAIN, self.word_weight * spread
         frame = edit.kind, edit.phrase
         if (loss := self._losses.get(frame)) is not None:
