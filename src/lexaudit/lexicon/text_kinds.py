@@ -36,7 +36,7 @@ def kind_of_text(texts: Sequence[str]) -> TextKind:
     if not rows or other_languages([" ".join(text[:100] for text, _ in rows)])[0]:
         return "other"
     every_word = [word for _, words in rows for word in words]
-    judging = fmean(word in judging_words() for word in every_word) >= _JUDGING_SHARE
+    judging = fmean(word in _judging_words() for word in every_word) >= _JUDGING_SHARE
     length = median(len(words) for _, words in rows)
     if length > LONGEST_SHORT_TEXT:
         return "opinions" if judging else "statements"
@@ -66,7 +66,7 @@ def _lower_case_words(text: str) -> list[str]:
 
 
 @cache
-def judging_words() -> set[str]:
+def _judging_words() -> set[str]:
     """Words such as `dull` and `wonderful`, from TextBlob's sentiment lexicon."""
     lexicon = distribution("textblob").locate_file("textblob/en/en-sentiment.xml")
     senses: dict[str, list[tuple[float, float]]] = {}

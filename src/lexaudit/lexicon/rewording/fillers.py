@@ -5,7 +5,6 @@ from collections.abc import Iterator
 
 from lexaudit.core.edits import Edit
 from lexaudit.lexicon.slots import Slot, tag_of
-from lexaudit.lexicon.text_kinds import judging_words
 
 _FILLER = re.compile(
     r"(?<=[A-Za-z] )(?:really|actually|simply|basically|literally|just|quite|truly) "
@@ -14,6 +13,7 @@ _FILLER = re.compile(
 _AFTER_IS = re.compile(
     r"(?:\b(?:is|was|are|were)|(?<=[Ii]t)['’]s|(?<= )'s) (?P<word>[a-z]+)\b(?!-)"
 )
+_HAS_NO_DEGREE = re.compile(r"(?:un)?(?:able|available)|due|such|other|much|own|same|more|less")
 _AFTER_I = re.compile(
     r"(?:^|(?<=[.!?,] ))(?:[Ii]|[Ww]e) (?P<word>want|wanted|need|think|don['’]t|can['’]t|have)\b"
 )
@@ -27,9 +27,9 @@ def dropped(text: str) -> Iterator[Edit]:
 
 
 def added(text: str) -> Iterator[Edit]:
-    """Before a word that judges, as in `is dull`, or before what the writer wants."""
+    """Before an adjective, as in `is dull`, or before what the writer wants."""
     for found in _AFTER_IS.finditer(text):
-        if tag_of(found["word"]) == "JJ" and found["word"] in judging_words():
+        if tag_of(found["word"]) == "JJ" and not _HAS_NO_DEGREE.fullmatch(found["word"]):
             yield from _before(found, "really", "quite", "pretty", "just", "actually")
     for found in _AFTER_I.finditer(text):
         yield from _before(found, "really", "just", "actually")
