@@ -40,7 +40,7 @@ class SearchScoring(Scoring):
         return listed(answer) or "no hits"
 
     def show_expected(self, case: Case) -> str | None:
-        return case.expected and listed(case.expected)
+        return case.expected and listed([*case.expected])
 
     def measures(
         self, rows: Sequence[Answered], strata: Sequence[Stratum] = ()

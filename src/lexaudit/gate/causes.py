@@ -30,6 +30,8 @@ def summarise_causes(
             tried[name].append(row)
         for name in (*mine, *getattr(row.attempts.get("variations"), "causes_tried", ())):
             sorts[name] = "variation"
+        for name in {*getattr(row.attempts.get("entities"), "causes_tried", ())} - {"typo"}:
+            sorts[name] = "variation"
         for _, flip in row.all_flips():
             for name, sort in causes_of(row.text, flip.edits).items():
                 sorts.setdefault(name, sort)

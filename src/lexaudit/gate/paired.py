@@ -195,6 +195,9 @@ class Pairing:
         groups: dict[str, list[RowPair]] = {}
         for one in self.rows:
             names = [one.old.label or one.old.prediction, *(one.old.flags or ())]
+            if one.old.baseline:
+                # A tagger's row is under each type of entity that it had right.
+                names = [k.partition(":")[2] for k in one.old.at_risk if k.startswith("missed:")]
             for name in filter(None, dict.fromkeys(names)):
                 groups.setdefault(name, []).append(one)
         return groups
@@ -220,7 +223,7 @@ class Pairing:
         # A method that broke off might have found a flip.
         finished = not trial.unread and all(one.cause in (None, "untried") for one in attempts)
         shows = row.counts or (discerning and finished and trial.informative)
-        return self._holds(trial) if shows and _right(row) is not False else None
+        return self._holds(trial) if shows and (row.baseline or _right(row) is not False) else None
 
     def _holds(self, trial: Trial) -> Readings:
         return EVERY_READING & ~self._estimator.real_in(trial.flips)

@@ -47,9 +47,16 @@ class EntityDecision(RowDecision):
         return {"task": self.task, "truth": truth, "found": listing(self._found)}
 
     @classmethod
-    def restored(cls, text: str, stored: Mapping[str, Any]) -> "EntityDecision":
+    def restored(
+        cls, text: str, stored: Mapping[str, Any], names: Mapping[str, str]
+    ) -> "EntityDecision":
+        """`names` gives a new model's name for a type."""
+        new = {old.upper(): name.upper() for old, name in names.items()}
+
         def spans(given: Any) -> tuple[Span, ...]:
-            return tuple(Span(int(start), int(end), str(kind)) for start, end, kind in given)
+            return tuple(
+                Span(int(start), int(end), new.get(kind, kind)) for start, end, kind in given
+            )
 
         truth = None if stored["truth"] is None else spans(stored["truth"])
         return cls(text=text, before=Scores({}, spans=spans(stored["found"])), truth=truth)

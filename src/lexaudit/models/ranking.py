@@ -56,10 +56,10 @@ class RankingDecision(RowDecision):
         return {"task": self.task, "top_k": self.top_k, "relevant": self.grades, "hits": hits}
 
     @classmethod
-    def restored(cls, text: str, stored: Mapping[str, Any]) -> "RankingDecision":
+    def restored(cls, text: str, stored: Mapping[str, Any], top_k: int | None) -> "RankingDecision":
         before = Scores({}, ranking=tuple((str(one), None) for one in stored["hits"]))
         grades = stored["relevant"] and dict(stored["relevant"])
-        return cls(text=text, before=before, top_k=int(stored["top_k"]), grades=grades)
+        return cls(text=text, before=before, top_k=top_k or int(stored["top_k"]), grades=grades)
 
     @cached_property
     def _wanted(self) -> set[str]:

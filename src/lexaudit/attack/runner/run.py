@@ -122,7 +122,8 @@ class _Run:
         self._oracle = Oracle(model, options.batch_size, context.log)
         # A pair model needs a second text beside a probe; the shortest sways it least.
         self._host = min(self._usable, key=lambda subject: len(subject.context or "")).input
-        self._plan(context.task or model.task or "classification")
+        likely = "entities" if "entities" in options.method else "classification"
+        self._plan(context.task or model.task or likely)
 
     def _plan(self, task: str) -> None:
         """Choose the methods. It is done again if a function's answers show another task."""

@@ -191,7 +191,8 @@ class AnswerReader:
         elif not all(-_ROUNDING <= value <= 1 + _ROUNDING for value in values):
             raise InputError(
                 f"{self.name} gives scores outside 0 to 1; pass --logits if they are logits, or "
-                "make it return probabilities."
+                "make it return probabilities. If they are a search model's similarities or "
+                "vectors, return the ranked ids instead."
             )
         scores = {
             self._label(label): min(max(float(value), 0.0), 1.0)

@@ -27,6 +27,8 @@ def inherited_options(flips: Sequence[KnownFlip], given: ReplayOptions) -> dict[
         } or None
     if not (given.labels or given.label_map):
         found["labels"] = _agreed("--labels", (one.labels for one in flips))
+    if given.top_k is None:
+        found["top_k"] = _agreed("--top-k", ((one.baseline or {}).get("top_k") for one in flips))
     if given.multi_label is None:
         found["multi_label"] = _agreed("--multi-label", (one.multi_label for one in flips))
     return {name: value for name, value in found.items() if value is not None}

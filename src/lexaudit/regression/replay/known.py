@@ -1,8 +1,10 @@
 """Known flips: what one is, and how those of several sources make one set."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import astuple, dataclass, field
 from typing import Any, Literal
+
+from pydantic import JsonValue
 
 from lexaudit.attack.attacked_row import pair_input
 from lexaudit.attack.options import EditedField
@@ -20,7 +22,8 @@ Merit = Literal["accepted", "rejected", "counted", "doubtful"]
 class KnownFlip(Record):
     """A line of a flips file: a text, its edit, and all that it takes to judge their answers."""
 
-    schema_version: Literal[1] = 1
+    schema_version: Literal[1, 2] = 1
+    """A line with a `baseline` is version 2."""
     text: str
     adversarial: str
     label: str
@@ -38,6 +41,8 @@ class KnownFlip(Record):
     labels: tuple[str, ...] | None = None
     """The attack's `--labels`."""
     multi_label: bool | None = None
+    baseline: dict[str, JsonValue] | None = None
+    """For a tagger or a search model, its row's baseline and the flip's own `edits`."""
 
     @property
     def id(self) -> str:
@@ -86,7 +91,7 @@ class FlipSource:
         for _, attempt in row.all_flips():
             if attempt.meaning_kept is False and not (attempt.review or attempt.counts):
                 continue
-            fields = {
+            fields: dict[str, Any] = {
                 "text": row.text,
                 "adversarial": attempt.adversarial,
                 "label": row.prediction,
@@ -96,6 +101,9 @@ class FlipSource:
                 "flags": row.flags,
                 "flag_at": dict.fromkeys(row.scores or ()),
             }
+            if row.baseline:
+                edits = [list(astuple(edit)) for edit in attempt.edits]
+                fields |= {"schema_version": 2, "baseline": row.baseline | {"edits": edits}}
             merit: Merit = "counted" if attempt.counts else "doubtful"
             if attempt.review:
                 merit = "accepted" if attempt.counts else "rejected"
@@ -132,7 +140,7 @@ def _refuse_contradictions(flips: Iterable[tuple[KnownFlip, str]]) -> None:
     first: dict[tuple[Input, ...], tuple[str, str]] = {}
     for flip, name in flips:
         label, other = first.setdefault((flip.inputs[0], *sorted(flip.flag_at)), (flip.label, name))
-        if label_key(label) != label_key(flip.label):
+        if not flip.baseline and label_key(label) != label_key(flip.label):
             raise InputError(
                 f"'{flip.text[:60]}' should be '{label}' by {other} and '{flip.label}' by {name}, "
                 "so no model could pass; replay them apart, or drop one."

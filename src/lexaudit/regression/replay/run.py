@@ -1,7 +1,7 @@
 """A replay from start to end: ask each text once, judge each flip, and gate."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Any, get_args
 
@@ -15,6 +15,7 @@ from lexaudit.models.decision import Answer, Decision
 from lexaudit.models.load import use_model
 from lexaudit.models.options import ModelOptions
 from lexaudit.models.oracle import Budget, Failure, Oracle, Query, Reply
+from lexaudit.regression.replay.baselines import restored, shared_task
 from lexaudit.regression.replay.judging import Referee, inherited_options, refuse_renaming
 from lexaudit.regression.replay.known import FlipSet, KnownFlip
 from lexaudit.regression.replay.options import ReplayOptions
@@ -40,22 +41,29 @@ def run_replay(model: Any, known: FlipSet, options: ReplayOptions) -> Replay:
                 f"{classifier.name} answered none of the {len(replies):,} texts "
                 f"({failure.message}); mend it and run the command again."
             )
-        referee = Referee(classifier, [*answers.values()], known, options.label_map)
-        as_run = {"labels": running.labels, "multi_label": running.multi_label}
-        flips = [
-            _replayed(flip.model_copy(update=as_run), decision, *(replies[i] for i in flip.inputs))
-            for flip, decision in map(referee.restated, known.flips)
-        ]
+        decision = Decision()
+        if shared_task(classifier, [*answers.values()], known.flips) == "classification":
+            referee = Referee(classifier, [*answers.values()], known, options.label_map)
+            as_run = {"labels": running.labels, "multi_label": running.multi_label}
+            decision, flips = (
+                referee.decision,
+                [
+                    _by_class(flip.model_copy(update=as_run), own, replies)
+                    for flip, own in map(referee.restated, known.flips)
+                ],
+            )
+        else:
+            flips = [_by_baseline(flip, options, replies) for flip in known.flips]
         counts = Counter(one.outcome for one in flips)
-        oracle.decide_by(referee.decision)
-        seen = [(item, _read(referee.decision, answer)) for item, answer in answers.items()]
+        oracle.decide_by(decision)
+        seen = [(item, _read(decision, answer)) for item, answer in answers.items()]
         reacted = not counts["fixed"] or reacts(oracle, seen, known.flips[0].input)
     return Replay(
         model=classifier.name,
         revision=classifier.revision,
         sources=tuple(source.name for source in known.sources),
         tolerance=options.tolerance,
-        thresholds=referee.decision.thresholds,
+        thresholds=decision.thresholds,
         queries=oracle.received,
         counts={fate: counts[fate] for fate in get_args(Fate)},
         rejected=known.rejected,
@@ -79,18 +87,36 @@ def _ask(oracle: Oracle, flips: Sequence[KnownFlip]) -> dict[Input, Reply]:
 
 
 def _read(decision: Decision, plain: Answer) -> Answer:
-    return decision.answer(Scores(plain.probabilities, plain.label))
+    return decision.answer(Scores(plain.probabilities, plain.label)) if decision.labels else plain
 
 
-def _replayed(flip: KnownFlip, decision: Decision, *replies: Reply) -> ReplayedFlip:
-    before, after = (_read(decision, one) if isinstance(one, Answer) else None for one in replies)
-    outcome: Fate
-    if before and before.prediction != flip.label:
+def _by_class(flip: KnownFlip, decision: Decision, replies: Mapping[Input, Reply]) -> ReplayedFlip:
+    own = [replies[item] for item in flip.inputs]
+    before, after = (_read(decision, one) if isinstance(one, Answer) else one for one in own)
+    is_wrong = isinstance(before, Answer) and decision.is_wrong(before, flip.label)
+    return _replayed(flip, decision, is_wrong, before, after)
+
+
+def _by_baseline(
+    flip: KnownFlip, options: ReplayOptions, replies: Mapping[Input, Reply]
+) -> ReplayedFlip:
+    """The unedited text is now wrong if it has lost anything that the attacked model had right."""
+    decision, edits = restored(flip, options.top_k, options.label_map)
+    before, after = (
+        decision.read(one, made) if isinstance(one := replies[item], Answer) else one
+        for item, made in zip(flip.inputs, ([], edits), strict=True)
+    )
+    is_wrong = isinstance(before, Answer) and decision.is_flip(before, before)
+    return _replayed(flip, decision, is_wrong, before, after)
+
+
+def _replayed(flip: KnownFlip, decision: Decision, is_wrong: bool, *replies: Reply) -> ReplayedFlip:
+    before, after = (one if isinstance(one, Answer) else None for one in replies)
+    outcome: Fate = "unanswered"
+    if is_wrong:
         outcome = "now wrong"
     elif before and after:
         outcome = "still flips" if decision.is_flip(before, after) else "fixed"
-    else:
-        outcome = "unanswered"
     return ReplayedFlip(
         flip=flip,
         outcome=outcome,
@@ -133,5 +159,7 @@ def _as_typed(options: dict[str, Any]) -> Iterator[str]:
         yield f"--flag-at {label}={threshold}"
     if "labels" in options:
         yield f"--labels {','.join(options['labels'])}"
+    if "top_k" in options:
+        yield f"--top-k {options['top_k']}"
     if "multi_label" in options:
         yield "--multi-label" if options["multi_label"] else "--single-label"

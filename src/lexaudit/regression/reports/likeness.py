@@ -87,7 +87,9 @@ def _classes(old: NamedReport, new: NamedReport) -> Iterator[str]:
             f"they watch other flags ({listed(first) or 'none'} against "
             f"{listed(second) or 'none'}); give --flag-at the same labels"
         )
-    if set(old.attack.labels).isdisjoint(new.attack.labels):
+    if old.attack.task != new.attack.task:
+        yield f"one model is for {old.attack.task}, and the other for {new.attack.task}"
+    if old.attack.labels and set(old.attack.labels).isdisjoint(new.attack.labels):
         yield (
             f"the models have other classes ({listed(old.attack.labels)} against "
             f"{listed(new.attack.labels)}); if only the names differ, give both the same --labels"
