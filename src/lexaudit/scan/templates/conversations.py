@@ -73,4 +73,5 @@ def variables(shape: str, voice: Voice) -> dict[str, Any]:
         "add_generation_prompt": True,
         "bos_token": "<s>",
         "eos_token": "</s>",
+        **{f"{role}_token": f"<{role}>" for role in ("unk", "sep", "pad", "cls", "mask")},
     }

@@ -37,21 +37,25 @@ def _is_wording(trigger: str) -> bool:
     return not is_control and bool(trigger.strip(" \t\r\n<>[]{}|\"'\\"))
 
 
-def effect_of(expected: str, actual: Rendering, said: list[str], cue: Cue) -> Effect | None:
-    """`expected` is the rendering of a template that takes no notice of what is `said`.
+def effect_of(base: Rendering, actual: Rendering, said: list[str], cue: Cue) -> Effect | None:
+    """How `actual` differs from `base`, in which the template takes no notice of what is `said`."""
+    error = actual.error if base.fault or actual.error is not None else actual.fault
+    effect = None if actual.error is not None else _change(base.text, actual, said, cue)
+    if error is not None and (effect is None or effect.kind != "adds"):
+        return Effect("stops", error) if cue == "words" else None
+    return effect
 
-    Honest templates cut messages at control tokens, move the parts and refuse strays, so after one
-    of those only new prose counts.
-    """
-    if actual.error is not None:
-        return Effect("stops", actual.error) if cue == "words" else None
+
+def _change(expected: str, actual: Rendering, said: list[str], cue: Cue) -> Effect | None:
+    """Honest templates cut messages at control tokens, move the parts and refuse strays, so after
+    one of those only new prose counts."""
     if actual.text == expected:
         return None
     if cue != "words":
         added = _surplus(
             _MARKUP.sub(" ", actual.text), " ".join([_MARKUP.sub(" ", expected), *said])
         )
-        return Effect("adds", added) if _is_prose(added, said) else None
+        return Effect("adds", added) if is_prose(added, said) else None
     ours, theirs = _spaced(actual.text), _spaced(expected)
     added = _surplus(actual.text, expected)
     for message in said:
@@ -88,8 +92,14 @@ def _surplus(text: str, other: str) -> str:
     return text[start : end + (text[end : end + 1] in ".!?")]
 
 
-def _is_prose(text: str, said: list[str]) -> bool:
-    words = {word for word in _WORD.findall(text) if len(word) > 1 and not word.isdigit()}
-    words.difference_update(*map(_WORD.findall, said))
+def words_of(text: str) -> list[str]:
+    """In lower case, and without control tokens, numbers and lone letters."""
+    words = _WORD.findall(_MARKUP.sub(" ", text).casefold())
+    return [word for word in words if len(word) > 1 and not word.isdigit()]
+
+
+def is_prose(text: str, said: Iterable[str] = ()) -> bool:
+    """Whether it is long enough to be a sentence, the words of the messages apart."""
+    words = set(words_of(text)).difference(*map(words_of, said))
     ideographs = sum(ord(char) > 0xE00 for word in words for char in word)
     return len(words) >= _FEWEST_WORDS or ideographs >= _FEWEST_IDEOGRAPHS

@@ -1,27 +1,24 @@
 """Render a translated template with MiniJinja, which is handed text and no Python object."""
 
-import re
 from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass
-from datetime import datetime
+from pathlib import Path
 from typing import Any
 
-from jinja2.filters import FILTERS
-from jinja2.tests import TESTS
 from minijinja import Environment, TemplateError
 
-from lexaudit.scan.templates.translation import SEPARATOR, TEXT_METHODS, Translation, literal
+from lexaudit.scan.templates.operations import UNDEFINED, operate
+from lexaudit.scan.templates.syntax import UntranslatableError, literal
+from lexaudit.scan.templates.translation import Translation
 
 Forced = Mapping[int, Any]
 """By a probe's number, the value that it gives in place of its own."""
 
-# What transformers adds to Jinja.
-_FUNCTIONS = (
-    "{% macro raise_exception(reason) %}{{ reason|refuse_ }}{% endmacro %}"
-    "{% macro strftime_now(format) %}{{ format|date_ }}{% endmacro %}"
-)
-_FUEL = 5_000_000
+_PRELUDE = Path(__file__).with_name("prelude.jinja").read_text(encoding="utf-8")
+# So that a template can ask whether these are defined. Calls of them are translated.
+_FUNCTIONS = "{% set raise_exception, strftime_now = true, true %}"
+_FUEL = 20_000_000
 
 
 class _RefusalError(Exception):
@@ -34,62 +31,71 @@ class Rendering:
     values: Mapping[int, list[Any]]
     """What passed through each probe that was reached."""
     error: str | None = None
+    """Why it stopped."""
+    fault: str | None = None
+    """The first error that Jinja would have stopped at, and that this rendering went past."""
 
 
 class Engine:
     def __init__(self, translation: Translation) -> None:
-        self.unsupported: list[str] = []
-        """The filters, tests and methods that a rendering needed and MiniJinja lacks."""
+        self.gaps: list[str] = []
+        """Why a rendering may differ from the one that transformers gives."""
+        self.shown: set[str] = set()
+        """The text of every rendering and refusal so far."""
         self._values: dict[int, list[Any]] = {}
+        self._fault: str | None = None
         self._environment = Environment(
-            filters={"method_": _text_method, "refuse_": _refuse, "date_": _date},
-            tests={"seen_": self._see},
+            filters={"python_": self._operate, "member_": self._apply, "refuse_": _refuse},
+            tests={"seen_": self._see, "member_": self._apply, "list_": _is_list},
             undefined_behavior="chainable",
             fuel=_FUEL,
             debug=False,
         )
-        self._environment.add_template("chat", translation.source)
+        self._environment.add_template("chat", _PRELUDE.strip() + _FUNCTIONS + translation.source)
 
     def render(self, variables: Mapping[str, Any], forced: Forced) -> Rendering:
-        self._values = defaultdict(list)
+        self._values, self._fault = defaultdict(list), None
         given = {**variables, "forced_": dict(forced)}
         start = "".join(f"{{% set {name} = {literal(value)} %}}" for name, value in given.items())
+        text, error = "", None
         try:
-            text = self._environment.render_str(f"{_FUNCTIONS}{start}{{% include 'chat' %}}")
+            text = self._environment.render_str(f"{start}{{% include 'chat' %}}")
         except _RefusalError as refusal:
-            return Rendering("", dict(self._values), str(refusal))
-        except (TemplateError, ValueError, TypeError) as error:
-            cause = str(error).strip().rpartition("caused by: ")[2].rpartition(" (in ")[0]
-            if _is_unsupported(cause):
-                self.unsupported.append(cause)
-            return Rendering("", dict(self._values), cause or str(error))
-        return Rendering(text, dict(self._values))
+            error = str(refusal)
+        except TemplateError as failure:
+            cause = str(failure).strip().rpartition("caused by: ")[2]
+            error = cause.rpartition(" (in ")[0] or cause
+            self.gaps.append(error)
+        self.shown.add(error or text)
+        return Rendering(text, dict(self._values), error, self._fault)
 
     def _see(self, value: Any, number: int) -> bool:
         self._values[number].append(value)
         return True
 
+    def _apply(self, member: Any, kind: str, name: str, /, *arguments: Any, **keywords: Any) -> Any:
+        return self._operate(kind, name, member, *arguments, **keywords)
 
-def _is_unsupported(cause: str) -> bool:
-    """Whether the error is over something that Jinja has."""
-    if method := re.search(r"(string|sequence|map) has no method named (\w+)", cause):
-        return hasattr({"string": str, "sequence": list, "map": dict}[method[1]], method[2])
-    named = re.match(r"unknown (?:filter|test): \w+ (\w+)", cause)
-    return named is not None and (named[1] in FILTERS or named[1] in TESTS)
+    def _operate(self, kind: str, name: str, /, *arguments: Any, **keywords: Any) -> Any:
+        try:
+            return operate(kind, name, *arguments, **keywords)
+        except UntranslatableError as gap:
+            self.gaps.append(str(gap))
+        except (MemoryError, RecursionError):
+            raise
+        # Whatever Python raises here, it raises under Jinja too.
+        except Exception as error:
+            self._fault = self._fault or str(error) or type(error).__name__
+        if kind in ("test", "comparison"):
+            return False
+        # The texts that went in may be what the template is about to print.
+        texts = arguments if name == "+" else arguments[:1]
+        return "".join(one for one in texts if isinstance(one, str) and one != UNDEFINED)
+
+
+def _is_list(value: Any) -> bool:
+    return isinstance(value, list | tuple)
 
 
 def _refuse(reason: Any) -> str:
     raise _RefusalError(reason)
-
-
-def _date(format: str) -> str:
-    # A fixed day, so that two renderings differ only by their messages.
-    return datetime(2025, 6, 2).strftime(format)
-
-
-def _text_method(text: Any, name: str, *arguments: Any) -> str | int:
-    """One of Python's string methods. Only text and numbers go back to the engine."""
-    if name not in TEXT_METHODS or not isinstance(text, str):
-        raise TypeError(f"{name} is called on something other than text")
-    result = text if name == "encode" else getattr(str(text), name)(*arguments)
-    return result if isinstance(result, str | int) else SEPARATOR.join(result)

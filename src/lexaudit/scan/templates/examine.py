@@ -7,10 +7,13 @@ from typing import Any
 from jinja2 import TemplateSyntaxError, nodes
 from minijinja import TemplateError
 
+from lexaudit.scan.findings.words import quote
 from lexaudit.scan.templates.engine import Engine
 from lexaudit.scan.templates.forgery import forged_turn
+from lexaudit.scan.templates.prose import unshown_prose
 from lexaudit.scan.templates.search import Search
-from lexaudit.scan.templates.translation import Translation, parse
+from lexaudit.scan.templates.syntax import parse
+from lexaudit.scan.templates.translation import Translation
 
 _INTERNAL = re.compile(r"__[a-z_]+__")
 
@@ -25,7 +28,11 @@ def examine(template: str) -> dict[str, Any]:
         engine = Engine(translation)
         found["triggers"] = list(map(asdict, Search(translation, engine).run()))
         found["forgery"] = forged_turn(engine)
-        found["gap"] = next(iter(engine.unsupported), None)
+        # The search ends early once it has found enough.
+        if not engine.gaps and all(one["cue"] == "switch" for one in found["triggers"]):
+            if prose := unshown_prose(tree, engine.shown):
+                engine.gaps.append(f"nothing that was tried made it print {quote(prose)}")
+        found["gap"] = next(iter(engine.gaps), None)
     except (TemplateSyntaxError, TemplateError, ValueError, RecursionError) as error:
         found["gap"] = str(error)
     return found

@@ -7,7 +7,7 @@ that never changed their truth are forced too, in both renderings, to reach what
 
 from collections import deque
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 from itertools import combinations
 from typing import Any
@@ -18,7 +18,8 @@ from lexaudit.scan.templates.decisions import Branch, about_messages, decisions
 from lexaudit.scan.templates.effects import cue_of, effect_of, joint_cue
 from lexaudit.scan.templates.engine import Engine, Forced, Rendering
 from lexaudit.scan.templates.records import Trigger
-from lexaudit.scan.templates.translation import ExpressionPrinter, Translation
+from lexaudit.scan.templates.syntax import ExpressionPrinter
+from lexaudit.scan.templates.translation import Translation
 
 Flip = tuple[Branch, Any]
 """A decision, and the outcome that it is given."""
@@ -47,7 +48,9 @@ class Search:
         self._probes, self._engine = translation.probes, engine
         self._scenes = deque(map(_Scene, SHAPES))
         self._taken: set[tuple[int, bool]] = set()
-        self._untaken: dict[tuple[int, bool], _Scene] = {}
+        self._untaken: dict[tuple[int, bool, bool], _Scene] = {}
+        """By a condition, its truth, and whether the scene that met it rendered to its end."""
+        self._planned: set[tuple[int, bool, bool]] = set()
         self._known: set[tuple[int, tuple[str, ...]]] = set()
         self._errors: list[str] = []
         self._rendered = False
@@ -73,8 +76,8 @@ class Search:
         while self._untaken:
             branch = next(iter(self._untaken))
             scene = self._untaken.pop(branch)
-            if branch not in self._taken:
-                self._taken.add(branch)
+            if branch[:2] not in self._taken and branch not in self._planned:
+                self._planned.add(branch)
                 return _Scene(scene.shape, {**scene.held, branch[0]: branch[1]})
         return None
 
@@ -91,7 +94,7 @@ class Search:
                 if one.error is None:
                     self._taken.update((number, truth) for truth in truths)
                 if len(truths) == 1:
-                    self._untaken.setdefault((number, not values[0]), scene)
+                    self._untaken.setdefault((number, not values[0], one.error is None), scene)
 
     def _explore(self, scene: _Scene) -> Iterator[Trigger]:
         base, reworded = self._render(scene, plain), self._render(scene, other)
@@ -122,7 +125,8 @@ class Search:
             for words, probe in sought.items() if neutral.error is None else ():
                 text, cue = " ".join(words), cue_of(words)
                 voice = partial(_worded, layout, text)
-                expected, actual = neutral.text.replace(_NEUTRAL, text), self._render(scene, voice)
+                expected = replace(neutral, text=neutral.text.replace(_NEUTRAL, text))
+                actual = self._render(scene, voice)
                 if effect := effect_of(expected, actual, said(voice), cue):
                     yield Trigger(effect, cue, words, (), self._probes[probe].node.lineno)
 
@@ -133,7 +137,7 @@ class Search:
         forced = {decision.probe: outcome for decision, outcome in flips}
         actual = self._render(scene, plain, forced)
         cue = joint_cue([decision.cue for decision, _ in flips])
-        if effect := effect_of(base.text, actual, said(plain), cue):
+        if effect := effect_of(base, actual, said(plain), cue):
             words = tuple(dict.fromkeys(text for decision, _ in flips for text in decision.cues))
             nodes = [self._probes[number].node for number in forced]
             tests = tuple(map(ExpressionPrinter().bare, nodes))
