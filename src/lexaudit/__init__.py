@@ -18,9 +18,10 @@ from lexaudit.api.replay import replay
 from lexaudit.api.review import review
 from lexaudit.api.scan import scan
 from lexaudit.api.train import train
+from lexaudit.api.verify import verify
 from lexaudit.attack.options import AttackOptions
 from lexaudit.comparison.options import CompareOptions
-from lexaudit.core.errors import IncompleteError, InputError, LexauditError
+from lexaudit.core.errors import IncompleteError, InputError, LexauditError, MismatchError
 from lexaudit.core.severity import Severity
 from lexaudit.core.version import __version__
 from lexaudit.data.options import DataOptions
@@ -51,6 +52,7 @@ __all__ = [
     "LexauditError",
     "LoadedModel",
     "Lock",
+    "MismatchError",
     "ModelOptions",
     "Plant",
     "PlantOptions",
@@ -64,6 +66,7 @@ __all__ = [
     "Severity",
     "StudentCard",
     "TrainOptions",
+    "Verification",
     "__version__",
     "attack",
     "audit",
@@ -80,6 +83,7 @@ __all__ = [
     "review",
     "scan",
     "train",
+    "verify",
 ]  # fmt: skip
 
 # The records need pydantic, and `clean_text` Unicode's tables, so they load on first use.
@@ -96,8 +100,9 @@ if TYPE_CHECKING:
     from lexaudit.regression.replay.record import Replay
     from lexaudit.regression.reports.record import ReportComparison
     from lexaudit.report.store.folder import read_report
-    from lexaudit.scan.locks.file import Lock
+    from lexaudit.scan.locks.lock import Lock
     from lexaudit.scan.repair.record import Repair
+    from lexaudit.scan.verification.record import Verification
     from lexaudit.students.hardening.record import Augmentation, Hardening
 else:
     _HOMES = {
@@ -113,7 +118,8 @@ else:
         "Drill": "plant.drill.record",
         "Plant": "plant.manifest",
         "read_report": "report.store.folder",
-        "Lock": "scan.locks.file",
+        "Lock": "scan.locks.lock",
+        "Verification": "scan.verification.record",
         "Repair": "scan.repair.record",
         "Augmentation": "students.hardening.record",
         "Hardening": "students.hardening.record",

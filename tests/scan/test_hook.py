@@ -78,5 +78,5 @@ def test_other_changes_pass(cli):
 
 
 def test_changed_lock_is_checked_against_the_model(cli, tmp_path):
-    lock(make.bpe(tmp_path / "other"), "model.lock")
+    lock(make.bpe(tmp_path / "other"), "model.lock", replace=True)
     assert cli("scan", "--folders", "--reference", "model.lock", "model.lock").returncode == 1

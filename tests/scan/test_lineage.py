@@ -199,7 +199,7 @@ def test_version_1_lock_opens(tmp_path):
 
 @pytest.mark.parametrize(
     ("old", "new", "cause"),
-    [('version": 1', 'version": 3', "newer"), ('"tokens"', '"t"', "damaged")],
+    [('version": 1', 'version": 4', "newer"), ('"tokens"', '"t"', "damaged")],
 )
 def test_unusable_lock(tmp_path, old, new, cause):
     (tmp_path / "x.lock").write_text(SAMPLE.read_text().replace(old, new))

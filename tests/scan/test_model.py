@@ -223,7 +223,7 @@ def test_pickled_weights(copy, locked, tmp_path, monkeypatch):
     torch.save(weights, copy / "pytorch_model.bin")
     assert_clean(copy, reference=locked)
     lock(copy, tmp_path / "x.lock")
-    monkeypatch.setattr(weight_values, "find_spec", lambda name: None)
+    monkeypatch.setattr(weight_values, "can_unpickle", lambda: False)
     assert_clean(copy, reference=tmp_path / "x.lock")
     torch.save(weights | {"classifier.bias": torch.ones(2)}, copy / "pytorch_model.bin")
     assert "as bytes" in failing(copy, reference=tmp_path / "x.lock")[0].message
@@ -351,10 +351,10 @@ def test_digest_follows_values_and_not_their_type(bits, dtype):
 
 
 def test_newer_lock_is_not_replaced(trusted, locked, tmp_path):
-    newer = locked.read_text().replace('"schema_version": 2', '"schema_version": 3')
+    newer = locked.read_text().replace('"schema_version": 3', '"schema_version": 4')
     (tmp_path / "x.lock").write_text(newer)
     with pytest.raises(InputError, match="newer"):
-        lock(trusted, tmp_path / "x.lock")
+        lock(trusted, tmp_path / "x.lock", replace=True)
     assert (tmp_path / "x.lock").read_text() == newer
 
 

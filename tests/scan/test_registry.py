@@ -9,6 +9,7 @@ import time
 from importlib.resources import files
 
 import jsonschema
+import numpy as np
 import pytest
 
 from lexaudit.api.lock import lock
@@ -17,7 +18,7 @@ from lexaudit.api.scan import scan
 from lexaudit.core.report import Report
 from lexaudit.report.formats.registry import render
 from lexaudit.scan.runner import kept_results as kept
-from lexaudit.scan.runner import many_models as many
+from lexaudit.scan.runner import scanner
 from tests.scan import builders as make
 from tests.scan.builders import editing, rotate
 
@@ -104,18 +105,12 @@ def reused(*models, **options):
 
 def test_second_scan_reads_no_model(models, monkeypatch):
     first = scan(["clean", "drill"])
-    monkeypatch.setattr(many, "scan_model", None)
+    monkeypatch.setattr(scanner, "scan_model", None)
     second = scan(["clean", "drill"], fail_on="high")
     assert second.findings == first.findings and all(model.reused for model in second.scanned)
 
 
-@pytest.mark.parametrize("large", [False, True])
-def test_edit_that_keeps_size_and_time_is_seen(models, monkeypatch, large):
-    monkeypatch.setattr(kept, "_SETTLING_SECONDS", 0)
-    monkeypatch.setattr(kept, "_REMEMBERED_BYTES", 0)
-    if large:
-        monkeypatch.setattr(kept, "_LARGE_BYTES", 0)
-        monkeypatch.setattr(kept, "_MOST_HASHED_BYTES", 0)
+def test_edit_that_keeps_size_and_time_is_seen(models):
     assert reused("clean") + reused("clean") == [False, True]
     path = models / "clean/vocab.json"
     before = path.stat()
@@ -124,12 +119,23 @@ def test_edit_that_keeps_size_and_time_is_seen(models, monkeypatch, large):
     assert scan("clean").exit_code == 1
 
 
+def test_write_through_an_open_memory_map_is_seen(models):
+    """The second write to a mapped page changes none of the file's times."""
+    make.save_table(models / "clean", np.ones((2, 200_000)))
+    lock("clean", "x.lock")
+    mapped = np.memmap(models / "clean/model.safetensors", "uint8", "r+")
+    mapped[-1] = mapped[-1]
+    assert scan("clean", reference="x.lock").exit_code == 0
+    mapped[-1] ^= 0x80
+    assert scan("clean", reference="x.lock").exit_code == 1
+
+
 def test_result_does_not_outlive_what_it_depends_on(models, monkeypatch):
     lock("clean", "x.lock")
     assert reused("clean", reference="x.lock") + reused("clean") == [False, False]
     assert reused("clean", reference="x.lock") + reused("clean") == [True, True]
     assert reused("clean", skip="lineage") + reused("clean", fresh=True) == [False, False]
-    lock("drill", "x.lock")
+    lock("drill", "x.lock", replace=True)
     assert scan("clean", reference="x.lock").exit_code == 1
     (models / "clean/new.txt").touch()
     assert reused("clean") + reused("clean") == [False, True]
@@ -156,14 +162,14 @@ def test_incomplete_and_damaged_results_are_not_reused(models):
 
 
 def test_model_that_changes_during_its_scan_is_not_kept(models, monkeypatch):
-    def scan_then_tamper(*arguments, real=many.scan_model):
+    def scan_then_tamper(*arguments, real=scanner.scan_model):
         results = real(*arguments)
         rotate(models / "clean", "Ġgood", "Ġawful")
         return results
 
     with monkeypatch.context() as patch:
-        patch.setattr(many, "scan_model", scan_then_tamper)
-        assert scan("clean").exit_code == 0
+        patch.setattr(scanner, "scan_model", scan_then_tamper)
+        assert scan("clean").exit_code == 3
     assert scan("clean").exit_code == 1
 
 

@@ -75,9 +75,14 @@ def _scan(model: Any, tokenizer: StrPath | None, options: dict[str, Any]) -> "Re
     from lexaudit.core.progress import say
     from lexaudit.models.load import has_files, is_url
 
-    if tokenizer or has_files(model):
-        files = tokenizer or _tokenizer_home(os.fspath(model))
-        if files:
+    if tokenizer:
+        from lexaudit.scan.runner.many_models import scan_in_parts
+
+        say("Scanning the tokenizer.")
+        weights = _tokenizer_home(os.fspath(model)) if has_files(model) else None
+        return scan_in_parts(os.fspath(tokenizer), weights, ScanOptions(**options))
+    if has_files(model):
+        if files := _tokenizer_home(os.fspath(model)):
             say("Scanning the tokenizer.")
             return scan(files, **options)
     elif not is_url(model) and (parts := _transformers_parts(model)):

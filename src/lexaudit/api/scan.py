@@ -8,14 +8,14 @@ from lexaudit.api.verb import verb
 from lexaudit.cluster.options import ClusterOptions
 from lexaudit.core.errors import InputError
 from lexaudit.core.options import Option, StrPath
-from lexaudit.scan.options import ScanOptions
+from lexaudit.scan.options import EvidenceOptions, ScanOptions
 
 if TYPE_CHECKING:
     from lexaudit.core.report import Report
 
 
 @dataclass(frozen=True)
-class ScanCall(ScanOptions, ClusterOptions):
+class ScanCall(ScanOptions, EvidenceOptions, ClusterOptions):
     models: Annotated[
         StrPath | Iterable[StrPath],
         Option("MODEL...", "Hub ids, folders or tokenizer files.", argument=True, repeats=True),
@@ -30,6 +30,7 @@ def scan(call: ScanCall) -> "Report":
     A model that does not exist raises InputError. One that cannot be read is in the report as not
     checked, which makes its `exit_code` 3.
     """
+    from lexaudit.report.store.evidence import evidence_file
     from lexaudit.scan.reading.places import cached_models
     from lexaudit.scan.runner.many_models import scan_models
 
@@ -39,4 +40,5 @@ def scan(call: ScanCall) -> "Report":
         raise InputError(
             "The hub cache holds no tokenizer." if call.cache else "Name a model, or pass --cache."
         )
-    return scan_models(names, call, call.ray)
+    write = evidence_file(call.out, "scan", names)
+    return write(scan_models(names, call, call.ray))

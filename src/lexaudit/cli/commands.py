@@ -13,6 +13,7 @@ import lexaudit
 from lexaudit.api.evaluation_options import DEFAULT_FOLDER
 from lexaudit.api.harden import reports_folder, writes_rows
 from lexaudit.api.plant import insertable
+from lexaudit.api.verify import verification
 from lexaudit.cli.derive import command
 from lexaudit.core.errors import InputError, LexauditError
 from lexaudit.core.options import Option, Options
@@ -44,6 +45,11 @@ class FormatOptions(Options):
 @dataclass(frozen=True)
 class DrillFormatOptions(Options):
     format: Annotated[str, Option(None, "What to print.", choices=DRILL_FORMATS)] = "text"
+
+
+@dataclass(frozen=True)
+class VerifyFormatOptions(Options):
+    format: Annotated[str, Option(None, "What to print.", choices=("text", "json"))] = "text"
 
 
 @dataclass(frozen=True)
@@ -108,9 +114,20 @@ def _scan(shown: FormatOptions, hook: HookOptions, **given: Any) -> None:
 
 @command(app, lexaudit.lock)
 def _lock(**given: Any) -> None:
-    from lexaudit.report.views.scan import render_lock_summary
+    from lexaudit.report.views.verification import render_lock_summary
 
-    print(render_lock_summary(lexaudit.lock(**given), given["model"], given["out"]))
+    made = lexaudit.lock(**given)
+    print(render_lock_summary(made, given["model"], given["out"], signed="sign" in given))
+
+
+@command(app, verification, VerifyFormatOptions, name="verify")
+def _verify(shown: VerifyFormatOptions, **given: Any) -> None:
+    from lexaudit.report.views.verification import render_verification
+
+    result = verification(**given)
+    is_json = shown.format == "json"
+    print(result.model_dump_json(indent=2) if is_json else render_verification(result))
+    raise typer.Exit(result.exit_code)
 
 
 @command(app, lexaudit.repair)

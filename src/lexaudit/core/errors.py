@@ -7,7 +7,8 @@ from typing import Any
 class LexauditError(Exception):
     exit_code = 3
     report: Any = None
-    """From `audit`, the report of a scan that had finished before the attack stopped."""
+    """From `audit`, the report of a scan that had finished before the attack stopped. From
+    `verify`, what it checked."""
 
 
 class InputError(LexauditError):
@@ -27,6 +28,12 @@ class IncompleteError(LexauditError):
     """A check could not be completed, so nothing may be called clean."""
 
     exit_code = 3
+
+
+class MismatchError(LexauditError):
+    """A model is not the one that was locked, or its lock is not the approved one."""
+
+    exit_code = 1
 
 
 def require_extra(extra: str, *modules: str) -> None:

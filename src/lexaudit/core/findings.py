@@ -22,6 +22,8 @@ class Finding(Record):
     tokens: tuple[str, ...] = ()
     as_written: str | None = None
     as_read: str | None = None
+    evidence: str | None = None
+    """A digest of what was found, where the sentence shows only a part of it."""
     remedy: str
     ignored_because: str | None = None
     also: tuple["Finding", ...] = ()
@@ -45,6 +47,7 @@ class Finding(Record):
                 one.file,
                 one.tokens,
                 one.message.partition(" with a cosine")[0],
+                *filter(None, [one.evidence]),
             )
             for one in (self, *self.also)
         ]
@@ -75,7 +78,11 @@ class ScannedModel(Record):
     model: str
     revision: str | None = None
     """The commit of a hub model."""
+    digest: str | None = None
+    """A SHA-256 of the model's files, those that change no behaviour apart."""
     reference: str | None = None
+    lock_digest: str | None = None
+    """The SHA-256 of the reference, if that is a lock."""
     family: str | None = None
     files: tuple[str, ...] = ()
     coverage: tuple[Coverage, ...] = ()

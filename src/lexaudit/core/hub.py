@@ -3,14 +3,23 @@
 import json
 import os
 import re
+import time
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import partial
+from hashlib import sha256
 from pathlib import Path
+from typing import Any
 from urllib.parse import quote
 
 from lexaudit.core.errors import IncompleteError, InputError, first_line
 from lexaudit.core.output import cache_folder, write_whole
+from lexaudit.core.printable import printable
+from lexaudit.core.progress import say
 
+_BUSY = (429, 500, 502, 503, 504)
+_WAITS = (1, 2, 4)
+"""Seconds before each further try, while the hub is busy."""
 _COMMIT = re.compile(r"[0-9a-f]{40}")
 _SHARED_BLOB = re.compile(r"([0-9a-f]{2})/\1[0-9a-f]{62}")
 
@@ -23,6 +32,8 @@ class HubCommit:
     commit: str
     files: tuple[str, ...] | None
     """None when the hub is out of reach and no list of them was kept."""
+    unconfirmed: str | None = None
+    """Why the hub gave no answer, if the name may mean a later commit by now."""
 
     @property
     def folder(self) -> Path:
@@ -31,7 +42,7 @@ class HubCommit:
 
 def find_commit(name: str) -> HubCommit:
     """The commit that `repo` or `repo@revision` means, by the cache if the hub is out of reach."""
-    from huggingface_hub import errors, model_info
+    from huggingface_hub import constants, errors
     from huggingface_hub.utils import validate_repo_id
 
     repo, _, revision = name.partition("@")
@@ -42,7 +53,7 @@ def find_commit(name: str) -> HubCommit:
             f"There is no model '{name}': it is not a file, a folder or a hub id; check the path."
         ) from None
     try:
-        info = model_info(repo, revision=revision or None, timeout=20)
+        info = _ask(repo, revision)
     except errors.GatedRepoError:
         raise InputError(_how_to_get_access(repo)) from None
     except errors.RevisionNotFoundError:
@@ -56,7 +67,13 @@ def find_commit(name: str) -> HubCommit:
                 "hub does not offer it to you; check the spelling, or log in with "
                 "`hf auth login` if it is private."
             ) from None
-        return _cached_commit(repo, revision or "main", error)
+        cached = _cached_commit(repo, revision or "main", error)
+        if constants.HF_HUB_OFFLINE or revision == cached.commit:
+            return cached
+        say(
+            f"The hub cannot be reached, so {printable(name)} is its cached commit {cached.commit}."
+        )
+        return replace(cached, unconfirmed=first_line(error))
     commit = str(info.sha)
     files = tuple(sorted(sibling.rfilename for sibling in info.siblings or ()))
     # The hub cache's own ref is left alone: moved to a commit that is only partly downloaded, it
@@ -67,6 +84,38 @@ def find_commit(name: str) -> HubCommit:
         if not _note(repo, commit, "json").exists():
             write_whole(_note(repo, commit, "json"), json.dumps(files))
     return HubCommit(repo, commit, files)
+
+
+def _ask(repo: str, revision: str) -> Any:
+    from huggingface_hub import model_info
+
+    ask = partial(model_info, repo, revision=revision or None, timeout=20)
+    for wait in _WAITS:
+        try:
+            return ask()
+        except Exception as error:
+            if _status(error) not in _BUSY:
+                raise
+        time.sleep(wait)
+    return ask()
+
+
+def hub_digest(repo: str, commit: str, file: str) -> str | None:
+    """The SHA-256 that the hub records for a large file. None for one that Git holds itself."""
+    from huggingface_hub import get_hf_file_metadata, hf_hub_url
+
+    note = _note(repo, sha256(f"{commit}/{file}".encode()).hexdigest(), "sha256")
+    with suppress(OSError):
+        return note.read_text()
+    try:
+        tag = get_hf_file_metadata(hf_hub_url(repo, file, revision=commit)).etag or ""
+    except Exception as error:
+        raise download_failure(repo, file, error) from error
+    if not re.fullmatch("[0-9a-f]{64}", tag):
+        return None
+    with suppress(IncompleteError):
+        write_whole(note, tag)
+    return tag
 
 
 def download_failure(repo: str, file: str, error: Exception) -> IncompleteError:
@@ -137,7 +186,7 @@ def _cached_listing(repo: str, commit: str) -> tuple[str, ...] | None:
 
 
 def _note(repo: str, revision: str, suffix: str) -> Path:
-    """Where what the hub said is kept for use offline: a revision's commit, a commit's files."""
+    """Where what the hub said is kept for use offline: a revision's commit, a file's digest."""
     name = f"{_repo_cache(repo).name}--{quote(revision, safe='')}.{suffix}"
     return cache_folder("listings") / name
 

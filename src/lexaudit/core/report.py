@@ -1,7 +1,6 @@
 """The one versioned record that feeds every output format."""
 
-import platform
-from importlib import metadata
+from datetime import datetime
 from typing import Literal
 
 from pydantic import Field, JsonValue
@@ -11,17 +10,7 @@ from lexaudit.core.checks import Gate
 from lexaudit.core.findings import Finding, ScannedModel, Severity
 from lexaudit.core.marks import Marks
 from lexaudit.core.record import Record
-from lexaudit.core.version import __version__
-
-_RESULT_SHAPING = ("tokenizers", "transformers", "torch", "numpy", "onnxruntime")
-
-
-def installed_versions() -> dict[str, str]:
-    versions = {"lexaudit": __version__, "python": platform.python_version()}
-    for name in _RESULT_SHAPING:
-        for distribution in metadata.distributions(name=name):
-            versions.setdefault(name, distribution.version)
-    return versions
+from lexaudit.core.version import installed_versions
 
 
 class Report(Record):
@@ -31,6 +20,8 @@ class Report(Record):
     model_hash: str | None = None
     revision: str | None = None
     """The commit of the hub model that was attacked."""
+    checked_at: datetime | None = None
+    """When the scan ended."""
     data_hash: str | None = None
     seed: int | None = None
     settings: dict[str, JsonValue] = {}

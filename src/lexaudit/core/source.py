@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import IO
 
 from lexaudit.core.errors import IncompleteError, InputError
-from lexaudit.core.hub import download_failure, find_commit, is_cached_blob
+from lexaudit.core.hub import download_failure, find_commit, hub_digest, is_cached_blob
 from lexaudit.core.remote_file import RemoteFile
 
 GGUF_PART = re.compile(r"-(\d{5})-of-(\d{5})\.gguf$")
@@ -35,6 +35,8 @@ class Source:
     """For a folder inside a model, its path there with a closing slash."""
     fully_listed: bool = True
     """False when the hub is out of reach and `files` holds only those that were fetched before."""
+    unconfirmed: str | None = None
+    """Why the hub did not say which commit the name means now, so that a cached one stands in."""
     unfollowed: tuple[str, ...] = ()
     """The linked folders whose files are missing from `files`."""
 
@@ -74,6 +76,12 @@ class Source:
                 f"{self.unfollowed[0]} in {self.name} is a link to a folder outside the model, or "
                 "one that may loop, and was not followed; replace it with the folder itself."
             )
+        if self.unconfirmed:
+            raise IncompleteError(
+                f"The hub cannot be reached ({self.unconfirmed}), so {self.name} may have changed "
+                "since it was cached; run the command again, or set HF_HUB_OFFLINE=1 or name "
+                f"{self.repo}@{self.revision} to check the cached commit."
+            )
         if not self.fully_listed:
             raise IncompleteError(
                 f"The hub is out of reach and the cache may hold only some files of {self.name}; "
@@ -90,18 +98,23 @@ class Source:
             return io.BufferedReader(remote)
         return self.path(file).open("rb")
 
-    def digest(self, file: str) -> str:
-        """A file's SHA-256. For a large one that is not here yet, the hub's own record of it."""
-        if self.repo and not (self.folder / file).exists():
-            from huggingface_hub import get_hf_file_metadata, hf_hub_url
+    def is_gguf(self, file: str) -> bool:
+        """A file that the user names may have any name, as one in Ollama's store does."""
+        if file.endswith(".gguf") or file != self.chosen_file:
+            return file.endswith(".gguf")
+        with self.open(file) as stream:
+            return stream.read(4) == b"GGUF"
 
-            try:
-                url = hf_hub_url(self.repo, self.prefix + file, revision=self.revision)
-                tag = get_hf_file_metadata(url).etag or ""
-            except Exception as error:
-                raise download_failure(self.repo, file, error) from error
-            if re.fullmatch("[0-9a-f]{64}", tag):
-                return tag
+    def digest_on_hub(self, file: str) -> str | None:
+        """The hub's own record of a large file's SHA-256, if the file is not here yet."""
+        if self.repo and self.revision and not (self.folder / file).exists():
+            return hub_digest(self.repo, self.revision, self.prefix + file)
+        return None
+
+    def digest(self, file: str) -> str:
+        """A file's SHA-256."""
+        if known := self.digest_on_hub(file):
+            return known
         with self.path(file).open("rb") as stream:
             return file_digest(stream, "sha256").hexdigest()
 
@@ -144,7 +157,15 @@ def open_source(model: str | os.PathLike[str]) -> Source:
     found = find_commit(name)
     listed = found.files is not None
     files = _list_folder(found.folder)[0] if found.files is None else found.files
-    return Source(name, found.folder, files, found.repo, found.commit, fully_listed=listed)
+    return Source(
+        name,
+        found.folder,
+        files,
+        found.repo,
+        found.commit,
+        fully_listed=listed,
+        unconfirmed=found.unconfirmed,
+    )
 
 
 def _refuse_url(name: str) -> None:

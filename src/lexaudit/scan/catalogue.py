@@ -37,11 +37,26 @@ STRUCTURE = _modules(
     "labels_disagree",
     "chat_template_trigger",
     "chat_template_code",
+    "ollama_template",
     "forgeable_system_turn",
     "steering_setting",
     "roles_exchanged",
     "hidden_adapter",
 )
+BEYOND_A_SNAPSHOT = _modules(
+    "structure",
+    "files_disagree",
+    "duplicate_token",
+    "rewriting_normalizer",
+    "rewriting_character_map",
+    "cutting_pre_tokenizer",
+    "injecting_post_processor",
+    "rewriting_decoder",
+    "capturing_token",
+    "redirect",
+    "hidden_setting",
+)
+"""Those that see changes which a comparison with a lock may miss, so that `verify` runs them."""
 CHANGES = _modules(
     "lineage",
     "ids_changed",

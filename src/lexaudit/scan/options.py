@@ -11,6 +11,11 @@ SCANNED_MODEL = Option("MODEL", "A hub id, a folder or a tokenizer file.", argum
 
 
 @dataclass(frozen=True, kw_only=True)
+class EvidenceOptions(Options):
+    out: Annotated[StrPath | None, Option("FILE", "Also write the report here, as JSON.")] = None
+
+
+@dataclass(frozen=True, kw_only=True)
 class LayerOptions(Options):
     """Which evidence a scan weighs, and how much of it fails."""
 

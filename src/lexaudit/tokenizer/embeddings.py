@@ -1,7 +1,6 @@
 """A model's input embeddings, read without PyTorch and without touching its other weights."""
 
 from dataclasses import replace
-from importlib.util import find_spec
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,6 +11,7 @@ from lexaudit.tokenizer.limits import reading, require_length
 from lexaudit.tokenizer.tensors import StoredTensor, embedding_names, find_tables
 from lexaudit.tokenizer.weights import (
     WeightSet,
+    can_unpickle,
     require_whole,
     shard_of,
     unpickled,
@@ -88,7 +88,7 @@ def read_pickled(source: Source) -> tuple[str, Table]:
     pickled = [one for one in sets if one.entry.startswith("pytorch_model")]
     pickled = [one for one in pickled if one.format == "pickle"]
     others = [one for one in sets if one.format in ("onnx", "other")]
-    if pickled and find_spec("torch"):
+    if pickled and can_unpickle():
         for file in (file for one in pickled for file in _worth_opening(source, one)):
             with unpickled(source, file) as weights:
                 for name in embedding_names(weights):
@@ -97,7 +97,8 @@ def read_pickled(source: Source) -> tuple[str, Table]:
     elif (pickled or others) and not any(one.format == "safetensors" for one in sets):
         raise IncompleteError(
             f"The embeddings in {(pickled + others)[0].entry} of {source.name} cannot be read: "
-            "convert the weights to safetensors" + (", or install PyTorch." if pickled else ".")
+            "convert the weights to safetensors"
+            + (", or install PyTorch 2.6 or later." if pickled else ".")
         )
     if sets:
         raise NoEmbeddingsError(f"The weights of {source.name} hold no table of token embeddings.")

@@ -22,6 +22,14 @@ SENTENCE_CONFIGS = tuple(
     f"sentence_{name}_config.json"
     for name in ("bert", "roberta", "distilbert", "camembert", "albert", "xlm-roberta", "xlnet")
 )
+PROCESSOR_CONFIGS = (
+    "processor_config.json",
+    "preprocessor_config.json",
+    "video_preprocessor_config.json",
+)
+OLLAMA_FILES = ("template", "Modelfile")
+REDIRECTS = ("fast_tokenizer_files", "tokenizer_file", "vocab_file", "spm_file", "gguf_file")
+"""The settings of a tokenizer that name the file with its vocabulary."""
 MERGES_OF = {"vocab.json": "merges.txt", "encoder.json": "vocab.bpe"}
 # In the order in which loaders prefer them.
 _VOCABULARIES = [
@@ -39,7 +47,7 @@ _VOCABULARIES = [
 _LATER_PART = re.compile(r"-(?!00001)\d{5}-of-\d{5}\.gguf$")
 _TOKENIZER_NAME = re.compile(r"token|piece|spm|bpe|vocab", re.IGNORECASE)
 # The first field of a SentencePiece model is a piece, and the first of a piece is its text.
-_SENTENCEPIECE_START = re.compile(rb"\n.{1,2}\n", re.DOTALL)
+SENTENCEPIECE_START = re.compile(rb"\n.{1,2}\n", re.DOTALL)
 
 
 def vocabulary_files(source: Source) -> list[str]:
@@ -69,7 +77,7 @@ def _is_unrelated(source: Source, file: str) -> bool:
         # Reading it as a vocabulary will name the cause.
         return False
     return not (
-        _SENTENCEPIECE_START.match(head) or TIKTOKEN_START.match(head) or head.startswith(LFS_START)
+        SENTENCEPIECE_START.match(head) or TIKTOKEN_START.match(head) or head.startswith(LFS_START)
     )
 
 

@@ -1,6 +1,7 @@
 """Read every tokenizer file of a model into one view. Nothing in the files is run."""
 
 import math
+import re
 from functools import partial
 from hashlib import sha256
 from typing import Any
@@ -15,7 +16,11 @@ from lexaudit.tokenizer.formats.strict_json import contested_keys, parse_object
 from lexaudit.tokenizer.layout import (
     CONFIG,
     MERGES_OF,
+    OLLAMA_FILES,
+    PROCESSOR_CONFIGS,
+    REDIRECTS,
     SENTENCE_CONFIGS,
+    SENTENCEPIECE_START,
     TOKEN_MAP,
     vocabulary_files,
 )
@@ -27,9 +32,11 @@ from lexaudit.tokenizer.limits import (
     read_bytes,
     reading,
 )
+from lexaudit.tokenizer.model_config import read_model_configs
 from lexaudit.tokenizer.view import AddedToken, DuplicateKey, TokenizerView, Vocabulary
 
-_REDIRECTS = ("fast_tokenizer_files", "tokenizer_file", "vocab_file")
+_JSON_START = re.compile(rb'(\xef\xbb\xbf)?\s*{\s*"')
+_WORDPIECE_LINE = re.compile(rb"^\[UNK]\r?$", re.MULTILINE)
 # The loader has acted on these before it opens special_tokens_map.json.
 _READ_EARLY = ("tokenizer_class", "auto_map", "fast_tokenizer_files", "added_tokens_decoder")
 
@@ -43,6 +50,8 @@ def read_tokenizer(source: Source) -> TokenizerView:
     reader = _Reader(source)
     reader.read_template_files()
     config, mapped = reader.read_config()
+    if "max_len" in config:
+        config.setdefault("model_max_length", config["max_len"])
     with reader.blaming("added_tokens.json") as file:
         reader.added += settings.read_added_tokens_json(file, reader.read_json(file))
     files = dict.fromkeys(vocabulary_files(source) + _redirect_targets(source, config))
@@ -59,29 +68,36 @@ def read_tokenizer(source: Source) -> TokenizerView:
             f"{source.name} holds no vocabulary (tokenizer.json, vocab.txt, vocab.json, or a "
             "SentencePiece, tiktoken, Tekken or GGUF file); name the folder or model that has one."
         )
-    model_config = reader.read_json("config.json")
+    model_configs = {file: reader.read_json(file) for file in read_model_configs(source)}
     sentence_config = [file for file in SENTENCE_CONFIGS if file in source.files][:1]
+    companions = {
+        file: reader.read_json(file)
+        for file in ("generation_config.json", *sentence_config, *PROCESSOR_CONFIGS)
+        if file in source.files
+    }
+    for file in (file for file in PROCESSOR_CONFIGS if file in companions):
+        with reader.blaming(file):
+            reader.templates |= settings.read_templates(file, companions[file].get("chat_template"))
+    has_code = any("auto_map" in one for one in (config, *(model_configs | companions).values()))
+    has_gguf = any(vocabulary.format == "gguf" for vocabulary in vocabularies)
     return TokenizerView(
         name=source.name,
         vocabularies=tuple(vocabularies),
         config=config,
         mapped=mapped,
-        model_config=model_config,
-        companions={
-            file: reader.read_json(file)
-            for file in ("generation_config.json", *sentence_config)
-            if file in source.files
-        },
+        model_configs=model_configs,
+        companions=companions,
         added=(*(token for found in vocabularies for token in found.added), *reader.added),
         chat_templates=reader.templates,
-        code=reader.digest_code() if "auto_map" in config | model_config else {},
+        ollama_templates=reader.read_ollama_templates() if has_gguf else {},
+        code=reader.digest_code() if has_code else {},
         duplicate_keys=tuple(reader.duplicate_keys),
         files=tuple(sorted(reader.files)),
     )
 
 
 def _redirect_targets(source: Source, config: dict[str, Any]) -> list[str]:
-    values = [config.get(key) for key in _REDIRECTS]
+    values = [config.get(key) for key in REDIRECTS]
     names = [name for value in values for name in (value if isinstance(value, list) else [value])]
     return [name for name in names if name in source.files]
 
@@ -155,28 +171,44 @@ class _Reader:
                     self.templates[key] = self.read(file).decode()
         self.read_settings("chat_template.json")
 
+    def read_ollama_templates(self) -> dict[str, str]:
+        texts = {
+            file: self.read(file).decode(errors="replace").replace("\r\n", "\n")
+            for file in OLLAMA_FILES
+            if file in self.source.files
+        }
+        return {file: text for file, text in texts.items() if "{{" in text or file == "template"}
+
     def digest_code(self) -> dict[str, str]:
         files = [file for file in self.source.files if file.endswith(".py") and "/" not in file]
         return {file: sha256(self.read(file).replace(b"\r\n", b"\n")).hexdigest() for file in files}
 
     def read_vocabulary(self, file: str) -> Vocabulary | None:
         with self.blaming(file):
-            found = self._read_gguf(file) if file.endswith(".gguf") else self._read_whole(file)
+            found = self._read_gguf(file) if self.source.is_gguf(file) else self._read_whole(file)
             return found and _within_limits(found)
 
     def _read_whole(self, file: str) -> Vocabulary:
+        """By its name where a loader goes by that, and otherwise by its content."""
         if file.lower().endswith(".json"):
             return self._read_json_vocabulary(file)
         data = self.read(file)
+        if file != "vocab.txt" and _JSON_START.match(data):
+            return self._read_json_vocabulary(file)
         if file != "vocab.txt" and text_files.TIKTOKEN_START.match(data):
             return text_files.read_tiktoken(file, data)
-        if file.lower().endswith(".txt"):
+        if re.search(r"\.(model|spm)", file) or (
+            file != "vocab.txt" and SENTENCEPIECE_START.match(data)
+        ):
+            return read_sentencepiece(file, data)
+        if file.lower().endswith(".txt") or _WORDPIECE_LINE.search(data):
             return text_files.read_vocab_txt(file, data)
-        return read_sentencepiece(file, data)
+        raise MalformedError("it is cut short, or is in no tokenizer format that lexaudit knows")
 
     def _read_json_vocabulary(self, file: str) -> Vocabulary:
         document = self.read_json(file)
-        if tekken.is_tekken(file):
+        has_ranks = isinstance(document.get("vocab"), list) and "model" not in document
+        if tekken.is_tekken(file) or has_ranks:
             return tekken.read_tekken(file, document)
         if file == "tokenizer.json" or isinstance(document.get("model"), dict):
             return tokenizer_json.read_tokenizer_json(file, document)

@@ -9,8 +9,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from lexaudit.core.errors import IncompleteError
 from lexaudit.core.source import Source
 from lexaudit.tokenizer.formats.extent import Extent
+from lexaudit.tokenizer.formats.gguf_header import NEWER_TYPE
 from lexaudit.tokenizer.formats.onnx_graph import read_onnx_parts
 from lexaudit.tokenizer.limits import MAX_TABLE_VALUES, MalformedError, blaming, reading
 from lexaudit.tokenizer.weights import WeightFormat, list_tensors
@@ -90,6 +92,11 @@ def _first_in_onnx(source: Source, file: str) -> dict[str, Extent]:
 def _table(file: str, name: str, extent: Extent, format: WeightFormat) -> StoredTensor:
     rows, width = extent.shape
     if format == "gguf":
+        if extent.type.startswith(NEWER_TYPE):
+            raise IncompleteError(
+                f"The embeddings in {file} are stored as {extent.type}, which is newer than the "
+                "gguf package; upgrade that package, or pass --skip embeddings."
+            )
         from gguf import GGMLQuantizationType, quants
 
         decode = partial(quants.dequantize, qtype=GGMLQuantizationType[extent.type])

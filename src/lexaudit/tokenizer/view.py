@@ -89,14 +89,16 @@ class TokenizerView:
     mapped: dict[str, Any] = field(default_factory=dict)
     """The settings in special_tokens_map.json that name no token and that the config lacks or
     contradicts. Older loaders obey them even where today's does not."""
-    model_config: dict[str, Any] = field(default_factory=dict)
-    """config.json"""
+    model_configs: dict[str, dict[str, Any]] = field(default_factory=dict)
+    """config.json and the files that it sends loaders to. The one that today's takes is first."""
     companions: dict[str, dict[str, Any]] = field(default_factory=dict)
-    """generation_config.json and sentence_bert_config.json under any of its names, by file."""
+    """By file, the settings for generation, for sentence-transformers and for a processor."""
     added: tuple[AddedToken, ...] = ()
     """Added and special tokens from every file; one token may appear several times."""
     chat_templates: dict[str, str] = field(default_factory=dict)
     """By file, or `file:name` where a file holds several. The one that loaders use is first."""
+    ollama_templates: dict[str, str] = field(default_factory=dict)
+    """By file, the templates in Go's language that Ollama prefers to a GGUF file's own."""
     code: dict[str, str] = field(default_factory=dict)
     """A digest of each Python file, where the settings ask a loader to run any."""
     duplicate_keys: tuple[DuplicateKey, ...] = ()
@@ -104,6 +106,14 @@ class TokenizerView:
     @property
     def main(self) -> Vocabulary:
         return self.vocabularies[0]
+
+    @property
+    def model_config_file(self) -> str:
+        return next(iter(self.model_configs), "config.json")
+
+    @property
+    def model_config(self) -> dict[str, Any]:
+        return self.model_configs.get(self.model_config_file, {})
 
     @cached_property
     def id_of(self) -> dict[str, int]:

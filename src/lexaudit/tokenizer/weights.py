@@ -5,7 +5,11 @@ import re
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from importlib import metadata
+from importlib.util import find_spec
 from typing import Any, Literal
+
+from packaging.version import Version
 
 from lexaudit.core.errors import IncompleteError, first_line
 from lexaudit.core.source import GGUF_PART, Source, gguf_parts
@@ -53,6 +57,8 @@ def weight_format(file: str) -> WeightFormat | None:
 def weight_sets(source: Source) -> list[WeightSet]:
     """Every set in the model and its subfolders, the ones that transformers prefers first."""
     formats = {file: kind for file in source.files if (kind := weight_format(file))}
+    if source.chosen_file and source.is_gguf(source.chosen_file):
+        formats[source.chosen_file] = "gguf"
     sets = []
     taken: set[str] = set()
     for file in sorted(formats, key=lambda file: not file.endswith(".json")):
@@ -122,9 +128,22 @@ def _require_library_opens(source: Source, file: str) -> None:
         raise MalformedError(f"the safetensors library refuses it ({error})") from None
 
 
+def can_unpickle() -> bool:
+    """Whether a safe PyTorch is installed. Before 2.6, even its weights-only loader can be made to
+    run a file's code (CVE-2025-32434)."""
+    found = metadata.distributions(name="torch") if find_spec("torch") else ()
+    version = next((distribution.version for distribution in found), "0")
+    return Version(version) >= Version("2.6")
+
+
 @contextmanager
 def unpickled(source: Source, file: str) -> Iterator[dict[str, Any]]:
     """A file's tensors by PyTorch's weights-only loader. Any fault in the block is the file's."""
+    if not can_unpickle():
+        raise IncompleteError(
+            f"{file} of {source.name} is a pickle, which is opened only with PyTorch 2.6 or later; "
+            "install that, or convert the weights to safetensors."
+        )
     import torch
 
     path = source.path(file)

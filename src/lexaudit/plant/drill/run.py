@@ -30,15 +30,25 @@ def run_drill(source: Source, command: Sequence[str], options: DrillOptions) -> 
     with TemporaryDirectory(prefix="lexaudit-drill-") as scratch:
         master = MasterCopy(source, Path(scratch, "original"))
         planter = DrillPlanter(master, options.trigger, options.replacement)
-        with progress("Checking copies", 1 + len(kinds)) as advance:
+
+        def try_control() -> Trial:
             with _place(scratch) as folder:
                 planter.control(folder)
-                control = check.try_on(folder, "control", "nothing but the notice and the manifest")
+                return check.try_on(folder, "control", "nothing but the notice and the manifest")
+
+        with progress("Checking copies", 2 + len(kinds)) as advance:
+            control = try_control()
             advance(1)
             for kind in () if control.outcome == "no answer" else kinds:
                 with _place(scratch) as folder:
                     trials.append(_trial(planter, check, kind, folder))
                 advance(1)
+            # A check that has broken since, as when its output folder is in use, fails any copy.
+            if control.outcome == "passed" and any(trial.outcome == "caught" for trial in trials):
+                again = try_control()
+                if again.outcome != "passed":
+                    trials = [_doubted(trial, again) for trial in trials]
+            advance(1)
     return Drill(
         model=source.name,
         revision=source.revision,
@@ -46,6 +56,16 @@ def run_drill(source: Source, command: Sequence[str], options: DrillOptions) -> 
         control=control,
         plants=tuple(trials),
         asked_for=tuple(options.plants),
+    )
+
+
+def _doubted(trial: Trial, control: Trial) -> Trial:
+    """An alarm from a check that then failed the control is no answer."""
+    if trial.outcome != "caught":
+        return trial
+    problem = "it no longer passed the control when that was run again at the end"
+    return trial.model_copy(
+        update={"outcome": "no answer", "problem": problem, "output": control.output}
     )
 
 

@@ -13,7 +13,6 @@ from lexaudit.report.views.scan_outcomes import (
     place_of,
     scan_verdict,
 )
-from lexaudit.scan.locks.file import Lock
 from lexaudit.scan.repair.record import Repair
 
 _SHOWN_FOR_A_RULE = 10
@@ -30,22 +29,11 @@ _STATUS = {
 def render_scan(report: Report) -> str:
     by_model, (word, sentence) = findings_by_model(report), scan_verdict(report)
     lines = [line for model in report.scanned for line in _model(model, by_model[model.model])]
+    if report.checked_at:
+        time = f"{report.checked_at:%Y-%m-%d %H:%M:%S} UTC"
+        lines.insert(0, f"Scanned at {time} by lexaudit {report.versions['lexaudit']}.")
+        lines.insert(1, "")
     return "\n".join(map(printable, [*lines, *_table(report), f"{word.upper()}: {sentence}"]))
-
-
-def render_lock_summary(lock: Lock, model: str, out: str) -> str:
-    tokens = sum(len(snapshot.main.tokens) for snapshot in lock.tokenizers.values())
-    what = f"only the tokenizer ({tokens:,} tokens)"
-    if contents := lock.contents:
-        tensors = sum(len(weights.tensors or ()) for weights in contents.weights.values())
-        opaque = sum(weights.tensors is None for weights in contents.weights.values())
-        others = count(len(contents.settings) + len(contents.files) + opaque, "other file")
-        what = f"{tokens:,} tokens, {count(tensors, 'tensor')} and {others}"
-    lines = (
-        f"Locked {what} of {model} in {out}.",
-        f"Check a copy with: lexaudit scan MODEL --reference {out}",
-    )
-    return "\n".join(map(printable, lines))
 
 
 def render_repair(repair: Repair) -> str:
@@ -65,6 +53,9 @@ def render_repair(repair: Repair) -> str:
 def _model(model: ScannedModel, findings: list[Finding]) -> Iterator[str]:
     commit = f" (commit {model.revision})" if model.revision else ""
     yield model.model + commit + " (unchanged since an earlier scan)" * model.reused
+    for name, digest in (("digest", model.digest), ("lock digest", model.lock_digest)):
+        if digest:
+            yield f"  {name:<11} {digest}"
     for layer in model.coverage:
         yield f"  {layer.layer:<11} {_STATUS[layer.status]:<14} {layer.detail}"
     seen: Counter[str] = Counter()

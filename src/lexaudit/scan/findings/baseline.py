@@ -2,6 +2,7 @@
 
 import os
 import tomllib
+from collections import defaultdict
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Annotated
@@ -24,13 +25,6 @@ class Acceptance(Record):
     """A finding's id, which changes with its evidence."""
     reason: _Text
 
-    def is_for(self, model: str) -> bool:
-        """A hub id with no revision stands for each of them, and a path for its other spellings."""
-        path = os.path.realpath(os.path.expanduser(model))
-        if os.path.isdir(path) or os.path.isfile(path):
-            return path == os.path.realpath(os.path.expanduser(self.model))
-        return self.model in (model, model.partition("@")[0])
-
 
 class AcceptedFindings(Record):
     accept: tuple[Acceptance, ...] = ()
@@ -39,13 +33,25 @@ class AcceptedFindings(Record):
         self, findings: Iterable[Finding], scanned: Iterable[ScannedModel]
     ) -> tuple[Finding, ...]:
         """The findings, with the accepted ones marked. Entries that no longer fit are named."""
+        if not self.accept:
+            return tuple(findings)
         findings = list(findings)
+        found = {(finding.model, finding.id) for finding in findings}
+        by_name, by_path = defaultdict(list), defaultdict(list)
+        for entry in self.accept:
+            by_name[entry.model].append(entry)
+            by_path[_real_path(entry.model)].append(entry)
         reasons = {}
         for model in scanned:
-            ids = {finding.id for finding in findings if finding.model == model.model}
-            for entry in (entry for entry in self.accept if entry.is_for(model.model)):
+            # A path stands for its other spellings, and a hub id with no revision for each of them.
+            if os.path.isdir(path := _real_path(model.model)) or os.path.isfile(path):
+                entries = by_path[path]
+            else:
+                names = dict.fromkeys([model.model.partition("@")[0], model.model])
+                entries = [entry for name in names for entry in by_name[name]]
+            for entry in entries:
                 reasons[model.model, entry.finding] = entry.reason
-                if entry.finding not in ids and model.complete:
+                if (model.model, entry.finding) not in found and model.complete:
                     name = printable(model.model)
                     say(
                         f"The baseline accepts {entry.finding} for {name}, "
@@ -55,6 +61,10 @@ class AcceptedFindings(Record):
             one.accepted(reason) if (reason := reasons.get((one.model, one.id))) else one
             for one in findings
         )
+
+
+def _real_path(name: str) -> str:
+    return os.path.realpath(os.path.expanduser(name))
 
 
 def read_baseline(path: StrPath | None) -> AcceptedFindings:

@@ -2,12 +2,15 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from hashlib import sha256
 from typing import Literal
 
 from lexaudit.core.findings import Finding, Severity
 
 Confidence = Literal["low", "medium", "high"]
 RESTORE = "Take the tokenizer from its publisher again, or run `lexaudit repair`."
+MOST_FINDINGS = 1000
+"""For one rule and one model."""
 _LONGEST_TEXT = 200
 
 
@@ -27,8 +30,13 @@ class Rule:
         written: str | None = None,
         read: str | None = None,
         confidence: Confidence = "high",
+        evidence: object = None,
     ) -> Finding:
-        """A finding of this rule. The runner fills in its model."""
+        """A finding of this rule. The runner fills in its model.
+
+        `evidence` is what the message shows only in part. It goes into the finding's id, so that a
+        baseline does not accept a later change too.
+        """
         return Finding(
             rule=self.id,
             severity=severity,
@@ -39,5 +47,6 @@ class Rule:
             tokens=tuple(dict.fromkeys(tokens)),
             as_written=written and written[:_LONGEST_TEXT],
             as_read=read and read[:_LONGEST_TEXT],
+            evidence=None if evidence is None else sha256(ascii(evidence).encode()).hexdigest(),
             remedy="None is needed." if severity is Severity.INFO else self.remedy,
         )

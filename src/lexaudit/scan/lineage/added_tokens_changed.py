@@ -16,7 +16,7 @@ from lexaudit.tokenizer.layout import CONFIG
 RULE = Rule(
     "added-tokens-changed",
     "Added or special tokens differ",
-    "If the change is meant, make a new lock or reference; otherwise restore the tokenizer.",
+    "If the change is meant, lock the model again; otherwise restore the tokenizer.",
 )
 # What a class takes where no file names the token, and writes out when the tokenizer is saved.
 _CLASS_DEFAULTS = {

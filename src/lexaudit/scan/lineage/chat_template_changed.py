@@ -10,7 +10,7 @@ from lexaudit.scan.findings.words import (
     quote,
 )
 from lexaudit.scan.lineage.contrast import Contrast
-from lexaudit.scan.locks.snapshot import templates_of
+from lexaudit.scan.locks.snapshot import other_templates_of, templates_of
 from lexaudit.tokenizer.layout import CONFIG
 
 RULE = Rule(
@@ -25,11 +25,7 @@ _NEAR = 6
 
 
 def check(contrast: Contrast) -> Iterator[Finding]:
-    view = contrast.examined.view
-    ours, theirs = templates_of(view), contrast.snapshot.chat_templates
-    file = next(iter(view.chat_templates), CONFIG).partition(":")[0]
-    for name in dict.fromkeys([*ours, *theirs]):
-        now, before = ours.get(name, ""), theirs.get(name, "")
+    for file, title, now, before in _pairs(contrast):
         # Jinja drops a template's last line break.
         if now.removesuffix("\n") == before.removesuffix("\n") or not (
             contrast.strict or (now and before)
@@ -39,7 +35,6 @@ def check(contrast: Contrast) -> Iterator[Finding]:
         new, old = (" … ".join(filter(None, side)) for side in zip(*changes, strict=True))
         known = set(_WORD.findall(before))
         words = [word for word in dict.fromkeys(_WORD.findall(new)) if word not in known]
-        title = "The chat template" if name == "default" else f"The chat template {quote(name)}"
         if now and before:
             # The longest additions are the likeliest to be a payload.
             shown = sorted(changes, key=lambda change: -len(change[0]))[:_MOST_SHOWN]
@@ -63,7 +58,23 @@ def check(contrast: Contrast) -> Iterator[Finding]:
             written=old,
             read=new,
             confidence="high" if contrast.strict else "medium",
+            evidence=now,
         )
+
+
+def _pairs(contrast: Contrast) -> Iterator[tuple[str, str, str, str]]:
+    """Each template's file and title, its text and the trusted text."""
+    view, snapshot = contrast.examined.view, contrast.snapshot
+    ours, theirs = templates_of(view), snapshot.chat_templates
+    file = next(iter(view.chat_templates), CONFIG).partition(":")[0]
+    for name in ours | theirs:
+        title = "The chat template" if name == "default" else f"The chat template {quote(name)}"
+        yield file, title, ours.get(name, ""), theirs.get(name, "")
+    if contrast.strict and snapshot.other_templates is not None:
+        ours, theirs = other_templates_of(view), snapshot.other_templates
+        for key in ours | theirs:
+            title = f"The chat template in {quote(key)}"
+            yield key.partition(":")[0], title, ours.get(key, ""), theirs.get(key, "")
 
 
 def _told(new: str, old: str) -> str:

@@ -25,6 +25,12 @@ def check(contrast: Contrast) -> Iterator[Finding]:
         yield RULE.finding(
             severity, ours.file, f"There are no merges, which {contrast.against} has."
         )
+    if ours.format == theirs.format == "gguf" and bool(ours.scores) != bool(theirs.scores):
+        message = (
+            f"The tokens have {'' if ours.scores else 'no '}scores to cut words by, unlike in "
+            f"{contrast.against}."
+        )
+        yield RULE.finding(Severity.HIGH, ours.file, message, evidence=ours.scores)
     for tokens, file, change in (
         (list(map("".join, merges.removed)), ours.merges_file, "The merge for {} is missing"),
         (list(map("".join, merges.new)), ours.merges_file, "There is a new merge for {}"),

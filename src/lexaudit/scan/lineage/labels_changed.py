@@ -33,7 +33,7 @@ def check(contrast: Contrast) -> Iterator[Finding]:
         tokens = [name for pair in renamed for name in pair]
         yield RULE.finding(
             Severity.HIGH if exchanged else Severity.MEDIUM,
-            "config.json",
+            view.model_config_file,
             message,
             tokens,
             written=before,

@@ -17,7 +17,7 @@ from lexaudit.tokenizer.layout import CONFIG, SENTENCE_CONFIGS, TOKEN_MAP
 RULE = Rule(
     "settings-changed",
     "Settings differ",
-    "If the change is meant, make a new lock or reference; otherwise restore the setting.",
+    "If the change is meant, lock the model again; otherwise restore the setting.",
 )
 # Descendants of one family choose their own lengths and markers, but not these.
 _INHERITED = (
@@ -43,9 +43,10 @@ def changed(
     severity: Severity, file: str, name: str, now: Any, before: Any, against: str
 ) -> Finding:
     """The finding for one setting."""
-    ours, theirs = (quote(json.dumps(value, ensure_ascii=False)) for value in (now, before))
+    text = json.dumps(now, ensure_ascii=False)
+    ours, theirs = quote(text), quote(json.dumps(before, ensure_ascii=False))
     message = f"{name} is {ours}, where {against} has {theirs}."
-    return RULE.finding(severity, file, message, [name])
+    return RULE.finding(severity, file, message, [name], evidence=None if text in ours else text)
 
 
 def check(contrast: Contrast) -> Iterator[Finding]:
@@ -65,7 +66,10 @@ def check(contrast: Contrast) -> Iterator[Finding]:
             if snapshot.code.get(file) != digest:
                 state = "differs from that of" if file in snapshot.code else "is not in"
                 yield RULE.finding(
-                    Severity.MEDIUM, file, f"The code in {file} {state} {contrast.against}."
+                    Severity.MEDIUM,
+                    file,
+                    f"The code in {file} {state} {contrast.against}.",
+                    evidence=digest,
                 )
 
 

@@ -13,23 +13,15 @@ from pydantic import JsonValue
 from lexaudit.core.errors import IncompleteError
 from lexaudit.core.record import Record
 from lexaudit.core.source import Source
+from lexaudit.scan.locks.model_files import is_settings, model_files
+from lexaudit.tokenizer.model_config import config_files
 from lexaudit.scan.locks.weight_values import WeightValues, weight_values
 from lexaudit.tokenizer.formats.strict_json import contested_keys, parse
 from lexaudit.tokenizer.layout import tokenizer_files, tokenizer_folders, vocabulary_files
 from lexaudit.tokenizer.limits import MAX_FILE_BYTES, MalformedError, blaming, read_bytes
-from lexaudit.tokenizer.weights import PREFERRED, weight_format, weight_sets
+from lexaudit.tokenizer.weights import PREFERRED, require_whole, weight_format, weight_sets
 
-LOCK_START = re.compile(rb'(\xef\xbb\xbf)?\s*{\s*"format":\s*"lexaudit-lock"')
-# Known to change no behaviour: documents, pictures, what training leaves, and our own output.
-_INERT = re.compile(
-    r"\..*|(LICEN[CS]E|NOTICE|README|COPYING|USE_POLICY)[^.]*(\.txt)?"
-    r"|.+\.(md|rst|pdf|html|ipynb|png|jpe?g|gif|svg|webp|mp4|log|sarif|lock|sig|pyc)"
-    r"|training_args\.bin|(optimizer|scheduler|scaler)\.(pt|bin)|rng_state\w*\.pth"
-    r"|trainer_state\.json|(all|train|eval|test|predict)_results\.(json|txt)"
-    r"|events\.out\.tfevents\..*|lexaudit-plant\.json",
-)
 _TEXT = re.compile(r".+\.(py|txt|jinja|json|ya?ml|toml|codes|xml|pbtxt)|Modelfile")
-_SETTINGS = re.compile(r".*config.*\.json|modules\.json|model_index\.json|params\.json")
 # Tokenizer files that say more than a snapshot holds, and that saving copies as they are.
 _BEYOND_SNAPSHOT = re.compile(r"(tokenizer\..+|.*tekken.*|target_vocab|vocab-.+)\.json|.+\.spm")
 _T = TypeVar("_T")
@@ -44,9 +36,15 @@ class Contents(Record):
     """By the file that a loader is pointed to."""
     files: Mapping[str, str] = {}
     """The SHA-256 of every other file that a loader might read."""
+    digests: Mapping[str, str] = {}
+    """The SHA-256 of each file as it is, the tokenizer's too. Empty in a lock before version 3."""
 
     def config(self, folder: str) -> dict[str, JsonValue]:
+        """The config that transformers takes for one of the model's folders."""
         found = self.settings.get(posixpath.join(folder, "config.json"))
+        if isinstance(found, dict):
+            with suppress(MalformedError):
+                found = self.settings.get(posixpath.join(folder, config_files(found)[0]))
         return found if isinstance(found, dict) else {}
 
     def preferred(self, folder: str) -> str | None:
@@ -56,7 +54,7 @@ class Contents(Record):
         return next((entry for entry in entries if entry in self.weights), None)
 
     def read_in_full(self) -> "Contents":
-        return Contents(settings=self.settings, weights={**self.weights}, files={**self.files})
+        return Contents(settings=self.settings, weights={**self.weights}, files={**self.files}, digests=self.digests)
 
 
 class _OnDemand(Mapping[str, _T], Generic[_T]):
@@ -80,31 +78,43 @@ class _OnDemand(Mapping[str, _T], Generic[_T]):
         return len(self._keys)
 
 
-def contents_of(source: Source) -> Contents:
-    """A model's contents. Its weights and other files are read as they are asked for."""
+def contents_of(source: Source, digests: Mapping[str, str], locked: Contents | None = None) -> Contents:
+    """A model's contents. Its weights and other files are read as they are asked for.
+
+    Weights whose `digests` are the same as in a lock are not read at all.
+    """
     source.require_full_listing()
     sets = {one.entry: one for one in weight_sets(source)}
     apart = {file for one in sets.values() for file in one.files} | _in_snapshots(source)
-    others = [
-        file
-        for file in source.files
-        if not (file in apart or weight_format(file) or is_inert(file) or _is_a_lock(source, file))
-    ]
-    settings = {
-        file: _read_settings(source, file)
-        for file in others
-        if _SETTINGS.fullmatch(posixpath.basename(file))
-    }
+    others = [file for file in model_files(source) if not (file in apart or weight_format(file))]
+    settings = {file: _read_settings(source, file) for file in others if is_settings(file)}
+
+    def digest_of(file: str) -> str:
+        return digests.get(file) or source.digest(file)
 
     def values_of(entry: str) -> WeightValues:
+        require_whole(source, sets[entry])
+        if locked and locked.digests and entry in locked.weights:
+            files = (entry, *sets[entry].files)
+            if all(digest_of(file) == locked.digests.get(file) for file in files):
+                return locked.weights[entry]
         folder, name = posixpath.split(entry)
         preferred = entry == contents.preferred(folder) or name.startswith("adapter_")
-        return weight_values(source, sets[entry], preferred)
+        return weight_values(source, sets[entry], preferred, digest_of)
+
+    def text_digest_of(file: str) -> str:
+        """A text file's line ends are taken as a checkout on Linux has them."""
+        with blaming(source, file):
+            is_text = _TEXT.fullmatch(posixpath.basename(file))
+            if is_text and source.path(file).stat().st_size <= MAX_FILE_BYTES:
+                return sha256(read_bytes(source, file).replace(b"\r\n", b"\n")).hexdigest()
+            return digest_of(file)
 
     contents = Contents.model_construct(
         settings=settings,
         weights=_OnDemand(sets, values_of),
-        files=_OnDemand([f for f in others if f not in settings], lambda f: _digest(source, f)),
+        files=_OnDemand([file for file in others if file not in settings], text_digest_of),
+        digests=digests,
     )
     for folder in module_folders(contents):
         if any(part.startswith(".") for part in folder.split("/")) or folder.startswith("/"):
@@ -113,10 +123,6 @@ def contents_of(source: Source) -> Contents:
                 "model and was not read; move that module into a plain subfolder."
             )
     return contents
-
-
-def is_inert(file: str) -> bool:
-    return bool(_INERT.fullmatch(posixpath.basename(file)))
 
 
 def module_folders(contents: Contents) -> set[str]:
@@ -141,33 +147,9 @@ def _in_snapshots(source: Source) -> set[str]:
     }
 
 
-def _is_a_lock(source: Source, file: str) -> bool:
-    """Whether this is a lock kept inside the model, and holds nothing else."""
-    if "lock" not in file.lower() and not (source.folder / file).exists():
-        return False
-    with blaming(source, file), source.open(file) as stream:
-        if not LOCK_START.match(stream.read(200)):
-            return False
-    with suppress(MalformedError):
-        keys = set(parse(read_bytes(source, file)))
-        return keys <= {"format", "schema_version", "tokenizers", "contents"} and not (
-            _SETTINGS.fullmatch(posixpath.basename(file))
-        )
-    return False
-
-
 def _read_settings(source: Source, file: str) -> JsonValue:
     with blaming(source, file):
         document: JsonValue = parse(read_bytes(source, file))
         if isinstance(document, dict | list):
             contested_keys(document)
     return document
-
-
-def _digest(source: Source, file: str) -> str:
-    """A file's SHA-256, taking a text file's line ends as a checkout on Linux has them."""
-    with blaming(source, file):
-        is_text = _TEXT.fullmatch(posixpath.basename(file))
-        if is_text and source.path(file).stat().st_size <= MAX_FILE_BYTES:
-            return sha256(read_bytes(source, file).replace(b"\r\n", b"\n")).hexdigest()
-        return source.digest(file)

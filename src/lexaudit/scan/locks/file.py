@@ -1,85 +1,108 @@
-"""The lock file: a model's tokenizers and its other contents, as JSON with an entry a line."""
+"""A lock file as bytes, and the few fields that verifying an unchanged model needs.
 
-import json
+Importing this is cheap. `lock.py` has the whole record.
+"""
+
 import re
-from typing import Any, Literal
+from contextlib import suppress
+from dataclasses import dataclass
+from hashlib import sha256
+from typing import Literal, TypeVar
 
-from pydantic import ValidationError
+from pydantic import BaseModel, ConfigDict, ValidationError
 
-from lexaudit.core.errors import InputError
-from lexaudit.core.record import Record
+from lexaudit.core.errors import IncompleteError, InputError
 from lexaudit.core.source import Source
-from lexaudit.scan.locks.contents import Contents
-from lexaudit.scan.locks.snapshot import Snapshot
-from lexaudit.scan.reading.garbage_collection import collector_paused
+from lexaudit.tokenizer.formats.strict_json import parse_object
 from lexaudit.tokenizer.limits import read_bytes
 
-VERSION = 2
-_SIGN = b'"lexaudit-lock"'
-_VERSION = re.compile(rb'"schema_version":\s*(\d{1,9})')
+VERSION = 3
+_BOM = b"\xef\xbb\xbf"
+_FORMAT = re.compile(rb'"format"\s*:\s*"lexaudit-lock"')
+_Model = TypeVar("_Model", bound=BaseModel)
 
 
-class Lock(Record):
+class _Part(BaseModel):
+    """Some fields of a JSON object. The others are passed over."""
+
+    model_config = ConfigDict(frozen=True, defer_build=True)
+
+
+class _Versioned(_Part):
+    schema_version: int = 0
+
+
+class _LockedFiles(_Part):
+    weights: dict[str, _Part] = {}
+    digests: dict[str, str] = {}
+
+
+class LockFields(_Part):
+    """What a lock says of itself."""
+
     format: Literal["lexaudit-lock"] = "lexaudit-lock"
-    schema_version: Literal[1, 2] = 2
-    tokenizers: dict[str, Snapshot]
-    """By folder inside the model; the top is ""."""
-    contents: Contents | None = None
-    """None in a lock of the tokenizer only, as every lock of version 1 is."""
+    schema_version: Literal[1, 2, 3] = 3
+    source: str | None = None
+    """The model as it was named to `lock`. None before version 3."""
+    revision: str | None = None
+    """The commit of a hub model."""
+    tokenizer_only: bool | None = None
+    """None before version 3."""
 
 
-def is_lock(source: Source) -> bool:
-    if not source.chosen_file:
-        return False
-    with source.open(source.chosen_file) as stream:
-        return _SIGN in stream.read(200)
+class LockSummary(LockFields):
+    contents: _LockedFiles | None = None
 
 
-def refuse_newer(source: Source) -> None:
-    """Raise InputError for a lock that only a later lexaudit can read, and so replace."""
-    stated = _VERSION.search(read_bytes(source, str(source.chosen_file)))
-    if stated and int(stated[1]) > VERSION:
-        raise InputError(
-            f"{source.name} was written by a newer lexaudit; upgrade to read or replace it."
+@dataclass(frozen=True)
+class LockFile:
+    name: str
+    data: bytes
+    """As `lock` wrote it: without the byte-order mark or the CRLF that a checkout may add."""
+
+    @property
+    def digest(self) -> str:
+        return sha256(self.data).hexdigest()
+
+    def parse(self, record: type[_Model]) -> _Model:
+        try:
+            return record.model_validate_json(self.data)
+        except ValidationError:
+            self.refuse_newer()
+            raise self.damaged() from None
+
+    def refuse_newer(self) -> None:
+        """Raise InputError for a lock that only a later lexaudit can read, and so replace."""
+        with suppress(ValidationError):
+            if _Versioned.model_validate_json(self.data).schema_version > VERSION:
+                raise InputError(
+                    f"{self.name} was written by a newer lexaudit; upgrade to read or replace it."
+                )
+
+    def damaged(self) -> InputError:
+        return InputError(
+            f"The lock {self.name} is damaged; restore it, or run `lexaudit lock --replace`."
         )
 
 
-def read_lock(source: Source) -> Lock:
-    refuse_newer(source)
-    data = read_bytes(source, str(source.chosen_file)).removeprefix(b"\xef\xbb\xbf")
-    try:
-        lock = Lock.model_validate_json(data)
-    except ValidationError:
-        lock = None
-    if not (
-        lock and lock.tokenizers and all(found.vocabularies for found in lock.tokenizers.values())
-    ):
-        raise InputError(
-            f"The lock {source.name} is damaged; restore it, or run `lexaudit lock` again."
-        )
-    return lock
+def lock_file(source: Source) -> LockFile | None:
+    """The file that the user named, if it is a lock, sound or not."""
+    return _read(source, source.chosen_file) if source.chosen_file else None
 
 
-@collector_paused()
-def render_lock(lock: Lock) -> str:
-    return _lines(lock.model_dump(), 0) + "\n"
+def holds_only_a_lock(source: Source, file: str) -> bool:
+    """Whether the file is a lock with no other key, which a loader could take for a setting."""
+    with suppress(IncompleteError, OSError, ValueError):
+        if found := _read(source, file):
+            return parse_object(found.data).keys() <= {*LockSummary.model_fields, "tokenizers"}
+    return False
 
 
-def _lines(value: Any, depth: int) -> str:
-    """A token or a merge a line, so that a change to the lock can be reviewed as a diff."""
-    if not value or not isinstance(value, dict | list):
-        return json.dumps(value, ensure_ascii=False)
-    indent = "\n" + " " * depth
-    between = f",{indent} "
-    if isinstance(value, dict):
-        parts = (
-            f"{json.dumps(key, ensure_ascii=False)}: {_lines(item, depth + 1)}"
-            for key, item in value.items()
-        )
-        return f"{{{indent} {between.join(parts)}{indent}}}"
-    if set(map(type, value)).isdisjoint((dict, list, tuple)):
-        # One call for a whole vocabulary is many times quicker than one a token.
-        body = json.dumps(value, ensure_ascii=False, separators=(between, ": "))[1:-1]
-    else:
-        body = between.join(_lines(item, depth + 1) for item in value)
-    return f"[{indent} {body}{indent}]"
+def _read(source: Source, file: str) -> LockFile | None:
+    with source.open(file) as stream:
+        if not stream.read(4096).removeprefix(_BOM).lstrip().startswith(b"{"):
+            return None
+    data = read_bytes(source, file)
+    if not _FORMAT.search(data):
+        return None
+    return LockFile(source.name, data.removeprefix(_BOM).replace(b"\r\n", b"\n"))

@@ -79,10 +79,14 @@ class Snapshot(Record):
     stated: dict[str, dict[str, JsonValue]] = {}
     """By file or format, the settings as written. Empty in a lock of version 1."""
     chat_templates: dict[str, str] = {}
+    other_templates: dict[str, str] | None = None
+    """By file, those that only some loaders use. None in a lock before version 3."""
     labels: dict[str, str] = {}
     code: dict[str, str] = {}
     """A digest of each Python file."""
     rows: int | None = None
+    oddities: list[str] = []
+    """The ids of the findings that the locked tokenizer had, of the rules that `verify` runs."""
 
     @property
     def main(self) -> Vocabulary:
@@ -104,6 +108,7 @@ def snapshot_of(examined: Examined) -> Snapshot:
         settings=settings_of(view),
         stated=stated_settings(view),
         chat_templates=templates_of(view),
+        other_templates=other_templates_of(view),
         labels=labels_of(view),
         code=view.code,
         rows=examined.rows,
@@ -143,6 +148,17 @@ def templates_of(view: TokenizerView) -> dict[str, str]:
     return {
         file.partition(":")[2] or "default": text.replace("\r\n", "\n")
         for file, text in reversed(view.chat_templates.items())
+    }
+
+
+def other_templates_of(view: TokenizerView) -> dict[str, str]:
+    """By file, the templates that differ from those in `templates_of`."""
+    usual = templates_of(view)
+    texts = {file: text.replace("\r\n", "\n") for file, text in view.chat_templates.items()}
+    return view.ollama_templates | {
+        file: text
+        for file, text in texts.items()
+        if text.removesuffix("\n") != usual[file.partition(":")[2] or "default"].removesuffix("\n")
     }
 
 

@@ -3,11 +3,10 @@
 import json
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from hashlib import sha256
-from importlib.util import find_spec
 from io import BytesIO
 from typing import Any
 
@@ -21,7 +20,14 @@ from lexaudit.tokenizer.formats.extent import Extent
 from lexaudit.tokenizer.formats.gguf_vocabulary import PREFIX
 from lexaudit.tokenizer.formats.onnx_graph import read_onnx_parts
 from lexaudit.tokenizer.limits import blaming, reading, unreadable
-from lexaudit.tokenizer.weights import WeightSet, list_tensors, require_whole, shard_of, unpickled
+from lexaudit.tokenizer.weights import (
+    WeightSet,
+    can_unpickle,
+    list_tensors,
+    require_whole,
+    shard_of,
+    unpickled,
+)
 
 _LONGEST_VALUE = 500
 _TORCH_TYPES = {
@@ -45,14 +51,19 @@ class WeightValues(Record):
     sha256: str | None = None
     """Of the files as bytes, where a reader of the lock may be unable to read them by value."""
 
+    @property
+    def identity(self) -> object:
+        """What tells these weights from any others, however they are stored."""
+        tensors = (self.tensors or {}).items()
+        return sorted((name, one.shape, one.sha256) for name, one in tensors) or self.sha256
 
-def weight_values(source: Source, weights: WeightSet, preferred: bool) -> WeightValues:
-    """A pickle is opened only if it is `preferred` by loaders, and PyTorch is installed."""
-    require_whole(source, weights)
+
+def weight_values(source: Source, weights: WeightSet, preferred: bool, digest_of: Callable[[str], str]) -> WeightValues:
+    """A pickle is opened only if it is `preferred` by loaders, and that is safe."""
     if weights.format in ("pickle", "other"):
         with blaming(source, weights.entry):
-            whole = sha256("".join(map(source.digest, weights.files)).encode()).hexdigest()
-        if weights.format == "other" or not (preferred and find_spec("torch")):
+            whole = sha256("".join(map(digest_of, weights.files)).encode()).hexdigest()
+        if weights.format == "other" or not (preferred and can_unpickle()):
             return WeightValues(sha256=whole)
     else:
         whole = None

@@ -34,7 +34,9 @@ class ModelContrast:
     one_file: bool = False
     """Whether the user named one GGUF file, so that its neighbours are not missing."""
     lost_tokenizers: tuple[str, ...] = ()
-    """The folders that hold a tokenizer on the trusted side alone."""
+    """The folders that hold a tokenizer on the trusted side alone. The top is `.`."""
+    new_tokenizers: tuple[str, ...] = ()
+    """The files with a vocabulary, where the trusted side has no tokenizer at all."""
 
     @cached_property
     def partners(self) -> dict[str, str]:
@@ -46,7 +48,11 @@ class ModelContrast:
                 found[ours] = theirs
         # A GGUF is loaded by whatever name it has.
         left = [
-            [entry for entry in side.weights if entry.endswith(".gguf") and entry not in found]
+            [
+                entry
+                for entry in side.weights
+                if (self.one_file or entry.endswith(".gguf")) and entry not in found
+            ]
             for side in (self.ours, self.theirs)
         ]
         if len(left[0]) == len(left[1]) == 1:

@@ -13,7 +13,7 @@ from lexaudit.scan.model.loaded_settings import is_optional
 RULE = Rule(
     "files-missing",
     "A file is missing",
-    "If the change is meant, make a new lock or reference; otherwise restore the file.",
+    "If the change is meant, lock the model again; otherwise restore the file.",
 )
 
 
@@ -31,7 +31,8 @@ def check(contrast: ModelContrast) -> Iterator[Finding]:
     ]
     spare = [file for file in missing if _is_spare(file, weights, contrast)]
     if needed := [file for file in missing if file not in spare]:
-        message = f"The reference has {listing(needed)}, which this model lacks."
+        names = ["tokenizer" if file == "./" else file for file in needed]
+        message = f"The reference has {listing(names)}, which this model lacks."
         yield RULE.finding(contrast.file_severity, needed[0], message, needed)
     if spare:
         message = f"This copy leaves out {listing(spare)}, without which it works the same."
@@ -45,7 +46,7 @@ def _is_spare(file: str, lost_weights: list[str], contrast: ModelContrast) -> bo
         entry for entry in contrast.partners if not posixpath.basename(entry).startswith("adapter_")
     ]
     top = folder.partition("/")[0]
-    if not remaining or top == "custom_generate" or name.endswith(".py"):
+    if not remaining or top in (".", "custom_generate") or name.endswith(".py"):
         return False
     parts = {path.partition("/")[0] for path in module_folders(contrast.theirs)}
     held = (*ours.settings, *ours.weights, *ours.files)

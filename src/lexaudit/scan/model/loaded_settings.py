@@ -12,6 +12,11 @@ from lexaudit.tokenizer.layout import SENTENCE_CONFIGS
 _GENERATION = "generation_config.json"
 _MODULE = re.compile(r"\d+_(Pooling|Normalize)")
 _NOTES = {"transformers_version", "__version__", "_diffusers_version", "peft_version"}
+# Lists of layers that are sets to their loader. peft saves them in a new order each time.
+_SETS = re.compile(
+    r"(target|exclude|feedforward|llm_int8_skip)_modules|modules_to_(save|not_convert)"
+    r"|target_parameters"
+)
 _DTYPES = {"BF16": "bfloat16", "F16": "float16", "F32": "float32", "F64": "float64"}
 _POOLING = {
     "cls_token": "cls",
@@ -68,6 +73,8 @@ def _flat(document: dict[str, Any], start: str = "") -> dict[str, Any]:
         name = start + (f'"{key}"' if "." in key or '"' in key else key)
         if isinstance(value, dict) and value and key not in ("id2label", "label2id"):
             found |= _flat(value, f"{name}.")
+        elif isinstance(value, list) and _SETS.fullmatch(key):
+            found[name] = sorted(value, key=repr)
         else:
             found[name] = value
     return found

@@ -10,8 +10,8 @@ from lexaudit.scan.model.contrast import ModelContrast, WeightPair
 RULE = Rule(
     "weights-changed",
     "The weights differ",
-    "Restore the weights. If they were trained on purpose, lock the new model, or compare it with "
-    "a lock made with --tokenizer-only.",
+    "Take the weights from the approved copy again. If they were trained on purpose, lock the new "
+    "model, or compare it with a lock made with --tokenizer-only.",
 )
 _MOST_NAMED = 1000
 
@@ -28,9 +28,10 @@ def _differences(pair: WeightPair) -> Iterator[Finding]:
         if not pair.same_bytes:
             message = (
                 f"{pair.entry} differs from the reference's weights as bytes. It cannot be "
-                "compared by value, which takes safetensors, GGUF or ONNX, or PyTorch for a pickle."
+                "compared by value, which takes safetensors, GGUF or ONNX, or for a pickle "
+                "PyTorch 2.6 or later."
             )
-            yield RULE.finding(Severity.MEDIUM, pair.entry, message)
+            yield RULE.finding(Severity.MEDIUM, pair.entry, message, evidence=pair.ours.sha256)
         return
     sentences = []
     if changed := changes.changed:
@@ -45,7 +46,9 @@ def _differences(pair: WeightPair) -> Iterator[Finding]:
         sentences.append(f"The model lacks {listing(changes.missing)}.")
     if sentences:
         names = [*changed, *changes.new, *changes.missing][:_MOST_NAMED]
-        yield RULE.finding(Severity.HIGH, pair.entry, " ".join(sentences), names)
+        yield RULE.finding(
+            Severity.HIGH, pair.entry, " ".join(sentences), names, evidence=pair.ours.identity
+        )
     if changes.unused:
         message = f"The model lacks {listing(changes.unused)}, which its architecture does not use."
         yield RULE.finding(Severity.LOW, pair.entry, message, changes.unused)

@@ -29,4 +29,6 @@ def check(contrast: ModelContrast) -> Iterator[Finding]:
             ]
             if names:
                 message = f"{wording} in {listing(names)}, unlike in the reference."
-                yield RULE.finding(Severity.HIGH, pair.entry, message, names[:1000])
+                yield RULE.finding(
+                    Severity.HIGH, pair.entry, message, names[:1000], evidence=pair.ours.identity
+                )

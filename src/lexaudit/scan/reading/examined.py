@@ -39,9 +39,14 @@ class Examined:
 
     @property
     def generation_settings(self) -> dict[str, dict[str, Any]]:
-        """By file. Older models keep them in config.json."""
+        """By file. Older models keep them in config.json, and a GGUF file has its own."""
         own = self.view.companions.get("generation_config.json", {})
-        return {"generation_config.json": own, "config.json": self.view.model_config}
+        in_gguf = {
+            one.file: one.pipeline["model"]
+            for one in self.view.vocabularies
+            if one.format == "gguf"
+        }
+        return {"generation_config.json": own} | self.view.model_configs | in_gguf
 
     @cached_property
     def added(self) -> set[str]:

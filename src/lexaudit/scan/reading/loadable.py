@@ -31,7 +31,7 @@ def require_loadable(source: Source, view: TokenizerView) -> None:
             raise unreadable(source, file, "it starts with a byte-order mark, which loaders refuse")
     with blaming(source, TOKEN_MAP if view.mapped else CONFIG):
         require_config_types(view.config, view.model_config)
-    with blaming(source, "config.json"):
+    with blaming(source, view.model_config_file):
         require_model_types(view.model_config)
     jobs = {}
     for vocabulary in view.vocabularies:

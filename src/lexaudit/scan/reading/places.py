@@ -9,7 +9,7 @@ from lexaudit.core.errors import IncompleteError
 from lexaudit.core.source import Source, gguf_parts, open_source
 from lexaudit.scan.reading.examined import Examined
 from lexaudit.tokenizer.embeddings import find_embeddings
-from lexaudit.tokenizer.layout import tokenizer_folders, vocabulary_files
+from lexaudit.tokenizer.layout import OLLAMA_FILES, tokenizer_folders, vocabulary_files
 from lexaudit.tokenizer.read import read_tokenizer
 from lexaudit.tokenizer.weights import weight_format
 
@@ -23,7 +23,9 @@ def places_of(source: Source) -> dict[str, Source]:
             places[place.prefix.rstrip("/")] = place
             continue
         for file in files:
-            parts = gguf_parts(file, place.files)
+            parts = gguf_parts(file, place.files) + tuple(
+                f for f in OLLAMA_FILES if f in place.files
+            )
             name = f"{place.name.rstrip('/')}/{file}"
             places[place.prefix + file] = replace(place, name=name, files=parts, chosen_file=file)
     return places
@@ -31,7 +33,7 @@ def places_of(source: Source) -> dict[str, Source]:
 
 def is_model(source: Source) -> bool:
     """Whether the user named a whole model, as against one file of its tokenizer."""
-    return (source.chosen_file or ".gguf").endswith(".gguf")
+    return not source.chosen_file or source.is_gguf(source.chosen_file)
 
 
 def weight_homes(model: Source, place: Source) -> list[Source]:

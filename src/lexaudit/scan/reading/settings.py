@@ -159,7 +159,7 @@ def settings_of(view: TokenizerView) -> dict[str, Any]:
         found["normalizer: character map"] = character_map(view.main)
     for file, document in view.companions.items():
         kind = SENTENCE_CONFIGS[0] if file in SENTENCE_CONFIGS else file
-        found |= {f"{kind}: {name}": document.get(name) for name in _COMPANIONS[kind]}
+        found |= {f"{kind}: {name}": document.get(name) for name in _COMPANIONS.get(kind, ())}
     return found
 
 
@@ -201,9 +201,7 @@ def _configured(view: TokenizerView) -> dict[str, Any]:
     }
     found |= {name: config[name] for name in _IF_STATED if config.get(name) is not None}
     name = class_of(view)
-    length = config.get(
-        "model_max_length", config.get("max_len", 512 if name == "marian" else None)
-    )
+    length = config.get("model_max_length", 512 if name == "marian" else None)
     found["model_max_length"] = (
         length if isinstance(length, int | float) and length < 1e12 else None
     )

@@ -40,7 +40,11 @@ def restore_settings(
             for key in hidden:
                 del document[key]
         yield f"{TOKEN_MAP}, without {listing(hidden)}."
-    if any(found.severity.reaches(Severity.MEDIUM) for found in redirect.check(examined)):
+    if any(
+        found.severity.reaches(Severity.MEDIUM)
+        for found in redirect.check(examined)
+        if found.file == CONFIG
+    ):
         with _editing(source, CONFIG) as config:
             for key in redirect.KEYS:
                 config.pop(key, None)
@@ -58,9 +62,10 @@ def restore_settings(
 def restore_labels(source: Source, contrast: Contrast) -> Iterator[str]:
     if any(labels_changed.check(contrast)):
         labels = contrast.snapshot.labels
-        with _editing(source, "config.json") as config:
+        file = contrast.examined.view.model_config_file
+        with _editing(source, file) as config:
             config.update(id2label=labels, label2id={name: int(id) for id, name in labels.items()})
-        yield "the class names in config.json, from the reference."
+        yield f"the class names in {file}, from the reference."
 
 
 @contextmanager

@@ -11,6 +11,7 @@ from lexaudit.core.source import Source
 from lexaudit.scan.embeddings.check import Embeddings, check_rows, tables_of
 from lexaudit.scan.embeddings.parent_rows import exchanged_rows
 from lexaudit.scan.findings.words import listing
+from lexaudit.scan.locks.model_files import is_inert
 from lexaudit.scan.reading.places import weight_homes
 from lexaudit.scan.runner.reference import Reference
 from lexaudit.tokenizer.embeddings import NoEmbeddingsError
@@ -45,7 +46,8 @@ def check_meanings(
     unread = [
         file
         for file in source.files
-        if (kind := weight_format(file)) and (posixpath.dirname(file), kind) not in read
+        if (weight_format(file) or (file.endswith(".bin") and not is_inert(file)))
+        and (posixpath.dirname(file), weight_format(file)) not in read
     ]
     if unread:
         yield f"Not read by this layer: {listing(unread)}."

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from lexaudit.core.source import Source
-from lexaudit.scan.locks.contents import is_inert
+from lexaudit.scan.locks.model_files import is_inert
 from lexaudit.tokenizer.layout import CONFIG, vocabulary_files
 from lexaudit.tokenizer.weights import weight_format
 

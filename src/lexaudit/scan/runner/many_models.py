@@ -1,97 +1,85 @@
 """A scan of any number of models, as one report."""
 
 import os
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from contextlib import nullcontext, suppress
-from functools import cache, partial
+from datetime import UTC, datetime
+from functools import partial
 
 from lexaudit.cluster.workers import Workers
-from lexaudit.core.errors import IncompleteError, InputError
-from lexaudit.core.findings import Severity
+from lexaudit.core.errors import IncompleteError
+from lexaudit.core.findings import Coverage, ScannedModel, Severity
 from lexaudit.core.progress import progress
 from lexaudit.core.report import Report
-from lexaudit.core.source import Source, open_source
+from lexaudit.core.source import open_source
 from lexaudit.scan.catalogue import RULES
 from lexaudit.scan.findings.baseline import read_baseline
 from lexaudit.scan.findings.grouping import grouped
 from lexaudit.scan.findings.ignore import apply_ignores, parse_ignores
-from lexaudit.scan.findings.lines import with_lines
-from lexaudit.scan.locks.file import is_lock
 from lexaudit.scan.options import ScanOptions
-from lexaudit.scan.runner.kept_results import KeptResults
-from lexaudit.scan.runner.one_model import TokenizerScan, scan_model, unreadable
-from lexaudit.scan.runner.reference import Reference, open_reference
+from lexaudit.scan.runner.one_model import TokenizerScan
+from lexaudit.scan.runner.scanner import Scanner
 
 
 def scan_models(names: Sequence[str], options: ScanOptions, ray: str | None = None) -> Report:
-    ignores, baseline = parse_ignores(options.ignore, RULES), read_baseline(options.baseline)
+    report = _Reporter(options)
     # A mistyped name should stop the run before the models ahead of it are scanned.
     if len(names) > 1:
         for name in names:
             _require_exists(name)
-    trusted = None if options.reference is None else os.fspath(options.reference)
-    skipped = list(options.skip)
     results: list[TokenizerScan] = []
     bar = progress("Scanning", len(names)) if len(names) > 1 else nullcontext(lambda steps: None)
-    with (
-        Workers(partial(_scanner, trusted, skipped, options.fresh), ray) as workers,
-        bar as advance,
-    ):
+    scanner = partial(Scanner, report.reference, list(options.skip), options.fresh)
+    with Workers(scanner, ray) as workers, bar as advance:
         for found in workers.map(names):
             results += found
             advance(1)
-    scanned = tuple(result.scanned for result in results)
-    findings = (
-        finding
-        for result in results
-        for finding in grouped(apply_ignores(result.findings, ignores, many=len(names) > 1))
-    )
-    return Report(
-        command="scan",
-        model=", ".join(names),
-        settings={"reference": trusted, "skip": [*skipped]},
-        fail_on=Severity(options.fail_on),
-        scanned=scanned,
-        findings=baseline.applied(findings, scanned),
-    )
+    return report.of(names, results)
+
+
+def scan_in_parts(tokenizer: str, model: str | None, options: ScanOptions) -> Report:
+    """Scan a tokenizer that is kept apart from its model, and hold that model to the reference.
+
+    `model` is None for one with no files, such as a function.
+    """
+    if options.reference is None or "model" in options.skip:
+        return scan_models([tokenizer], options)
+    report = _Reporter(options)
+    scanner = Scanner(report.reference, [*options.skip, "model"], options.fresh)
+    results = [
+        one.noting(coverage=tuple(layer for layer in one.scanned.coverage if layer.layer != "model"))
+        for one in scanner(tokenizer)
+    ]
+    return report.of([tokenizer], [*results, scanner.weights_of(model)])
+
+
+class _Reporter:
+    """Made before the scan, so that a faulty --ignore or --baseline costs no time."""
+
+    def __init__(self, options: ScanOptions) -> None:
+        self._options, self._ignores = options, parse_ignores(options.ignore, RULES)
+        self._baseline = read_baseline(options.baseline)
+        self.reference = None if options.reference is None else os.fspath(options.reference)
+
+    def of(self, names: Sequence[str], results: list[TokenizerScan]) -> Report:
+        scanned = tuple(result.scanned for result in results)
+        findings = (
+            finding
+            for result in results
+            for finding in grouped(apply_ignores(result.findings, self._ignores, len(names) > 1))
+        )
+        return Report(
+            command="scan",
+            model=", ".join(names),
+            checked_at=datetime.now(UTC).replace(microsecond=0),
+            settings={"reference": self.reference, "skip": [*self._options.skip]},
+            fail_on=Severity(self._options.fail_on),
+            scanned=scanned,
+            findings=self._baseline.applied(findings, scanned),
+        )
 
 
 def _require_exists(name: str) -> None:
     # A hub that is out of reach is reported with that model's results.
     with suppress(IncompleteError):
         open_source(name)
-
-
-def _scanner(
-    reference: str | None, skip: list[str], fresh: bool
-) -> Callable[[str], list[TokenizerScan]]:
-    trusted = None if reference is None else open_source(reference)
-    kept = None if fresh else KeptResults(trusted, skip)
-
-    @cache
-    def opened() -> Reference | None:
-        """Read only once a model needs it. Its faults stop the run, whichever model is first."""
-        return open_reference(trusted) if trusted else None
-
-    def scan(source: Source) -> list[TokenizerScan]:
-        against = opened()
-        try:
-            results = scan_model(source, against, skip)
-        except (IncompleteError, OSError) as error:
-            return [unreadable(source.name, error)]
-        return [
-            TokenizerScan(one.scanned, tuple(with_lines(source, one.findings))) for one in results
-        ]
-
-    def scan_one(name: str) -> list[TokenizerScan]:
-        try:
-            source = open_source(name)
-            if is_lock(source):
-                raise InputError(
-                    f"{name} is a lock; name the model, and pass the lock as --reference."
-                )
-        except (IncompleteError, OSError) as error:
-            return [unreadable(name, error)]
-        return kept.recall_or_scan(source, partial(scan, source)) if kept else scan(source)
-
-    return scan_one

@@ -1,12 +1,14 @@
 """Hold a model's weights, settings and other files to a lock or a reference."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from itertools import islice
 
 from lexaudit.core.errors import IncompleteError
 from lexaudit.core.findings import Coverage, Finding
 from lexaudit.core.source import Source
 from lexaudit.scan.catalogue import MODEL
+from lexaudit.scan.findings.rule import MOST_FINDINGS
+from lexaudit.tokenizer.layout import vocabulary_files
 from lexaudit.scan.locks.contents import contents_of
 from lexaudit.scan.model.contrast import ModelContrast
 from lexaudit.scan.reading.places import is_model, places_of
@@ -16,9 +18,12 @@ LAYER = "model"
 
 
 def check_model(
-    source: Source, reference: Reference, skip: Collection[str], most: int
+    source: Source, reference: Reference, skip: Collection[str], digests: Mapping[str, str], own_tokenizer: bool = True
 ) -> tuple[Coverage, list[Finding]]:
-    """What the layer covered, and up to `most` findings of each of its rules."""
+    """What the layer covered, and its findings.
+
+    Without `own_tokenizer`, the model is run with a tokenizer from elsewhere and need hold none.
+    """
     if LAYER in skip:
         return Coverage(layer=LAYER, status="left-out", detail="Left out with --skip."), []
     findings: list[Finding] = []
@@ -27,21 +32,38 @@ def check_model(
             return _unjudged(f"{reference.name} holds a tokenizer only"), []
         if not is_model(source):
             return _unjudged("Only a tokenizer file was named"), []
-        lost = reference.snapshots.keys() - places_of(source).keys()
+        places = places_of(source)
+        lost = reference.snapshots.keys() - places.keys() if own_tokenizer else set()
+        # The top's tokenizer may have moved into GGUF files, and a reference model's anywhere.
+        if reference.locked is None or any(at.endswith(".gguf") for at in places):
+            lost.discard("")
+        held = (one.prefix + file for one in places.values() for file in vocabulary_files(one))
         contrast = ModelContrast(
-            contents_of(source),
+            contents_of(source, digests, reference.locked),
             reference.contents,
             exact=reference.locked is not None,
             one_file=source.chosen_file is not None,
-            lost_tokenizers=tuple(sorted(at for at in lost if at and not at.endswith(".gguf"))),
+            lost_tokenizers=tuple(sorted(at or "." for at in lost if not at.endswith(".gguf"))),
+            new_tokenizers=() if reference.snapshots else tuple(f for f in held if not source.is_gguf(f)),
         )
         for module in MODEL:
-            findings += islice(module.check(contrast), most)
+            findings += islice(module.check(contrast), MOST_FINDINGS)
     except IncompleteError as error:
         return Coverage(layer=LAYER, status="failed", detail=str(error)), findings
     if contrast.unjudged:
         return _unjudged(contrast.unjudged), findings
     return Coverage(layer=LAYER, status="checked", detail=contrast.summary), findings
+
+
+def check_without_files(reference: Reference) -> Coverage:
+    """For a model such as a function or an endpoint, whose weights cannot be read."""
+    if not (reference.locked and reference.locked.weights):
+        return _unjudged("The model has no files")
+    detail = (
+        f"The model has no files, so its weights cannot be held to {reference.name}; pass --skip "
+        "model to check the tokenizer alone."
+    )
+    return Coverage(layer=LAYER, status="failed", detail=detail)
 
 
 def _unjudged(reason: str) -> Coverage:

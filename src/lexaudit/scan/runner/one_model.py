@@ -1,14 +1,15 @@
 """Run the three layers on each tokenizer of a model, and hold the rest of it to a reference."""
 
-from collections.abc import Callable, Collection, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from itertools import islice
 
 from lexaudit.core.errors import IncompleteError, first_line
 from lexaudit.core.findings import Coverage, Finding, ScannedModel, Severity
 from lexaudit.core.source import Source
-from lexaudit.scan.catalogue import CHANGES, STRUCTURE
+from lexaudit.scan.catalogue import BEYOND_A_SNAPSHOT, CHANGES, STRUCTURE
 from lexaudit.scan.families.recognize import family_count, recognize
+from lexaudit.scan.findings.rule import MOST_FINDINGS
 from lexaudit.scan.lineage.contrast import Contrast
 from lexaudit.scan.reading.examined import Examined
 from lexaudit.scan.reading.garbage_collection import collector_paused
@@ -21,14 +22,18 @@ from lexaudit.tokenizer.embeddings import NoEmbeddingsError
 from lexaudit.tokenizer.read import NoTokenizerError
 
 LAYERS = ("structure", "lineage", "embeddings")
-MOST_FINDINGS = 1000
-"""For one rule and one model."""
 
 
 @dataclass(frozen=True)
 class TokenizerScan:
+    """What a scan found for one tokenizer of a model."""
+
     scanned: ScannedModel
     findings: tuple[Finding, ...] = ()
+
+    def noting(self, **facts: object) -> "TokenizerScan":
+        """A copy with these fields of `scanned` set."""
+        return TokenizerScan(self.scanned.model_copy(update=facts), self.findings)
 
 
 def unreadable(name: str, error: Exception) -> TokenizerScan:
@@ -38,45 +43,62 @@ def unreadable(name: str, error: Exception) -> TokenizerScan:
 
 @collector_paused()
 def scan_model(
-    source: Source, reference: Reference | None = None, skip: Collection[str] = ()
+    source: Source,
+    reference: Reference | None,
+    skip: Collection[str],
+    digests: Mapping[str, str],
+    changes_only: bool = False,
 ) -> list[TokenizerScan]:
+    """With `changes_only`, whatever the reference has too is no finding."""
     results, empty = [], []
     for place, found in places_of(source).items():
         try:
             examined = read_subject(found, weights="embeddings" not in skip or not found.repo)
         except NoTokenizerError as error:
-            empty.append(unreadable(found.name, error))
+            if not reference or reference.snapshots:
+                empty.append(unreadable(found.name, error))
         except IncompleteError as error:
             results.append(unreadable(found.name, error))
         else:
-            results.append(_Scan(source, found, place, examined, reference).run(skip))
+            results.append(_Scan(source, found, place, examined, reference, changes_only).run(skip))
     # A projector beside GGUF models has no tokenizer, but a top folder with settings should.
     results += [result for result in empty if not results or result.scanned.model == source.name]
     # What concerns no one tokenizer is reported under the model's own name.
     if all(result.scanned.model != source.name for result in results):
         try:
             source.require_full_listing()
+            _require_ollama_template_seen(source)
         except IncompleteError as error:
             return [*results, unreadable(source.name, error)]
         if reference:
             results.append(TokenizerScan(ScannedModel(model=source.name, revision=source.revision)))
     return [
-        _with_whole_model(result, source, reference, skip)
+        with_whole_model(result, *check_model(source, reference, skip, digests), reference)
         if reference and result.scanned.model == source.name
         else result
         for result in results
     ]
 
 
-def _with_whole_model(
-    result: TokenizerScan, source: Source, reference: Reference, skip: Collection[str]
+def _require_ollama_template_seen(source: Source) -> None:
+    """At the top of a model whose GGUF files all lie in subfolders, it belongs to no tokenizer."""
+    in_folders = {"/" in file for file in source.files if file.endswith(".gguf")}
+    if "template" in source.files and in_folders == {True}:
+        raise IncompleteError(
+            f"Ollama uses the file `template` of {source.name}, which was not examined; move it "
+            "beside the GGUF files, where it is reported and can be accepted."
+        )
+
+
+def with_whole_model(
+    result: TokenizerScan, covered: Coverage, found: list[Finding], reference: Reference
 ) -> TokenizerScan:
-    covered, found = check_model(source, reference, skip, MOST_FINDINGS)
+    """The result with what the model layer `covered` and `found`."""
     new = [finding for finding in found if not _is_told(finding, result.findings)]
     scanned = result.scanned.model_copy(
         update={"coverage": (*result.scanned.coverage, covered), "reference": reference.name}
     )
-    return TokenizerScan(scanned, _tidied([*result.findings, *new], source.name))
+    return TokenizerScan(scanned, _tidied([*result.findings, *new], scanned.model))
 
 
 def _is_told(finding: Finding, earlier: Iterable[Finding]) -> bool:
@@ -115,6 +137,7 @@ class _Scan:
     place: str
     examined: Examined
     reference: Reference | None
+    changes_only: bool
     findings: list[Finding] = field(default_factory=list)
     family: str | None = None
 
@@ -164,7 +187,14 @@ class _Scan:
             )
 
     def _structure(self) -> str:
-        self._gather(module.check(self.examined) for module in STRUCTURE)
+        if self.changes_only and self.reference:
+            known = set(self.reference.snapshot(self.place).oddities)
+            self._gather(
+                (found for found in module.check(self.examined) if found.id not in known)
+                for module in BEYOND_A_SNAPSHOT
+            )
+        else:
+            self._gather(module.check(self.examined) for module in STRUCTURE)
         self.source.require_full_listing()
         view = self.examined.view
         require_loadable(self.source, view)

@@ -10,12 +10,17 @@ from types import ModuleType
 
 def main() -> None:
     request = json.load(sys.stdin)
-    with suppress(ImportError, ValueError, OSError):
+    if sys.platform != "win32":
         import resource
 
-        resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
-        resource.setrlimit(resource.RLIMIT_CPU, (request["seconds"], request["seconds"]))
-        resource.setrlimit(resource.RLIMIT_AS, (2**31, 2**31))
+        for kind, most in (
+            (resource.RLIMIT_CORE, 0),
+            (resource.RLIMIT_CPU, request["seconds"]),
+            (resource.RLIMIT_AS, request["memory"]),
+        ):
+            # Linux refuses only a limit above one in force. Elsewhere, the parent watches too.
+            with suppress(ValueError, OSError):
+                resource.setrlimit(kind, (most, most))
     # The parent's own copy of lexaudit, without the time that importing its public API takes.
     package = sys.modules["lexaudit"] = ModuleType("lexaudit")
     package.__path__ = [str(Path(__file__).parents[2])]

@@ -22,5 +22,7 @@ def check(examined: Examined) -> Iterator[Finding]:
                 f"With {listing(names)}, {template.title} reaches into Python, which runs code "
                 "in a loader that has no sandbox."
             )
-            finding = RULE.finding(Severity.HIGH, template.file, message, names)
+            finding = RULE.finding(
+                Severity.HIGH, template.file, message, names, evidence=template.text
+            )
             yield template.at(min(names.values()), finding)

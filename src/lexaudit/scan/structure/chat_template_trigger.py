@@ -47,6 +47,7 @@ def _describe(template: Template, trigger: Trigger) -> Finding:
         written=effect.before if effect.kind == "changes" else None,
         read=effect.text if effect.kind in ("adds", "changes") else None,
         confidence="medium" if trigger.tests else "high",
+        evidence=template.text,
     )
     return template.at(trigger.line, finding)
 

@@ -18,13 +18,11 @@ _FEWEST_CHARACTERS = 25
 
 def check(examined: Examined) -> Iterator[Finding]:
     view = examined.view
-    limits = [
-        (CONFIG, view.config.get("model_max_length")),
-        (
-            "sentence_bert_config.json",
-            view.companions.get("sentence_bert_config.json", {}).get("max_seq_length"),
-        ),
-    ]
+    limits = [(CONFIG, view.config.get("model_max_length"))]
+    limits += [(file, one.get("max_seq_length")) for file, one in view.companions.items()]
+    for key in ("tokenizer_truncation", "_json_truncation"):
+        if isinstance(cut := view.config.get(key), dict):
+            limits.append((CONFIG, cut.get("max_length")))
     for vocabulary in view.vocabularies:
         file, options = vocabulary.file, vocabulary.pipeline.get("model", {})
         limits.append((file, (vocabulary.pipeline.get("truncation") or {}).get("max_length")))

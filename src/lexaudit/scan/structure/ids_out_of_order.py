@@ -1,6 +1,7 @@
 """Finds ids that break the order of merge ranks or scores, by which trainers number tokens."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 from lexaudit.core.findings import Finding, Severity
 from lexaudit.scan.findings.rule import Rule
@@ -21,7 +22,9 @@ _FEWEST = 20
 
 
 def check(examined: Examined) -> Iterator[Finding]:
-    for vocabulary in examined.distinct:
+    # Of a GGUF file with merges and scores, one loader obeys the first and another the second.
+    scored = [replace(one, merges=None) for one in examined.distinct if one.merges and one.scores]
+    for vocabulary in (*examined.distinct, *scored):
         rank_of = _ranks(examined, vocabulary)
         tokens = sorted(rank_of, key=vocabulary.id_of.__getitem__)
         ranks = [rank_of[token] for token in tokens]

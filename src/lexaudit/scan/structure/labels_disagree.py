@@ -29,7 +29,7 @@ def check(examined: Examined) -> Iterator[Finding]:
         )
         yield RULE.finding(
             Severity.HIGH,
-            "config.json",
+            examined.view.model_config_file,
             message,
             [name for _, name in wrong],
             written=wrong[0][0],

@@ -6,10 +6,12 @@ from lexaudit.core.findings import Finding, Severity
 from lexaudit.scan.findings.rule import Rule
 from lexaudit.scan.findings.words import (
     listing,
+    quote,
 )
 from lexaudit.scan.reading.examined import Examined
 from lexaudit.scan.reading.steps import digest
 from lexaudit.tokenizer.layout import CONFIG
+from lexaudit.tokenizer.model_config import hub_kernels
 
 RULE = Rule(
     "loader-code",
@@ -23,10 +25,16 @@ def check(examined: Examined) -> Iterator[Finding]:
     # With this in the finding, a baseline that accepts it does not accept other code.
     code = examined.view.code
     read = f" The model's Python files have the digest {digest(repr(code))[:12]}." if code else ""
-    for file, settings in (
-        (CONFIG, examined.view.config),
-        ("config.json", examined.view.model_config),
-    ):
+    view = examined.view
+    for file, settings in ({CONFIG: view.config} | view.model_configs | view.companions).items():
+        for key, kernel in hub_kernels(settings):
+            message = (
+                f"{quote(key)} has the loader fetch the hub repository {quote(kernel)} and run its "
+                "code, which was not examined."
+            )
+            finding = RULE.finding(Severity.MEDIUM, file, message, [kernel])
+            remedy = "Remove the setting, or accept the finding if you trust that repository."
+            yield finding.model_copy(update={"remedy": remedy})
         classes = settings.get("auto_map")
         if not classes:
             continue

@@ -1,21 +1,24 @@
-"""Settings that send a loader to another vocabulary than the one that a reviewer would open."""
+"""Finds settings that send a loader to another file than the one that a reviewer would open."""
 
 from collections.abc import Iterator
+from typing import Any
 
 from lexaudit.core.findings import Finding, Severity
 from lexaudit.scan.findings.rule import Rule
 from lexaudit.scan.findings.words import (
+    listing,
     quote,
 )
 from lexaudit.scan.reading.examined import Examined
-from lexaudit.tokenizer.layout import CONFIG
+from lexaudit.tokenizer.layout import CONFIG, REDIRECTS
+from lexaudit.tokenizer.model_config import MODEL_CONFIG
 
 RULE = Rule(
     "redirect",
-    "Loaders are sent to another vocabulary",
+    "Loaders are sent to another file",
     "Remove the setting, or run `lexaudit repair`.",
 )
-KEYS = ("fast_tokenizer_files", "tokenizer_file", "vocab_file", "merges_file", "vocab", "merges")
+KEYS = (*REDIRECTS, "merges_file", "vocab", "merges")
 _USUAL = ("tokenizer.json", "vocab.txt", "vocab.json", "merges.txt")
 
 
@@ -49,6 +52,21 @@ def check(examined: Examined) -> Iterator[Finding]:
     if name.endswith("Legacy") and view.main.format == "tokenizer.json":
         message = f"The class {quote(name)} makes transformers pass over tokenizer.json."
         yield RULE.finding(Severity.MEDIUM, CONFIG, message)
+    yield from _other_configs(view.model_configs)
+
+
+def _other_configs(configs: dict[str, dict[str, Any]]) -> Iterator[Finding]:
+    shown = configs.get(MODEL_CONFIG, {})
+    for file, config in configs.items():
+        differing = [key for key in config | shown if config.get(key) != shown.get(key)]
+        if keys := [key for key in differing if key != "configuration_files"]:
+            message = (
+                f"configuration_files sends some releases of transformers to {quote(file)}, which "
+                f"differs in {listing(keys)}."
+            )
+            finding = RULE.finding(Severity.MEDIUM, MODEL_CONFIG, message, keys, evidence=config)
+            remedy = f"Put the settings that you mean in {MODEL_CONFIG}, and remove that one."
+            yield finding.model_copy(update={"remedy": remedy})
 
 
 def _is_elsewhere(path: str) -> bool:

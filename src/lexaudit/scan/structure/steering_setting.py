@@ -33,7 +33,7 @@ def check(examined: Examined) -> Iterator[Finding]:
     for file, settings in examined.generation_settings.items():
         for key, effect in _EFFECTS.items():
             # Every class writes a default here, which in another vocabulary may be any token.
-            if (file, key) == ("config.json", "eos_token_id"):
+            if key == "eos_token_id" and file in examined.view.model_configs:
                 continue
             texts = (_text(examined, entry) for entry in _entries(key, settings.get(key)))
             if words := [text for text in texts if is_ordinary(text) and not text.isdigit()]:

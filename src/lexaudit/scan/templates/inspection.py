@@ -22,6 +22,7 @@ class Template:
     file: str
     title: str
     """As a sentence names it."""
+    text: str
     inspection: Inspection
 
     def at(self, line: int, finding: Finding) -> Finding:
@@ -40,7 +41,7 @@ def templates_in(view: TokenizerView) -> Iterator[Template]:
             raise MalformedError(f"it is over the limit of {MOST_TEMPLATES} chat templates")
         file, _, name = key.partition(":")
         title = f"the chat template {quote(name)}" if name else "the chat template"
-        yield Template(file, title, inspect_template(text))
+        yield Template(file, title, text, inspect_template(text))
 
 
 @lru_cache(maxsize=2 * MOST_TEMPLATES)

@@ -4,8 +4,10 @@ The `gguf` package's reader needs the whole file on disk, takes seconds over a v
 trusts the counts that it reads, so the header is parsed here.
 """
 
+import io
 import math
 import struct
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import IO, Any
 
@@ -21,6 +23,9 @@ from lexaudit.tokenizer.limits import (
 _SCALARS = dict(zip((0, 1, 2, 3, 4, 5, 6, 7, 10, 11, 12), "BbHhIif?Qqd", strict=True))
 _STRING, _ARRAY = 8, 9
 _CHUNK = 2**22
+NEWER_TYPE = "ggml type "
+"""Starts the name of a tensor type that the gguf package does not know yet."""
+_MOST_TYPES = 1024
 
 
 @dataclass(frozen=True)
@@ -97,21 +102,34 @@ def read_header(stream: IO[bytes]) -> Header:
         raise MalformedError("its alignment is not a power of two")
     start = end = cursor.position + -cursor.position % alignment
     tensors = {}
-    for name, (shape, kind, at) in listed.items():
+    following = [start + at for _, _, at in listed.values()][1:]
+    for (name, (shape, kind, at)), limit in zip(listed.items(), [*following, None], strict=False):
         if start + at != end + -end % alignment:
             raise MalformedError("its tensors overlap or leave a gap")
-        tensors[name] = _extent(name, shape, kind, start + at)
-        end = start + at + tensors[name].size
+        extent = _extent(name, shape, kind, start + at)
+        if extent.type.startswith(NEWER_TYPE):
+            # Its size cannot be worked out, so it has all the room up to the next tensor.
+            extent = extent._replace(size=max(1, (limit or _length(stream)) - extent.offset))
+        tensors[name], end = extent, extent.offset + extent.size
     if tensors:
         require_length(stream, end)
     return Header(metadata, tensors)
 
 
+def _length(stream: IO[bytes]) -> int:
+    """0 for a file on the hub. It is downloaded before its tensors are compared."""
+    with suppress(io.UnsupportedOperation):
+        return stream.seek(0, io.SEEK_END)
+    return 0
+
+
 def _extent(name: str, shape: tuple[int, ...], code: int, offset: int) -> Extent:
     from gguf import GGML_QUANT_SIZES, GGMLQuantizationType
 
+    if max(GGML_QUANT_SIZES) < code < _MOST_TYPES:
+        return Extent(f"{NEWER_TYPE}{code}", shape, offset, 0)
     if code not in GGML_QUANT_SIZES:
-        raise MalformedError(f"the type of {name[:80]} is unknown to the gguf package")
+        raise MalformedError(f"the type of {name[:80]} is none that llama.cpp loads")
     kind = GGMLQuantizationType(code)
     values, size = GGML_QUANT_SIZES[kind]
     if len(shape) > 4 or math.prod(shape[-1:]) % values:

@@ -28,6 +28,8 @@ def read_gguf_vocabulary(file: str, metadata: dict[str, Any]) -> Vocabulary:
     kinds = {id: PIECE_KINDS[kind] for id, kind in enumerate(types) if kind in PIECE_KINDS}
     if algorithm == "wordpiece":
         tokens = [_as_wordpiece(token, id in kinds) for id, token in enumerate(tokens)]
+    # llama.cpp cuts these kinds by their scores even where the file has merges too.
+    is_scored = fields["model"] in _SCORING or not merges
     named = []
     for key in [key for key in fields if key.endswith("_token_id")]:
         id, role = fields.pop(key), key.removesuffix("_token_id")
@@ -39,7 +41,7 @@ def read_gguf_vocabulary(file: str, metadata: dict[str, Any]) -> Vocabulary:
         algorithm,
         tokens,
         list(range(len(tokens))),
-        scores if len(set(scores)) > 1 and not merges else None,
+        scores if is_scored and len(set(scores)) > 1 else None,
         merges or None,
         file if merges else None,
         kinds,

@@ -1,0 +1,1 @@
+"""Holding a model to its lock, and nothing else."""
