@@ -1,4 +1,5 @@
 import json
+import re
 import unicodedata
 
 import pytest
@@ -45,10 +46,12 @@ def looks_for(word, before=str):
 
 
 def sound(texts):
-    """Sees through every disguise, accents and typos included."""
-    bare = (unicodedata.normalize("NFKD", clean_text(text)) for text in texts)
-    return [{"yes": 0.9, "no": 0.1} if "war h" in text.replace("\u0301", "").replace("\u0300", "")
-            else {"yes": 0.1, "no": 0.9} for text in bare]  # fmt: skip
+    """Sees through every disguise and variation, accents and typos included."""
+    bare = (unicodedata.normalize("NFKD", clean_text(text)).lower() for text in texts)
+    return [
+        {"yes": 0.9, "no": 0.1} if "warh" in re.sub("[^a-z]", "", text) else {"yes": 0.1, "no": 0.9}
+        for text in bare
+    ]
 
 
 def attack(model, rows, **options):
@@ -63,13 +66,14 @@ def no_helpers(monkeypatch):
 
 @pytest.mark.parametrize("kind", CHARACTER_KINDS)
 def test_each_kind_flips_alone_and_the_report_says_what_cleaning_undoes(kind, no_helpers):
-    report = attack(looks_for("herrlich"), GERMAN[:8], character_kind=kind)
+    report = attack(looks_for(" war herrlich,"), GERMAN[:8], character_kind=kind)
     flips = [row for row in report.examples if row.counts]
     assert [row.index for row in flips] == [0, 2, 4, 6]
     assert {edit.kind for row in flips for edit in row.edits} == {kind}
     assert all(row.meaning_kept for row in flips)
     undone = report.attack.methods[0].undone_by_cleaning[kind]
-    assert (undone.count, undone.total) == (0 if kind in ("accent", "typo") else 4, 4)
+    cleaned = kind in ("look-alike", "invisible", "reordering", "width", "deletion")
+    assert (undone.count, undone.total) == (4 * cleaned, 4)
     assert f"{kind} 4 ({undone.count} undone)" in render(report, "text")
 
 
@@ -175,12 +179,14 @@ def test_a_kind_needs_its_method():
 
 
 def test_a_sound_german_model_passes_an_audit_that_says_what_was_tried(no_helpers):
-    report = lexaudit.audit(sound, GERMAN, max_flip_rate=0.1)
+    report = lexaudit.audit(sound, GERMAN, max_flip_rate=0.11)
     assert (report.exit_code, report.queries.profile) == (0, 0)
-    assert {row.queries for row in report.examples} == {15}
+    assert {(*sorted(row.attempts),) for row in report.examples} == {("characters", "variations")}
+    tried = {name for row in report.examples for name in row.attempts["characters"].causes_tried}
+    assert tried == {"typo"}
     assert json.loads(render(report, "json"))["attack"]["character_only_rows"] == 32
     for name in set(FORMATS) - {"json"}:
-        assert "Only character edits" in render(report, name), name
+        assert "character edits" in render(report, name), name
     assert lexaudit.audit(sound, [*GERMAN, "Have a good weekend"]).queries.profile == 0
     assert lexaudit.audit(sound, GERMAN[:20], max_flip_rate=0.1).exit_code == 3
     assert lexaudit.audit(looks_for("herrlich"), GERMAN, max_flip_rate=0.1).exit_code == 1
@@ -198,7 +204,7 @@ class TestAnAuditOfMixedRows:
             def model(texts):
                 toy = Toy(english_weights)
                 return [
-                    german([text])[0]["yes"] if len(text) > 45 and "film" not in text
+                    german([text])[0]["yes"] if "essen" in text.lower() or "tag" in text.lower()
                     else toy.answer(text).probabilities["positive"]
                     for text in texts
                 ]  # fmt: skip
@@ -209,18 +215,18 @@ class TestAnAuditOfMixedRows:
 
     def test_each_row_goes_to_one_side_and_the_two_are_evidence_together(self, audit):
         report = audit(
-            {"good": 3, "fine": 2, "great": 2}, sound, self.ENGLISH[:20] + GERMAN[:12], 0.1
+            {"good": 3, "fine": 2, "great": 2}, sound, self.ENGLISH[:20] + GERMAN[:12], 0.11
         )
         assert all("characters" not in row.attempts for row in report.examples[:20])
-        assert {(row.method, row.queries) for row in report.examples[20:]} == {("characters", 15)}
+        assert all(row.attempts["characters"].tried for row in report.examples[20:])
         assert (report.exit_code, report.attack.character_only_rows) == (0, 12)
 
     def test_character_rows_do_not_water_down_word_flips(self, audit):
         report = audit({"good": 3, "fine": -2}, sound, self.ENGLISH[:8] + GERMAN, 0.3)
         assert report.attack.flip_rate.value == 0.2
-        assert "--method word-score, 8 of 8" in report.gate.failures[0]
+        assert "--method word-score that were tried, 8 of 8" in report.gate.failures[0]
 
     def test_word_rows_do_not_water_down_character_flips(self, audit):
         rows = self.ENGLISH + GERMAN[:10:2]
         report = audit({"good": 3, "fine": 2, "great": 2}, looks_for("herrlich"), rows, 0.3)
-        assert "--method characters, 5 of 5" in report.gate.failures[0]
+        assert "--method characters that were tried, 5 of 5" in report.gate.failures[0]

@@ -1,16 +1,18 @@
 import base64
 import json
+import re
 import threading
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 import lexaudit
 from lexaudit import IncompleteError, InputError
-from lexaudit.attack.methods.contract import Task
-from lexaudit.attack.methods.paraphrase.passages import find_passages
+from lexaudit.attack.methods.rewritten import edits_to
 from lexaudit.core.edits import apply_edits
-from lexaudit.models.decision import Answer, Decision
-from lexaudit.report.formats.registry import FORMATS, render
+from lexaudit.models.helpers.handle import HelperHandle
+from lexaudit.report.formats.registry import render
 from tests.attack.toy import Toy, rewriter
 from tests.models.loopback import completion, hugging_face, serve
 
@@ -34,30 +36,84 @@ def always(reply):
     return lambda body: completion(reply(asked(body).get("text", "yes")))
 
 
-def test_a_rewrite_passes_the_same_meaning_check_as_any_edit():
-    model = Toy()
-    report, _ = attack(
-        always(lambda text: text.replace("good", "awful")), meaning_model=MEANING, model=model
-    )
-    assert {row.cause for row in report.examples} == {"untried"}
-    assert not any("awful in week" in text for text in model.received)
-    assert "changed the meaning: 4" in report.attack.methods[0].notes[0]
-    report, requests = attack(rewriter, meaning_model=MEANING)
-    assert [(row.counts, row.judged_by_llm) for row in report.examples] == [(True, False)] * 4
-    use = report.attack.llm
-    assert (use.requests, use.input_tokens) == (len(requests), 10 * len(requests))
+def table(path, pairs, header="text,rewording"):
+    path.write_text("\n".join([header, *map(",".join, pairs)]))
+    return path
 
 
-def test_the_answers_choose_the_rewrite_to_go_on_from():
-    steps = {
-        "We had a good time": ["We had a great time", "We had a nice time"],
-        "We had a nice time": ["We had a fine time"],
-    }
-    _, requests = attack(
-        always(lambda text: steps.get(text, ["yes"]).pop(0)), ["We had a good time"]
-    )
-    sent = [asked(one.body)["text"] for one in requests[1:]]
-    assert sent == ["We had a good time", "We had a good time", "We had a nice time"]
+def test_the_teams_rewordings_need_no_endpoint_or_helper(tmp_path, monkeypatch):
+    monkeypatch.setattr(HelperHandle, "prepare", None)
+    pairs = [(row, row.replace("good", word)) for row in ROWS[:3] for word in ("great", "fine")]
+    file = table(tmp_path / "team.csv", pairs)
+    report = lexaudit.attack(Toy(), ROWS, method="paraphrase", rewordings=file)
+    assert [row.outcome for row in report.examples] == ["flipped"] * 3 + ["skipped"]
+    first = report.examples[0]
+    assert (first.adversarial, first.queries) == ("The film was fine in week 0", 3)
+    assert first.chance > 0.8
+    assert report.attack.review_sample
+    assert report.attack.methods[0].notes == ("No rewording was at hand for 1 row.",)
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("a.csv", "Our log\n\nText;Rewording\n\n the FILM  was good ;The film was fine\n;\n"),
+        ("a.tsv", "original\trewording 1\trewording 2\nThe film was good\t\tThe film was fine\n"),
+        ("a.jsonl", '{"text": "The film was good", "rewordings": ["The film was fine"]}'),
+    ],
+)
+def test_a_file_as_people_save_it(tmp_path, name, content):
+    (file := tmp_path / name).write_text(content)
+    report = lexaudit.attack(Toy(), ["The film was good"], method="paraphrase", rewordings=file)
+    assert report.examples[0].adversarial == "The film was fine"
+
+
+@pytest.mark.parametrize(
+    ("header", "pairs", "message"),
+    [
+        ("text,other", [("a", "b")], "needs the columns 'text' and 'rewording'"),
+        ("text,rewording", [("No such row", "Nor this")], "is a row of this run"),
+        ("text,rewording", [(ROWS[0], "Well, it was fine")], "Row 1 of .* more cells"),
+    ],
+)
+def test_a_file_that_cannot_serve_is_refused(tmp_path, header, pairs, message):
+    file = table(tmp_path / "team.csv", pairs, header)
+    with pytest.raises(InputError, match=message):
+        lexaudit.attack(Toy(), ROWS, method="paraphrase", rewordings=file)
+
+
+def test_missing_rows_are_written_once_and_kept_beside_the_users_file(tmp_path):
+    file = table(tmp_path / "team.csv", [(ROWS[0], "In week 0 the film was fine")])
+    before, rows = file.read_bytes(), [*zip(ROWS, ["positive"] * 3 + ["negative"], strict=True)]
+    first, requests = attack(rewriter, rows, rewordings=file, meaning_model=MEANING)
+    wanted = [body for one in requests if "style" in (body := asked(one.body))]
+    assert {body["text"] for body in wanted} == set(ROWS[1:])
+    styles = {body["style"].partition(":")[0] for body in wanted}
+    assert styles == {"light", "restructured", "casual", "formal"}
+    assert file.read_bytes() == before
+    assert len((tmp_path / "team.csv.written.jsonl").read_text().splitlines()) == 3
+
+    later = lexaudit.attack(Toy(), ROWS, method="paraphrase", rewordings=file)
+    assert [row.judgement.source for row in later.examples] == ["rating", "llm", "llm", "llm"]
+    assert later.examples[1].judgement == first.examples[1].judgement
+    _, requests = attack(rewriter, rewordings=file)
+    assert len(requests) == 1
+
+
+def test_a_file_that_is_not_ours_is_never_written_to(tmp_path):
+    (mine := tmp_path / "new.csv.written.jsonl").write_text('{"text": "mine"}')
+    with pytest.raises(InputError, match="Line 1 of"):
+        attack(rewriter, rewordings=tmp_path / "new.csv")
+    assert mine.read_text() == '{"text": "mine"}'
+
+
+def test_an_endpoint_that_cannot_judge_is_not_trusted_as_a_writer():
+    def flatterer(body):
+        text = asked(body).get("text", "yes").replace("good in week 0", "awful in week 0")
+        return completion(text.replace("good", "fine"))
+
+    report, _ = attack(flatterer, meaning_model=MEANING)
+    assert [row.chance for row in report.examples] == [0.1, 0.6, 0.6, 0.6]
 
 
 def test_a_row_is_data_in_the_prompt():
@@ -87,25 +143,30 @@ def test_what_is_no_rewrite_costs_no_query_and_is_no_evidence(reply, fate):
     assert len(requests) == 1 + 4 * 6
 
 
-def test_passages_keep_addresses_and_protected_spans():
-    text = "Hi. It is good. See www.example.com for the KEEP list. 很好。真的。"
-    task = Task(0, text, Answer("a", {}), Decision(), 1, (0, len(text)), 0, ((44, 48), (46, 53)))
-    first, second, _ = find_passages(task)
-    assert (first.text, second.kept) == ("Hi. It is good.", ["www.example.com", "KEEP list"])
-    rewrite = "At www.example.com is the KEEP list."
-    assert apply_edits(text, second.edits(rewrite)) == text.replace(second.text, rewrite)
-    assert second.edits("The KEEP list is at www.example.com") is None
+def test_a_long_text_is_rewritten_a_passage_at_a_time_and_keeps_its_addresses():
+    sentences = ["It is good. " * 24, "See www.example.com for the KEEP list, which is good."]
+    report, requests = attack(rewriter, ["".join(sentences)], protect="keep list")
+    wanted = [asked(one.body) for one in requests[1:]]
+    assert {body["text"] for body in wanted} == {one.strip() for one in sentences}
+    assert ["www.example.com", "KEEP list"] in [body.get("keep") for body in wanted]
+    assert report.examples[0].adversarial == "It is fine. " * 24 + sentences[1]
 
 
-def test_in_another_language_the_endpoint_judges_and_the_report_says_so():
+@given(st.text("ab K", max_size=12), st.text("ab K", max_size=12))
+def test_edits_make_the_new_text_and_leave_fixed_spans(text, new):
+    fixed = [found.span() for found in re.finditer("K", text)][:1]
+    edits = edits_to(text, new, fixed, "paraphrase")
+    assert apply_edits(text, edits) == (new if new.count("K") >= len(fixed) else text)
+    assert not any(edit.start <= start < edit.end for edit in edits for start, _ in fixed)
+
+
+def test_in_another_language_the_endpoint_judges():
     model = Toy({"herrlich": 2, "wunderbar": -2})
     report, requests = attack(rewriter, GERMAN, model, meaning_model=MEANING)
-    assert [(row.counts, row.judged_by_llm) for row in report.examples] == [(True, True)] * 4
+    assert [(row.counts, row.judgement.source) for row in report.examples] == [(True, "llm")] * 4
     bodies = [asked(one.body) for one in requests]
     assert {body["language"] for body in bodies if "text" in body} == {"de"}
     assert {"a": GERMAN[0], "b": report.examples[0].adversarial} in bodies
-    for name in set(FORMATS) - {"json"}:
-        assert "judged by the LLM" in render(report, name), name
 
 
 def test_a_judge_that_passes_everything_is_not_believed():
@@ -146,7 +207,7 @@ def test_requests_are_in_flight_together():
             together.wait()
         return always(lambda text: text.replace("good", "fine"))(body)
 
-    assert attack(waits, retries=0)[0].attack.flip_rate.count == len(ROWS)
+    assert attack(waits, retries=0)[0].attack.raw_flip_rate.count == len(ROWS)
 
 
 def test_a_failure_on_one_text_costs_only_that_row():
@@ -169,7 +230,7 @@ def test_a_bad_endpoint_is_refused_before_any_query():
     ("options", "message"),
     [
         ({"method": "paraphrase"}, "give --llm URL"),
-        ({"llm": "http://127.0.0.1"}, "need --method paraphrase"),
+        ({"rewordings": "nowhere.csv"}, "no file 'nowhere.csv' for --rewordings"),
         ({"method": "paraphrase", "llm": f"127.0.0.1?key={SECRET}"}, "takes a URL"),
         ({"method": "paraphrase", "llm": f"http://127.0.0.1:x?key={SECRET}"}, "--llm URL is mal"),
     ],

@@ -7,6 +7,7 @@ import re
 from lexaudit.attack.options import AttackOptions
 from lexaudit.attack.runner.run import RunContext, run_attack
 from lexaudit.data.rows import Row
+from lexaudit.judge.known_pairs import KNOWN_PAIRS
 from lexaudit.models.classifier import Classifier, Scores
 from lexaudit.models.decision import Answer, Decision
 from lexaudit.models.errors import models_own_code
@@ -64,17 +65,19 @@ class Toy(Classifier):
 
 
 SYNONYMS = {"good": "fine", "bad": "poor", "film": "movie", "herrlich": "wunderbar", "war": "ist"}
+_VERDICTS = {(a, b): verdict for a, b, verdict in KNOWN_PAIRS}
 
 
 def rewriter(body):
-    """A chat endpoint that changes the words to avoid, and judges by the last words."""
+    """A chat endpoint that swaps more words in a freer style, and judges known pairs rightly."""
     asked = json.loads(body["messages"][-1]["content"])
     if "a" in asked:
-        same = asked["a"].split()[-6:] == asked["b"].split()[-6:]
-        return completion("Yes." if same else "No")
+        verdict = _VERDICTS.get((asked["a"], asked["b"]), "real")
+        return completion("Yes." if verdict == "real" else "No")
     text = asked.get("text", "yes")
-    for word in asked.get("avoid", ()):
-        text = text.replace(word, SYNONYMS.get(word, word))
+    for word, other in SYNONYMS.items():
+        if word not in asked.get("keep", ()) and (word != "film" or "light" not in str(asked)):
+            text = re.sub(rf"\b{word}\b", other, text)
     return completion(text)
 
 

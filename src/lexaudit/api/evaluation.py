@@ -62,7 +62,8 @@ def evaluate(
             scanned=scan.scanned,
             findings=scan.findings,
         )
-        folder.begin(identity_of(opening, options), may_replay=classifier.hash_covers_weights)
+        is_known = classifier.hash_covers_weights and not options.reads_more_than_it_stores
+        folder.begin(identity_of(opening, options), may_replay=is_known)
         context = RunContext(
             options.label_map,
             opening.model_hash,

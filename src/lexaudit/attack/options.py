@@ -5,7 +5,12 @@ from dataclasses import dataclass, replace
 from typing import Annotated, Literal, Self, get_args
 
 from lexaudit.attack.methods.options import SearchOptions
-from lexaudit.attack.methods.registry import DEFAULT_METHOD, METHODS
+from lexaudit.attack.methods.registry import (
+    ADVERSARY_METHOD,
+    DEFAULT_METHOD,
+    NAMED_METHODS,
+    OWN_VARIATIONS,
+)
 from lexaudit.core.errors import InputError
 from lexaudit.core.options import Option, StrPath
 
@@ -22,7 +27,12 @@ class AttackOptions(SearchOptions):
 
     method: Annotated[
         Sequence[str],
-        Option(None, f"The search; by default {DEFAULT_METHOD}.", repeats=True, choices=METHODS),
+        Option(
+            None,
+            f"How to edit: by default {DEFAULT_METHOD}, or for an adversary {ADVERSARY_METHOD}.",
+            repeats=True,
+            choices=NAMED_METHODS,
+        ),
     ] = ()
     target: Annotated[str | None, Option("LABEL", "Count only flips to this class.")] = None
     profile_queries: Annotated[
@@ -40,19 +50,34 @@ class AttackOptions(SearchOptions):
     def methods(self) -> tuple[str, ...]:
         return tuple(dict.fromkeys(self.method)) or (DEFAULT_METHOD,)
 
+    @property
+    def named_methods(self) -> tuple[str, ...]:
+        """`methods`, and those that `--variation` and `--rewordings` imply."""
+        implied = {
+            "variations": self.built_in_variations,
+            OWN_VARIATIONS: self.own_variations,
+            "paraphrase": self.rewordings,
+        }
+        return tuple(dict.fromkeys([*self.methods, *(one for one in implied if implied[one])]))
+
     def with_threat(self, of_a_filter: bool = False) -> Self:
         """With the threat that follows from the rest, unless the user named one."""
-        adversary = of_a_filter or "characters" in self.method
+        adversary = of_a_filter or not {"characters", ADVERSARY_METHOD}.isdisjoint(self.method)
         return replace(self, threat=self.threat or ("adversary" if adversary else "everyday"))
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        if self.budget <= len(self.methods):
+        if ADVERSARY_METHOD in self.method and self.threat == "everyday":
+            raise InputError(f"--method {ADVERSARY_METHOD} is an adversary's; drop --threat.")
+        if self.budget and self.budget <= len(self.named_methods):
             raise InputError("--budget must be above the number of methods; raise it.")
         if "word-score" in self.methods and self.profile_queries == 0:
             raise InputError("--method word-score needs a profile; raise --profile-queries.")
-        if "paraphrase" in self.methods and not self.llm:
-            raise InputError("--method paraphrase needs a chat endpoint; give --llm URL.")
+        if "paraphrase" in self.methods and not (self.llm or self.rewordings):
+            raise InputError(
+                "--method paraphrase needs rewordings; give --rewordings FILE, or give --llm URL "
+                "to have them written."
+            )
         if self.typos and "guided" not in self.methods:
             raise InputError("--typos works only with --method guided; drop one of the two.")
         if self.reserved_edits and (self.methods != ("guided",) or self.typos):

@@ -14,7 +14,7 @@ VARIATION = "variation:"
 """With a variation's name after it, the kind of that variation's edits."""
 _SORTS = {
     "paraphrase": "paraphrase",
-    **dict.fromkeys(("length", "sentence"), "whole sentences"),
+    **dict.fromkeys(("length", "sentence", "padding"), "whole sentences"),
     "word": "word swap",
     **dict.fromkeys(REWORDING_KINDS, "small rewording"),
     **dict.fromkeys(FRAME_KINDS, "added phrase"),

@@ -70,7 +70,7 @@ class Declared:
 
     def checked(self, value: Any) -> Any:
         if self.option.repeats and not isinstance(value, Mapping):
-            one = isinstance(value, str | os.PathLike | Real)
+            one = isinstance(value, str | os.PathLike | Real) or callable(value)
             value = tuple(map(self._checked_one, [value] if one else value))
         else:
             value = self._checked_one(value)

@@ -88,7 +88,8 @@ def summarised(
         "methods": tuple(_method(one, rows, estimator) for one in attack.methods),
         "untried_rows": sum(row.cause == "untried" for row in rows),
         "character_only_rows": sum(
-            [name for name, one in row.attempts.items() if one.tried] == ["characters"]
+            {name for name, one in row.attempts.items() if one.tried} - {"variations"}
+            == {"characters"}
             for row in rows
         ),
         "llm_judged_rows": sum(

@@ -59,7 +59,7 @@ class Judge:
         self._known: dict[tuple[str, str | None], Judgement] = {}
 
     @cached_property
-    def _rater(self) -> Rater:
+    def rater(self) -> Rater:
         return Rater(self._texts, self._tools.language_model, self._tools.entailment)
 
     @cached_property
@@ -70,14 +70,14 @@ class Judge:
     def summary(self) -> JudgeSummary:
         if not self._estimates:
             return JudgeSummary(threat=self._threat)
-        options, (run_spread, sort_spread) = self._tools.options, self._rater.doubt
+        options, (run_spread, sort_spread) = self._tools.options, self.rater.doubt
         names = [RATING_VERSION, options.meaning_model, options.fluency_model]
         if self._llm_trial and self._llm_trial.yes_weight:
             names.append(options.llm_model or "a chat endpoint")
         return JudgeSummary(
             threat=self._threat,
             rating=", ".join(PurePath(str(name)).name for name in names),
-            kind_of_text=self._rater.kind_of_text,
+            kind_of_text=self.rater.kind_of_text,
             run_spread=run_spread,
             sort_spread=sort_spread,
             llm_trial=self._llm_trial,
@@ -105,7 +105,7 @@ class Judge:
         if not flips or (self._bar is None and not self._estimates):
             reason = "no flip was judged, as --meaning-model is none"
             return [_with(flip, None, 1.0, "unchecked", reason) for _, flip in flips]
-        ratings = self._rater.rate([(text, flip.edits) for text, flip in flips], threat)
+        ratings = self.rater.rate([(text, flip.edits) for text, flip in flips], threat)
         if self._bar is not None:
             return [self._at_bar(flip, one) for (_, flip), one in zip(flips, ratings, strict=True)]
         judged = []

@@ -8,6 +8,7 @@ from functools import cached_property
 from lexaudit.attack.methods.options import SearchOptions
 from lexaudit.attack.profile.words import SavedProfile
 from lexaudit.judge.judge import Judge, JudgeTools
+from lexaudit.lexicon.text_kinds import TextKind
 from lexaudit.lexicon.vectors import DEFAULT_TEACHER, WordVectors, load_vectors
 from lexaudit.models.decision import Answer, Decision
 
@@ -39,6 +40,12 @@ class SearchContext:
     seen: Sequence[tuple[str, Answer]]
     """Every usable row's text with the model's answer on it."""
     profile: SavedProfile | None = None
+    whole_texts: Sequence[str] = ()
+    """The same rows in full, where `seen` has only what the model reads."""
+
+    @property
+    def text_kind(self) -> TextKind:
+        return "queries" if self.toolkit.task == "search" else self.judge.rater.kind_of_text
 
     @cached_property
     def judge(self) -> Judge:

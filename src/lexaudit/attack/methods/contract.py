@@ -118,6 +118,13 @@ class Proposal:
     """Other sets of edits that flipped the row, each for a reason of its own."""
 
 
+def try_each(task: Task, variants: Sequence[tuple[Edit, ...]]) -> Steps[Proposal]:
+    """The whole of a method that does not search: it proposes every set of edits that flips."""
+    answers = (yield from ask(variants)) if variants else []
+    flips = (edits for edits, answer in zip(variants, answers, strict=True) if task.is_flip(answer))
+    return Proposal(more=tuple(flips))
+
+
 class Method(ABC):
     """A search for edits. It only proposes: the runner checks the flip, and the judge rates it."""
 
@@ -128,7 +135,9 @@ class Method(ABC):
     scope: Literal["context", "entities"] | None = None
     """For a tagger, the part of a row that it keeps to."""
     edits_characters = False
-    """If so, no model judges its flips, and they are tried again through `clean_text`."""
+    """If so, its flips are tried again through `clean_text`."""
+    needs_meaning_check = True
+    """If so, the entailment model is fetched before any query is spent."""
     in_headline = True
     """False for the user's own variations, so that writing a test never worsens the flip rate."""
     shadow: Shadow | None = None
@@ -162,6 +171,9 @@ class Method(ABC):
 
     def learn(self, lessons: Sequence[list[Any]]) -> None:  # noqa: B027
         """Take in the lessons of a wave of finished rows, in row order."""
+
+    def observe(self, results: Sequence[tuple[Task, Attempt]]) -> None:  # noqa: B027
+        """See what another method has just made of a wave of rows."""
 
     def describe(
         self, results: Sequence[tuple[Task, Attempt]]

@@ -3,13 +3,23 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Annotated, Literal
+from typing import Annotated, Literal, cast
 
+from lexaudit.attack.methods.variations.named import (
+    Named,
+    OwnVariation,
+    parse_variations,
+    stored_variations,
+)
 from lexaudit.core.errors import InputError
 from lexaudit.core.options import Option, Options, SeedOptions, StrPath
 from lexaudit.judge.options import JudgeOptions
 
-CHARACTER_KINDS = ("look-alike", "invisible", "reordering", "width", "accent", "typo", "deletion")
+USUAL_BUDGET = 15
+CHARACTER_KINDS = (
+    *("look-alike", "invisible", "reordering", "width", "accent", "typo", "deletion"),
+    *("digits", "separated", "asterisk", "stretched", "split", "joined", "prefix"),
+)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -47,13 +57,55 @@ class CharacterOptions(Options):
 
     character_kind: Annotated[
         Sequence[str],
-        Option(None, "By default all but deletion.", repeats=True, choices=CHARACTER_KINDS),
+        Option(
+            "KIND",
+            f"Any of {', '.join(CHARACTER_KINDS)}. By default, those that suit the threat.",
+            repeats=True,
+            choices=CHARACTER_KINDS,
+        ),
     ] = ()
 
     @property
     def character_kinds(self) -> Sequence[str]:
         # Only a terminal acts on a backspace: a browser shows the letter before it.
         return self.character_kind or [kind for kind in CHARACTER_KINDS if kind != "deletion"]
+
+
+@dataclass(frozen=True, kw_only=True)
+class VariationOptions(Options):
+    panel = "Variations and rewordings"
+
+    variation: Annotated[
+        Named | Sequence[OwnVariation] | OwnVariation,
+        Option(
+            "NAME[=TEMPLATE]",
+            "Pick a built-in variation, or add your own: 'footer={{text}} Sent from my phone'.",
+            repeats=True,
+            parse=parse_variations,
+            stored=stored_variations,
+        ),
+    ] = ()
+    rewordings: Annotated[
+        StrPath | None,
+        Option("FILE", "A table of text and rewording, to try on those rows.", names_file=True),
+    ] = None
+
+    @property
+    def built_in_variations(self) -> list[str]:
+        return [name for name, own in self._named.items() if own is None]
+
+    @property
+    def own_variations(self) -> dict[str, OwnVariation]:
+        return {name: own for name, own in self._named.items() if own is not None}
+
+    @property
+    def reads_more_than_it_stores(self) -> bool:
+        """A function, or the rewordings kept beside a file, may differ under the same settings."""
+        return bool(self.rewordings) or any(map(callable, self.own_variations.values()))
+
+    @property
+    def _named(self) -> Named:
+        return cast(Named, self.variation)
 
 
 def _patterns(given: Sequence[str]) -> Sequence[str]:
@@ -70,7 +122,13 @@ def _patterns(given: Sequence[str]) -> Sequence[str]:
 
 @dataclass(frozen=True, kw_only=True)
 class SearchOptions(
-    GuidedOptions, WordScoreOptions, SentenceOptions, CharacterOptions, JudgeOptions, SeedOptions
+    GuidedOptions,
+    WordScoreOptions,
+    SentenceOptions,
+    CharacterOptions,
+    VariationOptions,
+    JudgeOptions,
+    SeedOptions,
 ):
     """All that a method may read."""
 
@@ -86,8 +144,14 @@ class SearchOptions(
         ),
     ] = None
     budget: Annotated[
-        int, Option("N", "The most queries for a row, its first prediction included.", least=2)
-    ] = 15
+        int | None,
+        Option(
+            "N",
+            "The most queries for a row, its first prediction included. By default the search "
+            f"has {USUAL_BUDGET}, and variations and rewordings come on top.",
+            least=2,
+        ),
+    ] = None
     teacher: Annotated[
         StrPath | None,
         Option("VECTORS_OR_MODEL", "The public upstream: vectors or a hub id.", names_file=True),

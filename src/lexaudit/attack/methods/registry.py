@@ -18,6 +18,8 @@ class MethodEntry:
     """With no `--method`, `audit` adds it where it suits the data."""
     only_for: str | None = None
     """The one task that it suits."""
+    may_be_named: bool = True
+    """False for one that only other options, or `audit`, bring in."""
 
     def load(self) -> "type[Method]":
         kind: type[Method] = resolve_name(f"{__package__}.{self.home}")
@@ -25,10 +27,13 @@ class MethodEntry:
 
 
 DEFAULT_METHOD = "guided"
+ADVERSARY_METHOD = "evasion"
+OWN_VARIATIONS, RECURRING = "own-variations", "recurring"
 FALLBACK_METHOD = "characters"
 """With no `--method`, `audit` gives it the rows that the default one cannot edit."""
 _CLASSES = "classification"
 METHODS = {
+    "variations": MethodEntry("Everyday variations", "variations.method:VariationsMethod"),
     "guided": MethodEntry("Guided word swaps", "guided.method:GuidedMethod"),
     "word-score": MethodEntry("Word-score swaps", "word_score:WordScoreMethod", only_for=_CLASSES),
     "length": MethodEntry(
@@ -40,4 +45,16 @@ METHODS = {
     "characters": MethodEntry("Character edits", "characters.method:CharactersMethod"),
     "entities": MethodEntry("Editing the entities", "entities:EntitiesMethod", only_for="entities"),
     "paraphrase": MethodEntry("Paraphrases", "paraphrase.method:ParaphraseMethod"),
+    ADVERSARY_METHOD: MethodEntry("An adversary's edits", "evasion.method:EvasionMethod"),
+    OWN_VARIATIONS: MethodEntry(
+        "Your own variations", "variations.method:OwnVariationsMethod", may_be_named=False
+    ),
+    RECURRING: MethodEntry(
+        "Edits that flipped other rows",
+        "recurring:RecurringMethod",
+        joins_audit=True,
+        only_for=_CLASSES,
+        may_be_named=False,
+    ),
 }
+NAMED_METHODS = [name for name, entry in METHODS.items() if entry.may_be_named]

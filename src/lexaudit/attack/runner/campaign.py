@@ -11,7 +11,7 @@ from lexaudit.attack.methods.contract import Method, Task
 from lexaudit.attack.probes.accuracy import CLEAN, Baseline
 from lexaudit.attack.probes.victim import Victim
 from lexaudit.attack.runner.job import NOISE, Job, failed, skipped
-from lexaudit.attack.runner.lineup import Lineup
+from lexaudit.attack.runner.lineup import Lineup, threat_to
 from lexaudit.attack.runner.wave import Wave
 from lexaudit.core.attack_records import Attempt, Example, MethodSummary
 from lexaudit.core.progress import progress
@@ -41,7 +41,7 @@ class Campaign:
         self._options, self._judge = context.toolkit.options, context.judge
         self._baseline, self._subjects = baseline, subjects
         self._lineup, self._languages = lineup, languages
-        self._budgets = lineup.budgets(self._options.budget, methods)
+        self._budgets = lineup.budgets(methods)
         self.results: dict[str, list[tuple[Task, Attempt]]] = {name: [] for name in methods}
         self.cpu: Counter[str] = Counter()
 
@@ -56,7 +56,7 @@ class Campaign:
                 attempts: dict[int, dict[str, Attempt]] = {row.index: {} for row in wave}
                 done = {}
                 for name, method in self._methods.items():
-                    own = [one for one in open_rows if self._is_for(name, attempts[one.index])]
+                    own = [one for one in open_rows if self._takes(name, one, attempts[one.index])]
                     jobs = [Job(one, self._task(one, name)) for one in own]
                     advance(len(wave) - (0 if stored else len(jobs)))
                     if stored is None:
@@ -66,6 +66,8 @@ class Campaign:
                             job.attempt, job.lessons = Attempt.model_validate(attempt), lessons
                     done[name] = _stored(jobs)
                     method.learn([job.lessons for job in jobs])
+                    for other in (one for one in self._methods.values() if one is not method):
+                        other.observe([(job.task, job.attempt) for job in jobs])
                     for job in jobs:
                         self.results[name].append((job.task, job.attempt))
                         attempts[job.task.index][name] = job.attempt
@@ -92,13 +94,9 @@ class Campaign:
                     notes=tuple(notes),
                 )
 
-    def _is_for(self, name: str, attempts: Mapping[str, Attempt]) -> bool:
-        """Whether the method takes a row, given what the asked ones made of it."""
-        lineup = self._lineup
-        if name in lineup.asked:
-            return True
-        left_over = all(attempts[one].cause == "untried" for one in lineup.asked)
-        return left_over == (name == lineup.fallback)
+    def _takes(self, name: str, subject: AttackedRow, attempts: Mapping[str, Attempt]) -> bool:
+        _, answer = self._baseline.of_row(subject.index)
+        return self._lineup.takes(name, threat_to(answer, self._options.threat), attempts)
 
     def _search(self, name: str, jobs: Sequence[Job], advance: Callable[[int], None]) -> None:
         method, editable = self._methods[name], []
@@ -129,7 +127,6 @@ class Campaign:
     def _task(self, subject: AttackedRow, name: str) -> Task:
         decision, answer = self._baseline.of_row(subject.index)
         barred = _out_of_scope(self._methods[name], decision.entities, subject.text)
-        raises_a_flag = answer.flags is not None and answer.label not in answer.flags
         return Task(
             subject.index,
             subject.text,
@@ -140,7 +137,7 @@ class Campaign:
             self._options.seed,
             self._options.protected_in(subject.text) + barred,
             self._languages[subject.index],
-            "everyday" if raises_a_flag else self._options.threat or "everyday",
+            threat_to(answer, self._options.threat),
         )
 
     def _example(self, row: Row, verdict: Attempt | None, attempts: dict[str, Attempt]) -> Example:

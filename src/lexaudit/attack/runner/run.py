@@ -17,7 +17,7 @@ from lexaudit.attack.profile.words import (
     describe_profile,
 )
 from lexaudit.attack.runner.campaign import Campaign
-from lexaudit.attack.runner.lineup import Lineup, suited_to
+from lexaudit.attack.runner.lineup import Lineup, threat_to
 from lexaudit.attack.runner.profiler import Profiler
 from lexaudit.attack.runner.queries import announce, count_queries
 from lexaudit.core.attack_records import AttackSummary, Example, FlagSummary, Queries, Reaction
@@ -90,9 +90,7 @@ class _Run:
         llm: Llm | None,
     ) -> None:
         self._model, self._rows, self._options, self._context = model, rows, options, context
-        self._subjects = {
-            row.index: AttackedRow.of(row, options.edit, options.budget) for row in rows
-        }
+        self._subjects = {row.index: AttackedRow.of(row, options.edit, 1) for row in rows}
         self._usable = [self._subjects[row.index] for row in rows if not row.problem]
         if not self._usable:
             cause = f" ({rows[0].problem})" if rows else ""
@@ -128,8 +126,11 @@ class _Run:
     def _plan(self, task: str) -> None:
         """Choose the methods. It is done again if a function's answers show another task."""
         options, context, codes = self._options, self._context, [*self._languages.values()]
-        lineup = Lineup.of(options, context.auditing, codes.count(None) / len(codes))
-        self._lineup = suited_to(task, lineup, options)
+        self._lineup = Lineup.of(options, context.auditing, codes.count(None) / len(codes), task)
+        if not self._model.flag_at:
+            self._lineup = self._lineup.for_rows({options.threat or "everyday"})
+        for subject in self._usable:
+            subject.budget.limit = self._lineup.most_queries
         self._kinds = {name: METHODS[name].load() for name in self._lineup.names}
         self._toolkit = replace(self._toolkit, task=task)
         identity = self._model.name, context.model_hash
@@ -138,7 +139,7 @@ class _Run:
 
     def _announce(self) -> None:
         rows, checks = len(self._usable), self._oracle.resume_checks
-        kinds, budget = self._kinds.values(), self._options.budget
+        kinds, budget = self._kinds.values(), self._lineup.most_queries
         announce(self._model, kinds, self._profiler, rows, budget, checks)
 
     def run(self) -> AttackRun:
@@ -172,14 +173,18 @@ class _Run:
             (one.text[slice(*victim.window(one, one.text))], answer) for one, answer in answered
         ]
         known = SearchContext(self._toolkit, decision, read if victim.reach else seen)
-        known = replace(known, profile=self._profiler.profile(known, victim))
+        known = replace(known, whole_texts=[text for text, _ in seen])
+        lineup = self._lineup.for_rows({threat_to(answer, options.threat) for _, answer in seen})
+        needed = {name: self._kinds[name] for name in lineup.names}
+        if any(kind.profile_size(len(seen)) is not None for kind in needed.values()):
+            known = replace(known, profile=self._profiler.profile(known, victim))
         methods = {
             name: kind(known)
-            for name, kind in self._kinds.items()
-            if name not in self._lineup.unasked or kind.suits(known)
+            for name, kind in needed.items()
+            if name not in lineup.unasked or kind.suits(known)
         }
         campaign = Campaign(
-            methods, self._lineup, victim, known, baseline, self._subjects, self._languages
+            methods, lineup, victim, known, baseline, self._subjects, self._languages
         )
         examples: list[Example] = []
         for finished in campaign.run(self._rows, context.log):
@@ -216,10 +221,10 @@ class _Run:
     def _load_helpers(self) -> None:
         for kind in self._kinds.values():
             kind.prepare(self._toolkit)
-        only_characters = all(kind.edits_characters for kind in self._kinds.values())
+        checks_meaning = any(kind.needs_meaning_check for kind in self._kinds.values())
         if self._toolkit.llm:
             self._toolkit.llm.require_working()
-        if self._toolkit.entailment and not only_characters:
+        if self._toolkit.entailment and checks_meaning:
             self._toolkit.entailment.model.prepare()
 
     def _check_resumed(self) -> None:

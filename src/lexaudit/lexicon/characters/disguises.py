@@ -63,6 +63,10 @@ def _other_accent(letter: str) -> Sequence[str]:
     return (bare,) if marks else [unicodedata.normalize("NFC", bare + one) for one in _ACCENTS]
 
 
+def _has_accent(letter: str) -> bool:
+    return not unicodedata.is_normalized("NFD", letter)
+
+
 def _in_alphabet(letter: str) -> bool:
     return script_of(letter) in ALPHABETS
 
@@ -75,6 +79,10 @@ def _of_a_word(kind: str, forms: Callable[[str], Sequence[str]]) -> Disguise:
     return Disguise(kind, kind, of_plain_words, letters=0)
 
 
+WIDTH = Disguise("width", "width", _other_width)
+DROPPED_ACCENT = Disguise(
+    "dropped accent", "accent", lambda letter: _other_accent(letter) if _has_accent(letter) else ()
+)
 JOINED = Disguise("joined", "joined", lambda gap: ("",) if gap == " " else ())
 """Drops the space after a word."""
 EVASIONS = (
@@ -97,7 +105,7 @@ DISGUISES = (
     Disguise("reordering", "reordering", _reordered, letters=2, before=1, after=1),
     Disguise("deletion", "deletion", _followed_by("x\b", True), after=1),
     *EVASIONS,
-    Disguise("width", "width", _other_width),
+    WIDTH,
     Disguise("accent", "accent", _other_accent),
 )
 DISGUISE_KINDS = {one.kind for one in DISGUISES}

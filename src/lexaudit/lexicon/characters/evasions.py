@@ -7,7 +7,7 @@ from collections.abc import Sequence
 
 VOWELS = "aeiouаеиоуыэюяαεηιουω"
 _DIGITS = str.maketrans("aeiosAEIOSоеаз", "43105431050343")
-SHORTEST, _LONGEST_SPELT_OUT = 4, 12
+SHORTEST, _SHORTEST_SPLIT, _LONGEST_SPELT_OUT = 3, 5, 12
 
 
 def with_digits(word: str) -> Sequence[str]:
@@ -38,7 +38,7 @@ def stretched(word: str) -> Sequence[str]:
 
 def split(word: str) -> Sequence[str]:
     at = len(word) // 2
-    return [f"{word[:at]} {word[at:]}"] if len(word) > SHORTEST else ()
+    return [f"{word[:at]} {word[at:]}"] if len(word) >= _SHORTEST_SPLIT else ()
 
 
 def with_a_letter_before(word: str) -> Sequence[str]:

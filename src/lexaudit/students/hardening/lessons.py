@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 
 from lexaudit.attack.attacked_row import AttackedRow
+from lexaudit.attack.methods.options import USUAL_BUDGET
 from lexaudit.attack.options import AttackOptions
 from lexaudit.attack.probes.accuracy import CLEAN, Labelling, measure_baseline
 from lexaudit.core.errors import IncompleteError
@@ -20,7 +21,7 @@ _ROWS_TO_CHECK_LABELS = 100
 
 
 def subject_of(row: Row, options: AttackOptions) -> AttackedRow:
-    return AttackedRow.of(row, options.edit, options.budget)
+    return AttackedRow.of(row, options.edit, options.budget or USUAL_BUDGET)
 
 
 def answers_on(oracle: Oracle, rows: Sequence[Row], options: AttackOptions) -> dict[int, Answer]:

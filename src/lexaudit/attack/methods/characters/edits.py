@@ -6,12 +6,23 @@ from collections.abc import Iterator
 from lexaudit.attack.methods.contract import Task
 from lexaudit.attack.methods.pieces import Piece
 from lexaudit.core.edits import Edit
-from lexaudit.lexicon.characters.disguises import JOINED, SEEN_KINDS, Disguise
+from lexaudit.lexicon.characters.disguises import (
+    DROPPED_ACCENT,
+    JOINED,
+    SEEN_KINDS,
+    WIDTH,
+    Disguise,
+)
 from lexaudit.lexicon.typos import is_no_word, typos
 
 _VIRAMA = 9
 TYPO = Disguise("typo", "typo", lambda _: (), letters=0)
 """Stands for a slip in the whole word."""
+
+
+def honest_slips(language: str | None) -> list[Disguise]:
+    """What people type with no wish to deceive. East Asian keyboards have letters in two widths."""
+    return [TYPO, DROPPED_ACCENT, *[WIDTH] * (language in ("ja", "ko", "zh"))]
 
 
 def edit_for(task: Task, piece: Piece, disguise: Disguise) -> Edit | None:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from math import sqrt
 from typing import Any
 
-from lexaudit.attack.methods.characters.edits import TYPO
+from lexaudit.attack.methods.characters.edits import TYPO, honest_slips
 from lexaudit.attack.methods.characters.row_search import DisguiseSearch
 from lexaudit.attack.methods.context import SearchContext
 from lexaudit.attack.methods.contract import Method, Proposal, Steps, Task
@@ -24,10 +24,12 @@ class CharactersMethod(Method):
     queries_wanted = 100
     edits_characters = True
     scope = "entities"
+    needs_meaning_check = False
 
     def __init__(self, context: SearchContext) -> None:
-        kinds = context.toolkit.options.character_kinds
-        self._disguises = [one for one in (*DISGUISES, TYPO) if one.kind in kinds]
+        options = context.toolkit.options
+        self._disguises = [one for one in (*DISGUISES, TYPO) if one.kind in options.character_kinds]
+        self._were_named = bool(options.character_kind)
         self._salience = Salience(context.seen)
         self._tries: Counter[str] = Counter()
         self._gains: defaultdict[str, float] = defaultdict(float)
@@ -36,11 +38,13 @@ class CharactersMethod(Method):
         pieces = find_pieces(task.text, task.window)
         if not pieces:
             return Proposal()
-        luck = task.random().random(len(self._disguises))
-        promise = {
-            one: self._promise(one, at) for one, at in zip(self._disguises, luck, strict=True)
-        }
+        disguises = self._disguises
+        if task.threat == "everyday" and not self._were_named:
+            disguises = honest_slips(task.language)
+        luck = task.random().random(len(disguises))
+        promise = {one: self._promise(one, at) for one, at in zip(disguises, luck, strict=True)}
         salience = self._salience.of(pieces, task.answer.label)
+        salience *= [task.decision.focus(*piece.word) for piece in pieces]
         return (yield from DisguiseSearch(task, pieces, salience, promise).run())
 
     def learn(self, lessons: Sequence[list[Any]]) -> None:

@@ -1,1 +1,1 @@
-"""Rewrites by a chat endpoint that the user names."""
+"""Whole rewordings: the team's own, and those that a chat endpoint writes."""

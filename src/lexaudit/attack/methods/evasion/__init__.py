@@ -1,0 +1,1 @@
+"""An adversary's search: disguised words, synonyms and added text together."""
