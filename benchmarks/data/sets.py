@@ -104,6 +104,25 @@ def _penha(sheet: int, sha256: str) -> WholeFile:
     return WholeFile(f"data/votes/{name}", replace(source, name=name), sha256)
 
 
+def _snips() -> Iterable[WholeFile]:
+    """SNIPS, and its test requests as Sengupta et al. 2021 reworded and misspelt them."""
+    for intent, hashes in _SNIPS_HASHES.items():
+        for part, sha256 in zip(("train", "validate"), hashes, strict=True):
+            path = f"2017-06-custom-intent-engines/{intent}/{part}_{intent}.json"
+            source = _github(
+                "sonos/nlu-benchmark", "b86ac7f1577868c42158d0dec77db50956046696", path
+            )
+            yield WholeFile(f"data/snips/{source.name}", source, sha256)
+    for kind, sha256 in _NOISE_HASHES.items():
+        source = _github(
+            "amazon-science/real-world-noisy-benchmarks-for-natural-language-understanding",
+            "59e835ad491cb2e7951941137e3d37838e4ad7bc",
+            f"data/snips/{kind}/treatment_test.tsv",
+        )
+        name = f"noise-{kind}.tsv"
+        yield WholeFile(f"data/snips/{name}", replace(source, name=name), sha256)
+
+
 def _words(vectors: bytes) -> bytes:
     return b"\n".join(line.partition(b" ")[0] for line in vectors.splitlines())
 
@@ -113,6 +132,23 @@ def _votes(rows: bytes) -> bytes:
     return repr(sorted((row["word"], sorted(row["votes"].items())) for row in parsed)).encode()
 
 
+_SNIPS_HASHES = {
+    "AddToPlaylist": ("553197a443cab26a", "14cc9ee49ae477b1"),
+    "BookRestaurant": ("b07de5634d4ecba8", "4f7258ccc768b777"),
+    "GetWeather": ("2b15bd68a5af583d", "60c095e193655d6c"),
+    "PlayMusic": ("7841351e7bf9f3fb", "922212775e26259d"),
+    "RateBook": ("ebc159ffdebbd89a", "c1f8b4114da0bb5e"),
+    "SearchCreativeWork": ("1997aedffa7227fe", "8a5e830eddb185d3"),
+    "SearchScreeningEvent": ("7dd079699f114167", "81e1445713e03c7c"),
+}
+_NOISE_HASHES = {
+    "abbreviations": "69920f06a45523ea",
+    "misspellings": "17293a82cc6cc1ef",
+    "morphological": "3dc72fbda02472dd",
+    "paraphrase": "253f1c0db64b148b",
+    "synonyms": "b4ca1369fc0fa625",
+}
+SNIPS_INTENTS, NOISE_KINDS = tuple(_SNIPS_HASHES), tuple(_NOISE_HASHES)
 _BANKING = "57ec275d8078af65b7731c2a98be812d844a6d6b"
 _CLINC = "828f8093932c8fe6ca7936c3d2e52903b1c523de"
 _ORCAS = "6aa980385c016013ee16c80f35c13781aabae6ec"
@@ -193,6 +229,7 @@ SETS: dict[str, Sequence[RowsFile | WholeFile]] = {
         ),
         *map(_penha, range(3), ("c2de0cf7e32783fb", "d1344e60d4347911", "b74ca1ad96be37c9")),
     ],
+    "snips": list(_snips()),
     "sms": _split_here(
         "sms_spam/",
         _at("https://archive.ics.uci.edu/static/public/228/sms+spam+collection.zip"),
