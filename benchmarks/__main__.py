@@ -22,6 +22,8 @@ COMMANDS = {
     "stripped": "guided.stripped",
     "scaling": "guided.scaling",
     "llm-judge": "llm_judge",
+    "tasks": "tasks.command",
+    "tasks-timing": "tasks.timing",
     "hardening": "hardening.command",
     "thresholds": "classifiers.thresholds",
     "classifiers": "classifiers.command",

@@ -163,3 +163,44 @@ def glove(archive: Path) -> bytes:
     """The lines of the commonest words, less numbers, single letters, clitics and accents."""
     lines = islice(_lines(archive, r"glove\.6B\.100d\.txt"), _GLOVE_WORDS_READ)
     return "".join(line for line in lines if _GLOVE_WORD.fullmatch(line.split(" ")[0])).encode()
+
+
+def presidio(source: Path) -> bytes:
+    rows = (
+        {
+            "text": one["full_text"],
+            "template": one["template_id"],
+            "spans": [
+                {"start": s["start_position"], "end": s["end_position"], "label": s["entity_type"]}
+                for s in one["spans"]
+            ],
+        }
+        for one in json.loads(source.read_bytes())
+    )
+    return "".join(json.dumps(row) + "\n" for row in rows).encode()
+
+
+def cranfield_documents(source: Path) -> bytes:
+    names = {"id": "docno", "title": "title", "text": "text"}
+    rows = (
+        {name: " ".join((one.findtext(tag) or "").split()) for name, tag in names.items()}
+        for one in ElementTree.fromstring(f"<all>{source.read_text()}</all>")
+    )
+    return "".join(json.dumps(row) + "\n" for row in rows).encode()
+
+
+def cranfield_queries(source: Path) -> bytes:
+    """The judgments number the queries by position. They are downloaded just before."""
+    relevant = defaultdict(list)
+    for line in source.with_name("cranqrel.trec.txt").read_text().splitlines():
+        query, _, document, grade = line.split()
+        relevant[query] += [document] * (int(grade) > 0)
+    rows = (
+        {
+            "id": str(at),
+            "text": " ".join(one.findtext("title").split()),
+            "relevant": relevant[str(at)],
+        }
+        for at, one in enumerate(ElementTree.parse(source).getroot(), 1)
+    )
+    return "".join(json.dumps(row) + "\n" for row in rows).encode()

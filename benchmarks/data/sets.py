@@ -70,6 +70,12 @@ def _conll(name: str, sha256: str) -> WholeFile:
     return WholeFile(f"data/conll2003/{name}.gz", source, sha256)
 
 
+def _cranfield(name: str, file: str, sha256: str, read: Callable[[Path], bytes]) -> WholeFile:
+    commit = "1208e6edfb6cb2527b2c44398d3d8fefd3249144"
+    source = _github("oussbenk/cranfield-trec-dataset", commit, file)
+    return WholeFile(f"data/cranfield/{name}", source, sha256, read)
+
+
 def _gguf(name: str, sha256: str) -> WholeFile:
     commit = "c392e5094deaf2d1a7c18683214f007fad3fe42b"
     source = _github("ggml-org/llama.cpp", commit, f"models/ggml-vocab-{name}.gguf")
@@ -254,6 +260,30 @@ SETS: dict[str, Sequence[RowsFile | WholeFile]] = {
         _semeval("laptops_train", "Laptop_Train_v2"),
     ],
     "conll": [_conll("eng.testa", "aa83a45b88e49529"), _conll("eng.testb", "443914daf5132886")],
+    "presidio": [
+        WholeFile(
+            "data/presidio_synth/sentences.jsonl.gz",
+            _github(
+                "microsoft/presidio-research",
+                "7622dec1e5f7d25dc60b57c28c39f4c4af197018",
+                "data/synth_dataset_v2.json",
+            ),
+            "65abd0f06fb953f4",
+            readers.presidio,
+        )
+    ],
+    "cranfield": [
+        _cranfield("qrels.txt", "cranqrel.trec.txt", "98a13b4913d61a02", Path.read_bytes),
+        _cranfield(
+            "documents.jsonl.gz",
+            "cran.all.1400.xml",
+            "b9d596f33b301ce8",
+            readers.cranfield_documents,
+        ),
+        _cranfield(
+            "queries.jsonl.gz", "cran.qry.xml", "9213bd0e936f255f", readers.cranfield_queries
+        ),
+    ],
     "wmt": [
         RowsFile(
             "data/wmt16_en_de/newstest2016.jsonl.gz",

@@ -1,0 +1,1 @@
+"""Entity taggers and search models."""
