@@ -29,7 +29,7 @@ _DROPOUT = TrainOptions(dropout=0.5)
 _SLOW_BERT = TrainOptions(learning_rate=1e-6, epochs=1)
 
 # Name: data set, teacher, options.
-STUDENTS = {
+OF_THE_PAPER = {
     "imdb": ("imdb", GLOVE, _FINE_TUNED),
     "newsgroups-6": ("newsgroups-6", GLOVE, TrainOptions(epochs=3)),
     "news": ("news", GLOVE, _FINE_TUNED),
@@ -45,8 +45,9 @@ STUDENTS = {
     # These measure why the fake-news figures differ from the paper's.
     "news-few": ("news-first-300", GLOVE, TrainOptions(epochs=10)),
     "celebrity": ("celebrity", GLOVE, TrainOptions(epochs=10)),
-    "news-skew-2": ("news-skew-2", BERT, TrainOptions(mode="frozen")),
-    "news-skew-4": ("news-skew-4", BERT, TrainOptions(mode="frozen")),
+}
+STUDENTS = {
+    **OF_THE_PAPER,
     # The victims of `classifiers`.
     "sms": ("sms", BERT, TrainOptions(learning_rate=2e-4)),
     **{

@@ -18,7 +18,6 @@ SECTIONS = {
     "agreement": words.agreement,
     "other-news": words.why_fake_news_differs,
     "newsgroups": words.newsgroups,
-    "by-class": words.by_class,
     "reuters": words.latched_on,
     "length": sentences.length,
     "sentence": sentences.sentence,

@@ -10,16 +10,18 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 import lexaudit
-from benchmarks.common import was_attacked
+from benchmarks.common import code_hash, was_attacked
 from benchmarks.students import STUDENTS, rows, student
 from lexaudit.attack.options import AttackOptions
 from lexaudit.attack.runner.run import run_attack
-from lexaudit.core.attack_records import AttackSummary
+from lexaudit.core.attack_records import Curve, Flip, WordProfile
+from lexaudit.core.edits import Edit, apply_edits
 from lexaudit.core.output import cache_folder, write_whole
 from lexaudit.core.rates import Rate
 from lexaudit.core.record import Record
-from lexaudit.core.version import __version__
 from lexaudit.data.rows import Row
+from lexaudit.judge.judge import Judge, JudgeTools
+from lexaudit.judge.options import JudgeOptions
 from lexaudit.lexicon.words import find_words
 from lexaudit.models.classifier import Classifier
 from lexaudit.models.decision import Decision
@@ -31,9 +33,12 @@ Stored = TypeVar("Stored", bound=Record)
 
 
 class Result(Record):
-    summary: AttackSummary
+    rows: tuple[tuple[str, tuple[Edit, ...]], ...]
+    """Each attacked text, with the edits that flipped it, if any did."""
+    curves: tuple[Curve, ...]
+    notes: tuple[str, ...]
+    profile: WordProfile | None
     raw: Rate
-    kept: Rate
     raw_by_label: dict[str, Rate]
     raw_where_read_whole: Rate
     replaced: float
@@ -41,6 +46,10 @@ class Result(Record):
     seconds: float
     """CPU time of the whole run, its profile included."""
     seconds_after_profile: float
+
+    @property
+    def by_direction(self) -> list[Rate]:
+        return [rate for _, rate in sorted(self.raw_by_label.items())]
 
 
 class Accuracy(Record):
@@ -73,7 +82,7 @@ class Lab:
         return self._cached(Accuracy, (name, count), measure)
 
     def attack(self, name: str, count: int, label: str | None = None, **options: Any) -> Result:
-        """Attack the first `count` test rows: by default with word scores and no meaning check."""
+        """Attack the first `count` test rows: by default with word scores, and judging no flip."""
         options = {"method": "word-score", "meaning_model": None, **options}
 
         def measure() -> Result:
@@ -86,9 +95,11 @@ class Lab:
             flipped = Counter(one.label for one in tried if one.outcome == "flipped")
             whole = [one for one in tried if model.window(one.text)[1] == len(one.text)]
             return Result(
-                summary=run.summary,
+                rows=[(one.text, one.edits if one.outcome == "flipped" else ()) for one in tried],
+                curves=run.summary.methods[0].curves,
+                notes=run.summary.methods[0].notes,
+                profile=run.summary.profile,
                 raw=Rate.of(flipped.total(), len(tried)),
-                kept=Rate.of(sum(bool(one.meaning_kept) for one in tried), len(tried)),
                 raw_by_label={
                     label: Rate.of(flipped[label], total)
                     for label, total in Counter(one.label for one in tried).items()
@@ -103,10 +114,20 @@ class Lab:
 
         return self._cached(Result, (name, count, label, sorted(options.items())), measure)
 
-    def kept(self, name: str, count: int, label: str | None = None, **options: Any) -> Rate:
-        """The rate of flips that kept their meaning. The check is slow, so samples are smaller."""
-        checked = {**options, "meaning_model": AttackOptions.meaning_model}
-        return self.attack(name, count, label, **checked).kept
+    def kept(self, result: Result, count: int) -> Rate:
+        """Of a run's first rows, those with a flip that kept its meaning. Judging is slow."""
+        rows = result.rows[:count]
+
+        def measure() -> Rate:
+            judge = Judge(JudgeTools(JudgeOptions()), [text for text, _ in rows], "everyday")
+            flips = [
+                (text, Flip(adversarial=apply_edits(text, edits), edits=edits))
+                for text, edits in rows
+                if edits
+            ]
+            return Rate.of(sum(bool(one.meaning_kept) for one in judge.judge(flips)), len(rows))
+
+        return self._cached(Rate, (rows, code_hash("judge")), measure)
 
     def _hardened(self, name: str) -> Path:
         folder = cache_folder("benchmarks", "students") / f"{name}{HARDENED}"
@@ -118,7 +139,7 @@ class Lab:
         return folder
 
     def _cached(self, kind: type[Stored], key: object, measure: Callable[[], Stored]) -> Stored:
-        digest = hashlib.sha256(repr((__version__, kind.__name__, key)).encode()).hexdigest()[:16]
+        digest = hashlib.sha256(repr((kind.__name__, key)).encode()).hexdigest()[:16]
         path = cache_folder("benchmarks", "transfer") / f"{digest}.json"
         if not path.exists():
             write_whole(path, measure().model_dump_json())

@@ -2,43 +2,44 @@
 
 from collections.abc import Iterator
 
-from benchmarks.transfer.lab import HARDENED, Lab, table
-from benchmarks.transfer.words import CHECKED, ROWS
+from benchmarks.precision import bfloat16_products
+from benchmarks.transfer.lab import HARDENED, Lab, Result, table
+from benchmarks.transfer.words import CHECKED, ROWS, SWEPT
 
-SENTENCE_ROWS, SENTENCE_CHECKED = 300, 60
+LENGTH_ROWS, SENTENCE_ROWS = 100, 60
+BASE, SKEWED = "news-bert-base", "news-skew-bert-base"
+
+
+def on_bert(lab: Lab, name: str, method: str) -> Result:
+    with bfloat16_products():
+        return lab.attack(name, LENGTH_ROWS if method == "length" else SENTENCE_ROWS, method=method)
 
 
 def length(lab: Lab) -> Iterator[str]:
     """Length (paper: 78%)"""
-    lines, notes, curves = [], [], {}
-    for name in ("news-bert", "news-skew-2", "news-skew-4"):
-        result = lab.attack(name, ROWS, method="length")
-        ways = [rate for _, rate in sorted(result.raw_by_label.items())]
-        kept = lab.kept(name, CHECKED, method="length")
-        lines.append([f"`{name}`", result.raw, *ways, kept])
-        method = result.summary.methods[0]
-        notes.append(f"- `{name}`. {' '.join(method.notes)}")
-        curves[f"`{name}`"] = dict(method.curves[0].points)
+    results = {f"`{name}`": on_bert(lab, name, "length") for name in (BASE, SKEWED)}
+    lines = [
+        [name, one.raw, *one.by_direction, lab.kept(one, CHECKED)] for name, one in results.items()
+    ]
     yield table(["Student", "Raw", "From fake", "From real", "Meaning kept"], lines)
-    yield "\n".join(notes)
+    yield "\n".join(f"- {name}. {' '.join(one.notes)}" for name, one in results.items())
+    curves = {name: dict(one.curves[0].points) for name, one in results.items()}
     factors = sorted({factor for curve in curves.values() for factor in curve})
     lines = [[f"{x:g}", *(curve.get(x, "") for curve in curves.values())] for x in factors]
     yield table(["Length, as a multiple", *curves], lines)
 
 
 def sentence(lab: Lab) -> Iterator[str]:
-    """Sentences, on `news-bert` (paper: 39%)"""
-    result = lab.attack("news-bert", SENTENCE_ROWS, method="sentence")
-    method = result.summary.methods[0]
-    kept = lab.kept("news-bert", SENTENCE_CHECKED, method="sentence")
+    """Sentences, on `news-bert-base` (paper: 39%)"""
+    result = on_bert(lab, BASE, "sentence")
     yield table(
         ["Raw", "Raw, on articles read to their end", "Meaning kept"],
-        [[result.raw, result.raw_where_read_whole, kept]],
+        [[result.raw, result.raw_where_read_whole, lab.kept(result, CHECKED)]],
     )
-    chosen, control = (dict(curve.points) for curve in method.curves)
+    chosen, control = (dict(curve.points) for curve in result.curves)
     lines = [[f"{count:g}", chosen[count], control[count]] for count in chosen]
     yield table(["Sentences added", "Chosen by the teacher", "Random control"], lines)
-    yield method.notes[0]
+    yield result.notes[0]
 
 
 def defences(lab: Lab) -> Iterator[str]:
@@ -49,7 +50,7 @@ def defences(lab: Lab) -> Iterator[str]:
             f"`{name}`",
             lab.accuracy(name).rate,
             lab.attack(name, ROWS).raw,
-            lab.kept(name, CHECKED),
+            lab.kept(lab.attack(name, ROWS), CHECKED),
         ]
         for defence, name in (
             ("None: frozen vectors", "news-frozen"),
@@ -64,9 +65,9 @@ def defences(lab: Lab) -> Iterator[str]:
     yield table(["Against word scores", "Student", "Test accuracy", "Raw", "Meaning kept"], lines)
     lines = []
     for rate, name in (("0.000001", "news-bert"), ("0.001", "news-bert-fast")):
-        result = lab.attack(name, SENTENCE_ROWS, method="sentence")
-        one = result.summary.methods[0].curves[0].points[0][1]
-        kept = lab.kept(name, SENTENCE_CHECKED, method="sentence")
+        result = lab.attack(name, SWEPT, method="sentence")
+        one = result.curves[0].points[0][1]
+        kept = lab.kept(result, CHECKED)
         lines.append([rate, lab.accuracy(name).rate, result.raw, one, kept])
-    header = ["Against sentences: BERT's rate", "Test accuracy", "Raw", "Raw, one sentence"]
+    header = ["Against sentences: BERT-Tiny's rate", "Test accuracy", "Raw", "Raw, one sentence"]
     yield table([*header, "Meaning kept"], lines)

@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 from itertools import product
 
-from benchmarks.students import STUDENTS, training_seconds
-from benchmarks.transfer.lab import Lab, pooled, table
+from benchmarks.students import OF_THE_PAPER, training_seconds
+from benchmarks.transfer.lab import Lab, Result, table
 
-ROWS, CHECKED, SWEPT = 1000, 100, 300
+ROWS, CHECKED, SWEPT = 1000, 50, 300
 POLITICS = {"newsgroups-6": "politics", "newsgroups-20": "talk.politics.misc"}
 
 
@@ -32,15 +32,15 @@ def speed(lab: Lab) -> Iterator[str]:
 
 def accuracies(lab: Lab) -> Iterator[str]:
     """Students"""
-    paper = {"news-bert": "92%", "news-bert-fast": "70%"}
+    paper = {"news-bert-base": "92%", "news-bert": "92%", "news-bert-fast": "70%"}
     lines = [
         [
             f"`{name}`",
-            lab.accuracy(name).rate,
+            lab.accuracy(name, 200 if name.endswith("-base") else 2000).rate,
             paper.get(name, ""),
             training_seconds(name, lab.data_folder),
         ]
-        for name in STUDENTS
+        for name in OF_THE_PAPER
     ]
     yield table(["Student", "Test accuracy", "Paper", "CPU s to train"], lines)
 
@@ -51,8 +51,9 @@ def both_ways(lab: Lab) -> Iterator[str]:
     lines = []
     for name, figure in paper.items():
         result = lab.attack(name, ROWS)
-        ways = [rate for _, rate in sorted(result.raw_by_label.items())]
-        lines.append([f"`{name}`", figure, result.raw, *ways, lab.kept(name, CHECKED)])
+        lines.append(
+            [f"`{name}`", figure, result.raw, *result.by_direction, lab.kept(result, CHECKED)]
+        )
     header = ["Student", "Paper", "Raw", "From negative or fake", "From positive or real"]
     yield table([*header, "Meaning kept"], lines)
 
@@ -62,8 +63,7 @@ def sweeps(lab: Lab) -> Iterator[str]:
     lines = []
     for count, threshold in product((5, 10, 20, 50), (0.2, 0.5, 1.0)):
         result = lab.attack("news", SWEPT, neighbours=count, threshold=threshold)
-        ways = [rate for _, rate in sorted(result.raw_by_label.items())]
-        lines.append([count, f"{threshold:g}", *ways, f"{result.replaced:.2f}"])
+        lines.append([count, f"{threshold:g}", *result.by_direction, f"{result.replaced:.2f}"])
     yield table(["g_w", "th", "Fake to real", "Real to fake", "Words replaced"], lines)
 
 
@@ -72,7 +72,7 @@ def queries(lab: Lab) -> Iterator[str]:
     lines = []
     for count in (100, 300, 1000, 3000, 20_000):
         results = [lab.attack(name, SWEPT, profile_queries=count) for name in ("news", "imdb")]
-        profile = results[0].summary.profile
+        profile = results[0].profile
         lines.append(
             [
                 f"{count:,}",
@@ -90,39 +90,30 @@ def why_fake_news_differs(lab: Lab) -> Iterator[str]:
     lines = []
     for name in ("news-raw", "news", "news-few", "celebrity", "imdb"):
         result = lab.attack(name, ROWS)
-        correlation = f"{result.summary.profile.shadow_correlation:.2f}"
+        correlation = f"{result.profile.shadow_correlation:.2f}"
         lines.append([f"`{name}`", lab.accuracy(name).rate, correlation, result.raw])
     yield table(["Student", "Test accuracy", "Shadow's r", "Raw"], lines)
 
 
+def from_politics(lab: Lab, name: str, neighbours: int = 20) -> dict[str, Result]:
+    """By target, the attack on 100 political posts."""
+    source = POLITICS[name]
+    return {
+        target: lab.attack(name, 100, source, target=target, threshold=0.5, neighbours=neighbours)
+        for target in lab.model(name).labels
+        if target != source
+    }
+
+
 def newsgroups(lab: Lab) -> Iterator[str]:
     """20 Newsgroups: 100 political posts, aimed at each other class (th 0.5, q 1,000)"""
-    totals = []
-    for name, paper, checked in (("newsgroups-6", "75%", 20), ("newsgroups-20", "41%", 8)):
-        source = POLITICS[name]
-        targets = [label for label in lab.model(name).labels if label != source]
-        rates = [
-            [
-                lab.attack(name, 100, source, target=target, threshold=0.5, neighbours=count).raw
-                for target in targets
-            ]
-            for count in (20, 50)
+    for name in POLITICS:
+        wider = from_politics(lab, name, 50)
+        lines = [
+            [target, one.raw, f"{one.replaced:.2f}", wider[target].raw]
+            for target, one in from_politics(lab, name).items()
         ]
-        kept = [lab.kept(name, checked, source, target=one, threshold=0.5) for one in targets]
-        totals.append([f"`{name}`", paper, *map(pooled, rates), pooled(kept)])
-    yield table(["Student", "Paper", "Raw, g_w 20", "Raw, g_w 50", "Meaning kept, g_w 20"], totals)
-
-
-def by_class(lab: Lab) -> Iterator[str]:
-    """The same by target, with the fraction of words replaced (g_w 20)"""
-    for name, source in POLITICS.items():
-        results = {
-            target: lab.attack(name, 100, source, target=target, threshold=0.5, neighbours=20)
-            for target in lab.model(name).labels
-            if target != source
-        }
-        lines = [[target, one.raw, f"{one.replaced:.2f}"] for target, one in results.items()]
-        yield table([f"Target, `{name}`", "Raw", "Words replaced"], lines)
+        yield table([f"Target, `{name}`", "Raw, g_w 20", "Words replaced", "Raw, g_w 50"], lines)
 
 
 def agreement(lab: Lab) -> Iterator[str]:
@@ -131,10 +122,7 @@ def agreement(lab: Lab) -> Iterator[str]:
     lines = [
         [
             f"`{name}`",
-            *(
-                lab.attack(name, SWEPT, profile_queries=q).summary.profile.sum_agreement
-                for q in counts
-            ),
+            *(lab.attack(name, SWEPT, profile_queries=q).profile.sum_agreement for q in counts),
         ]
         for name in ("news", *POLITICS)
     ]
@@ -143,7 +131,7 @@ def agreement(lab: Lab) -> Iterator[str]:
 
 def latched_on(lab: Lab) -> Iterator[str]:
     """What the `news-raw` student has latched on to"""
-    profile = lab.attack("news-raw", ROWS).summary.profile
+    profile = lab.attack("news-raw", ROWS).profile
     lines = [
         [label, ", ".join(f"{word} {score:.1f}" for word, score in words[:8])]
         for label, words in profile.top_words.items()
