@@ -1,17 +1,10 @@
 """Faster arithmetic for the benchmarks that run full-size encoders and report no time."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
+from typing import Any
 
 
-@contextmanager
-def bfloat16_products() -> Iterator[None]:
-    """Multiply matrices in bfloat16 where the hardware can, which is about three times as fast."""
+def bfloat16_products(enabled: bool = True) -> Any:
+    """A block in which a CPU multiplies matrices in bfloat16: several times as fast, if it can."""
     import torch
 
-    before = torch.get_float32_matmul_precision()
-    torch.set_float32_matmul_precision("medium")
-    try:
-        yield
-    finally:
-        torch.set_float32_matmul_precision(before)
+    return torch.autocast("cpu", torch.bfloat16, enabled=enabled)

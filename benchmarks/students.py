@@ -5,6 +5,7 @@ import gzip
 import json
 import re
 import time
+from contextlib import AbstractContextManager
 from dataclasses import replace
 from functools import cache
 from pathlib import Path
@@ -13,6 +14,7 @@ import numpy as np
 from filelock import FileLock
 
 from benchmarks.common import add_parts, prepared
+from benchmarks.precision import bfloat16_products
 from lexaudit.core.output import cache_folder, staged_folder
 from lexaudit.data.rows import Row
 from lexaudit.lexicon.sentences import split_sentences
@@ -123,11 +125,17 @@ def student(name: str, data_folder: Path) -> Path:
             data_set, teacher, options = STUDENTS[name]
             teacher = str(prepared(data_folder, GLOVE)) if teacher == GLOVE else teacher
             started = time.process_time()
-            trained = train_student(rows(data_set, "train", data_folder), teacher, options)
+            with precision_for(name):
+                trained = train_student(rows(data_set, "train", data_folder), teacher, options)
             with staged_folder(folder) as stage:
                 trained.save(stage)
             folder.with_suffix(".seconds").write_text(f"{time.process_time() - started:.0f}")
     return folder
+
+
+def precision_for(name: str) -> AbstractContextManager[object]:
+    """Only the full-size BERT is slow enough to be run in bfloat16."""
+    return bfloat16_products(name in STUDENTS and STUDENTS[name][1] == BERT_BASE)
 
 
 def training_seconds(name: str, data_folder: Path) -> int:

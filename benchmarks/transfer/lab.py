@@ -11,7 +11,7 @@ from typing import Any, TypeVar
 
 import lexaudit
 from benchmarks.common import code_hash, was_attacked
-from benchmarks.students import STUDENTS, rows, student
+from benchmarks.students import STUDENTS, precision_for, rows, student
 from lexaudit.attack.options import AttackOptions
 from lexaudit.attack.runner.run import run_attack
 from lexaudit.core.attack_records import Curve, Flip, WordProfile
@@ -79,7 +79,8 @@ class Lab:
             correct = sum(one.label == row.label for one, row in zip(answers, some, strict=True))
             return Accuracy(rate=Rate.of(correct, len(some)), seconds_a_row=seconds / len(some))
 
-        return self._cached(Accuracy, (name, count), measure)
+        with precision_for(name):
+            return self._cached(Accuracy, (name, count), measure)
 
     def attack(self, name: str, count: int, label: str | None = None, **options: Any) -> Result:
         """Attack the first `count` test rows: by default with word scores, and judging no flip."""
@@ -112,7 +113,8 @@ class Lab:
                 seconds_after_profile=run.cpu_seconds["search"] + run.cpu_seconds.get("model", 0),
             )
 
-        return self._cached(Result, (name, count, label, sorted(options.items())), measure)
+        with precision_for(name):
+            return self._cached(Result, (name, count, label, sorted(options.items())), measure)
 
     def kept(self, result: Result, count: int) -> Rate:
         """Of a run's first rows, those with a flip that kept its meaning. Judging is slow."""

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 
-from benchmarks.precision import bfloat16_products
 from benchmarks.transfer.lab import HARDENED, Lab, Result, table
 from benchmarks.transfer.words import CHECKED, ROWS, SWEPT
 
@@ -11,8 +10,7 @@ BASE, SKEWED = "news-bert-base", "news-skew-bert-base"
 
 
 def on_bert(lab: Lab, name: str, method: str) -> Result:
-    with bfloat16_products():
-        return lab.attack(name, LENGTH_ROWS if method == "length" else SENTENCE_ROWS, method=method)
+    return lab.attack(name, LENGTH_ROWS if method == "length" else SENTENCE_ROWS, method=method)
 
 
 def length(lab: Lab) -> Iterator[str]:

@@ -40,8 +40,7 @@ class WordScoreMethod(Method):
         words = task.words()
         spellings = [word.text.lower() for word in words]
         scores = self._shadow.scores(spellings)
-        present = task.decision.labels.index(task.answer.label)
-        target = task.decision.goal(task.answer, scores.sum(axis=0))
+        present, target = task.decision.direction(task.answer, scores.sum(axis=0))
         self._find_replacements(spellings, target)
         allowed = max(1, int(self._options.threshold * len(words) + 1e-9))
         edits = [
