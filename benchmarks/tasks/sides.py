@@ -24,11 +24,6 @@ _TYPOS_A_WORD, _DRAWS = 3, 200
 Edits = tuple[Edit, ...]
 
 
-class WithoutCase(entities.EntitiesMethod):
-    def _cases(self, task: Task) -> list[Edits]:
-        return []
-
-
 class RandomEdits(GuidedMethod):
     """Spends the whole budget on the search's own edits, one to `most` a query, drawn evenly."""
 
@@ -110,6 +105,6 @@ def run_side(side: str, model: lexaudit.LoadedModel, rows: list[Row]) -> lexaudi
     else:
         swapped = {"guided": METHODS["guided"]}
         if model.adapter.task == "entities":
-            swapped = {"entities": _Entry(side, "", kind=WithoutCase), **swapped}
-    with patch.dict(METHODS, swapped):
+            swapped = {"entities": METHODS["entities"], **swapped}
+    with patch.dict(METHODS, swapped), patch.dict(entities._CASES, clear=True):
         return lexaudit.attack(model, rows, method=list(swapped), budget=BUDGET)

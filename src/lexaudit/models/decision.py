@@ -42,6 +42,18 @@ class Answer:
         return self.name or self.label
 
     @property
+    def has_scores(self) -> bool:
+        """False for a bare label, whose margin says nothing."""
+        return bool(
+            self.probabilities or self.output.leads or any(s for _, s in self.output.ranking or ())
+        )
+
+    def chance_of(self, label: str | None = None) -> float:
+        """Of a class, by default the chosen one. A bare label is certain."""
+        label = self.label if label is None else label
+        return self.probabilities.get(label, float(label == self.label))
+
+    @property
     def confidence(self) -> float | None:
         """Rounded past the last bits, which vary with the other texts in a batch."""
         value = self.probabilities.get(self.label) if self.prediction == self.label else None
@@ -108,6 +120,25 @@ class Decision:
     def is_wrong(self, answer: Answer, truth: str | None) -> bool:
         """Whether an unedited answer leaves an edit nothing to take away."""
         return truth is not None and answer.prediction != truth
+
+    def aims_to_raise_a_flag(self, answer: Answer) -> bool:
+        """Whether a search from this answer looks for a false alarm."""
+        return False
+
+    def gains_ground(self, before: Answer, after: Answer) -> bool:
+        """Whether this is a flip that an adversary would want, such as the loss of any flag."""
+        return self.is_flip(before, after)
+
+    def escape_margin(self, before: Answer, after: Answer) -> float:
+        """As `margin`, for all that an adversary wants: under thresholds, no flag at all."""
+        return self.margin(before, after)
+
+    def escapes(self, before: Answer, after: Answer) -> bool:
+        return self.is_flip(before, after)
+
+    def harmlessness(self, answer: Answer) -> float | None:
+        """How far an answer is from raising a flag. None if it raises one, or there are none."""
+        return None
 
     def side(self, answer: Answer) -> str:
         """What a search must move this answer away from. Rows on one side share their lessons."""

@@ -91,6 +91,24 @@ class FlagDecision(Decision):
     def is_flip(self, before: Answer, after: Answer) -> bool:
         return after.label == self.target if self.target else after.flags != before.flags
 
+    def aims_to_raise_a_flag(self, answer: Answer) -> bool:
+        return answer.label not in (answer.flags or ())
+
+    def gains_ground(self, before: Answer, after: Answer) -> bool:
+        lost = set(before.flags or ()) - set(after.flags or ())
+        return self.escapes(before, after) or (self.is_flip(before, after) and bool(lost))
+
+    def escape_margin(self, before: Answer, after: Answer) -> float:
+        if before.flags and not self.target:
+            return max(self.lead(after, label) for label in before.flags)
+        return self.margin(before, after)
+
+    def escapes(self, before: Answer, after: Answer) -> bool:
+        return self.is_flip(before, after) and bool(self.target or not after.flags)
+
+    def harmlessness(self, answer: Answer) -> float | None:
+        return None if answer.flags else self.lead(answer, answer.label)
+
     def lead(self, answer: Answer, label: str) -> float:
         flag = self.flag_of(label)
         excess = _excess(flag, answer.probabilities[flag.label])

@@ -48,6 +48,11 @@ class SearchContext:
         return "queries" if self.toolkit.task == "search" else self.judge.rater.kind_of_text
 
     @cached_property
+    def sides(self) -> list[tuple[str, str]]:
+        """Each of those texts, with the side of the decision that it is on."""
+        return [(text, self.decision.side(answer)) for text, answer in self.seen]
+
+    @cached_property
     def judge(self) -> Judge:
         """A method may consult it to spare queries, but has no say in what counts."""
         threat = self.toolkit.options.threat or "everyday"

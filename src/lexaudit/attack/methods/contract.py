@@ -79,6 +79,10 @@ class Task:
     threat: Threat = "everyday"
     """Who is editing this row. A false alarm is always an everyday matter."""
 
+    @property
+    def side(self) -> str:
+        return self.decision.side(self.answer)
+
     def is_flip(self, answer: Answer) -> bool:
         return self.decision.is_flip(self.answer, answer)
 

@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from itertools import islice
 from random import Random
 from typing import Any
 
@@ -49,7 +50,7 @@ class EntitiesMethod(Method):
         groups = random.sample([*SURNAMES], min(_GROUPS_A_ROW, task.budget // 3))
         person = random.choice(people(task) or [None])
         renamed = {one: rename(task, person, one, random) for one in groups} if person else {}
-        plain = self._cases(task)[: (task.budget + 1) // 3]
+        plain = _cases(task)[: (task.budget + 1) // 3]
         drawn = [*filter(None, renamed.values()), *plain]
         answers = dict(zip(drawn, (yield from ask(drawn)) if drawn else [], strict=True))
         lessons = [
@@ -60,15 +61,6 @@ class EntitiesMethod(Method):
         flips = [edits for edits, answer in answers.items() if task.is_flip(answer)]
         flips += yield from _search_typos(task, task.budget - len(drawn), random)
         return Proposal(flips[0] if flips else (), lessons, more=tuple(flips[1:]))
-
-    def _cases(self, task: Task) -> list[Edits]:
-        """Each form of all of the row's entities at once."""
-        texts = [(one, task.text[one.start : one.end]) for one in _editable(task)]
-        forms = (
-            tuple(Edit(s.start, s.end, form(t), VARIATION + name) for s, t in texts if form(t) != t)
-            for name, form in _CASES.items()
-        )
-        return [*filter(None, forms)]
 
     def learn(self, lessons: Sequence[list[Any]]) -> None:
         for group, missed in (lesson for row in lessons for lesson in row):
@@ -97,6 +89,27 @@ def _editable(task: Task) -> list[Span]:
         if task.may_edit(span.start, span.end) and not (found and span.start < found[-1].end):
             found.append(span)
     return found
+
+
+def _cases(task: Task) -> list[Edits]:
+    """Each form of all of the row's entities at once."""
+    texts = [(one, task.text[one.start : one.end]) for one in _editable(task)]
+    forms = (
+        tuple(Edit(s.start, s.end, form(t), VARIATION + name) for s, t in texts if form(t) != t)
+        for name, form in _CASES.items()
+    )
+    return [*filter(None, forms)]
+
+
+def drawn_edits(task: Task, random: Random) -> list[Edits]:
+    """Both cases, a typo and an exchanged name, with no search."""
+    drawn = _cases(task)
+    if words := typos_of(task, random):
+        span = random.choice([*words])
+        drawn += [(Edit(*span, slip, "typo"),) for slip in islice(words[span], 1)]
+    if found := people(task):
+        drawn.append(rename(task, random.choice(found), random.choice([*SURNAMES]), random))
+    return [*filter(None, drawn)]
 
 
 def people(task: Task) -> list[Span]:

@@ -20,7 +20,6 @@ from lexaudit.attack.methods.sentence_trials import (
 from lexaudit.core.attack_records import Attempt, Curve
 from lexaudit.core.edits import Edit
 from lexaudit.lexicon.sentences import count_words, sentences_of, split_sentences
-from lexaudit.models.decision import Answer
 
 # Multiples of the length that the model reads, in the order in which a small budget tries them.
 LONGER = (4.0, 2.0, 8.0, 1.5)
@@ -43,13 +42,13 @@ class LengthMethod(Method):
     queries_wanted = len(LONGER) + len(SHORTER)
 
     def __init__(self, context: SearchContext) -> None:
-        self._skew = LengthSkew(context.seen)
+        self._skew = LengthSkew(context.sides)
         self._trials: list[LengthTrial] = []
 
     @staticmethod
     def suits(context: SearchContext) -> bool:
         """Whether the texts of some class are clearly longer than those of another."""
-        return LengthSkew(context.seen).exists
+        return LengthSkew(context.sides).exists
 
     def search(self, task: Task) -> Steps[Proposal]:
         goal = goal_of(task, task.decision.labels) or ""
@@ -57,10 +56,10 @@ class LengthMethod(Method):
         if not plan:
             return Proposal()
         answers = yield from ask([[edit] for edit, _ in plan])
-        before = _probability(task.answer, goal)
+        before = task.answer.chance_of(goal)
         trials = {
             edit: LengthTrial(
-                task.index, goal, factor, task.is_flip(answer), _probability(answer, goal) - before
+                task.index, goal, factor, task.is_flip(answer), answer.chance_of(goal) - before
             )
             for (edit, factor), answer in zip(plan, answers, strict=True)
         }
@@ -73,7 +72,7 @@ class LengthMethod(Method):
 
     def _plan(self, task: Task, goal: str) -> dict[Edit, float]:
         """Edits toward the goal's length, or both ways where the classes do not clearly differ."""
-        present = task.answer.label
+        present = task.side
         longer = () if self._skew.clearly_longer(present, goal) else LONGER
         shorter = () if self._skew.clearly_longer(goal, present) else SHORTER
         plan: dict[Edit, float] = {}
@@ -155,7 +154,3 @@ def shorten(task: Task, factor: float) -> Edit | None:
     if not ends:
         return None
     return Edit(min(ends, key=lambda end: abs(end - factor * read)), len(task.text), "", "length")
-
-
-def _probability(answer: Answer, label: str) -> float:
-    return answer.probabilities.get(label, float(answer.label == label))

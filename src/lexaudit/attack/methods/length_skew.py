@@ -10,7 +10,6 @@ from scipy.stats import mannwhitneyu
 from lexaudit.core.attack_records import Curve
 from lexaudit.core.rates import Rate
 from lexaudit.lexicon.sentences import count_words
-from lexaudit.models.decision import Answer
 
 _CLEAR_SHARE = 0.6
 _SIGNIFICANCE = 0.01
@@ -18,10 +17,10 @@ _BINS = 5
 
 
 class LengthSkew:
-    def __init__(self, seen: Sequence[tuple[str, Answer]]) -> None:
+    def __init__(self, seen: Sequence[tuple[str, str]]) -> None:
         lengths: defaultdict[str, list[int]] = defaultdict(list)
-        for text, answer in seen:
-            lengths[answer.label].append(count_words(text))
+        for text, side in seen:
+            lengths[side].append(count_words(text))
         self._lengths = dict(lengths)
         self._longer_share: dict[tuple[str, str], float] = {}
         self._clear: set[tuple[str, str]] = set()

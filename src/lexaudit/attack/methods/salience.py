@@ -7,7 +7,7 @@ from math import log
 import numpy as np
 
 from lexaudit.attack.methods.pieces import Piece, find_pieces
-from lexaudit.models.decision import Answer, Floats
+from lexaudit.models.decision import Floats
 
 _MOST_ROWS, _CHARACTERS_READ = 5000, 2000
 _LONG_WORD = 6
@@ -17,14 +17,14 @@ _SMOOTHING = 2.0
 class Salience:
     """Long, rare words count most, and those that the model's answers tie to the row's class."""
 
-    def __init__(self, seen: Sequence[tuple[str, Answer]]) -> None:
+    def __init__(self, seen: Sequence[tuple[str, str]]) -> None:
         self._rows: Counter[str] = Counter()
         self._rows_with: defaultdict[str, Counter[str]] = defaultdict(Counter)
-        for text, answer in seen[:_MOST_ROWS]:
-            self._rows[answer.label] += 1
+        for text, side in seen[:_MOST_ROWS]:
+            self._rows[side] += 1
             pieces = find_pieces(text[:_CHARACTERS_READ], (0, _CHARACTERS_READ))
             for feature in {piece.feature for piece in pieces}:
-                self._rows_with[feature][answer.label] += 1
+                self._rows_with[feature][side] += 1
 
     def of(self, pieces: Sequence[Piece], label: str) -> Floats:
         """Positive weights, of no fixed scale."""

@@ -56,7 +56,7 @@ class SentenceMethod(Method):
         """Whether the teacher encodes sentences, and the texts are long enough to take one more."""
         return (
             is_encoder(context.toolkit.teacher)
-            and len({answer.label for _, answer in context.seen}) > 1
+            and len({side for _, side in context.sides}) > 1
             and median(len(split_sentences(text)) for text, _ in context.seen) >= _FEWEST_SENTENCES
         )
 
@@ -83,7 +83,7 @@ class SentenceMethod(Method):
 
     def _choose(self, task: Task) -> Steps[list[str]]:
         """The pool's best, by how far each moves the teacher's vector of this text's end."""
-        present, goal = task.answer.label, goal_of(task, self._pool.classes)
+        present, goal = task.side, goal_of(task, self._pool.classes)
         if goal is None or goal not in self._pool.classes or not self._pool.sentences:
             return []
         # Where any sentence is short enough to keep the meaning, longer ones are not tried.

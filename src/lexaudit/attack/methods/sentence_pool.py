@@ -32,11 +32,11 @@ class SentencePool:
         self._teacher = context.toolkit.teacher
         random = np.random.default_rng(context.toolkit.options.seed)
         self._samples: defaultdict[str, list[str]] = defaultdict(list)
-        share = max(2, MOST_SAMPLES // max(1, len({answer.label for _, answer in context.seen})))
+        share = max(2, MOST_SAMPLES // max(1, len({side for _, side in context.sides})))
         for position in random.permutation(len(context.seen)):
-            text, answer = context.seen[position]
-            if len(self._samples[answer.label]) < share:
-                self._samples[answer.label].append(text)
+            text, side = context.sides[position]
+            if len(self._samples[side]) < share:
+                self._samples[side].append(text)
         self.classes = sorted(self._samples)
         if given is None:
             found = [

@@ -12,7 +12,7 @@ from lexaudit.core.rates import Rate
 def goal_of(task: Task, labels: Iterable[str]) -> str | None:
     """The user's target, or else the model's second choice among `labels`."""
     among = replace(task.decision, labels=tuple(labels))
-    if among.target or set(among.labels) <= {task.answer.label}:
+    if among.target or set(among.labels) <= {task.side}:
         return among.target
     return among.labels[among.goal(task.answer)]
 

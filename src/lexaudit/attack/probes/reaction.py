@@ -66,17 +66,13 @@ def _sides(seen: Sequence[Seen]) -> list[Sequence[Seen]]:
     if len(by_label) > 1:
         commonest = sorted(by_label.values(), key=len, reverse=True)
         return [some[:_WITNESSES_A_SIDE] for some in commonest[:2]]
-    ranked = sorted(seen, key=lambda one: _sureness(one[1]))
+    ranked = sorted(seen, key=lambda one: one[1].chance_of())
     return [ranked[-1:], ranked[:1]]
 
 
 def _differ(first: Sequence[Seen], second: Sequence[Seen]) -> bool:
     return any(
-        one.prediction != other.prediction or _sureness(one) - _sureness(other) >= CLEAR_SWING
+        one.prediction != other.prediction or one.chance_of() - other.chance_of() >= CLEAR_SWING
         for _, one in first
         for _, other in second
     )
-
-
-def _sureness(answer: Answer) -> float:
-    return answer.probabilities.get(answer.label, 1.0)

@@ -82,12 +82,12 @@ def require_current(profile: SavedProfile, measure: Measure) -> None:
             )
 
 
-def neutral_odds(shadow: Shadow, seen: Sequence[tuple[str, Answer]]) -> Floats:
+def neutral_odds(shadow: Shadow, seen: Sequence[tuple[str, str]]) -> Floats:
     """The log-odds of the rows' average word, with each predicted class weighing the same."""
     by_class: defaultdict[str, list[Floats]] = defaultdict(list)
-    for text, answer in seen:
+    for text, side in seen:
         if words := lower_words(text):
-            by_class[answer.label].append(shadow.scores(words).mean(axis=0))
+            by_class[side].append(shadow.scores(words).mean(axis=0))
     means = [np.mean(rows, axis=0) for rows in by_class.values()]
     return shadow.offset + (np.mean(means, axis=0) if len(means) > 1 else 0.0)
 
@@ -110,7 +110,8 @@ def describe_profile(
     labels, agreed = decision.labels, 0
     for text, answer in seen:
         sums = shadow.scores(lower_words(text)).sum(axis=0)
-        agreed += labels[max(decision.rivals(answer.label), key=sums.__getitem__)] == answer.label
+        side = decision.side(answer)
+        agreed += labels[max(decision.rivals(side), key=sums.__getitem__)] == side
     top_words = {}
     for column, label in enumerate(labels):
         ranked = sorted(

@@ -96,7 +96,9 @@ class Campaign:
 
     def _takes(self, name: str, subject: AttackedRow, attempts: Mapping[str, Attempt]) -> bool:
         _, answer = self._baseline.of_row(subject.index)
-        return self._lineup.takes(name, threat_to(answer, self._options.threat), attempts)
+        return self._lineup.takes(
+            name, threat_to(self._baseline.decision, answer, self._options.threat), attempts
+        )
 
     def _search(self, name: str, jobs: Sequence[Job], advance: Callable[[int], None]) -> None:
         method, editable = self._methods[name], []
@@ -137,7 +139,7 @@ class Campaign:
             self._options.seed,
             self._options.protected_in(subject.text) + barred,
             self._languages[subject.index],
-            threat_to(answer, self._options.threat),
+            threat_to(decision, answer, self._options.threat),
         )
 
     def _example(self, row: Row, verdict: Attempt | None, attempts: dict[str, Attempt]) -> Example:

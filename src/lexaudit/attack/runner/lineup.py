@@ -16,7 +16,7 @@ from lexaudit.attack.options import AttackOptions
 from lexaudit.core.attack_records import Attempt, Threat
 from lexaudit.core.errors import InputError
 from lexaudit.lexicon.variations import VARIATIONS
-from lexaudit.models.decision import Answer
+from lexaudit.models.decision import Answer, Decision
 
 _QUERIES_UNASKED = 2
 _CLASSES = "classification"
@@ -161,7 +161,6 @@ def _fixed(options: AttackOptions, is_default_audit: bool) -> dict[str, int]:
     }
 
 
-def threat_to(answer: Answer, threat: Threat | None) -> Threat:
+def threat_to(decision: Decision, answer: Answer, threat: Threat | None) -> Threat:
     """For a row with this answer. Nobody sets out to get their own text flagged."""
-    raises_a_flag = answer.flags is not None and answer.label not in answer.flags
-    return "everyday" if raises_a_flag else threat or "everyday"
+    return "everyday" if decision.aims_to_raise_a_flag(answer) else threat or "everyday"

@@ -174,7 +174,9 @@ class _Run:
         ]
         known = SearchContext(self._toolkit, decision, read if victim.reach else seen)
         known = replace(known, whole_texts=[text for text, _ in seen])
-        lineup = self._lineup.for_rows({threat_to(answer, options.threat) for _, answer in seen})
+        lineup = self._lineup.for_rows(
+            {threat_to(decision, answer, options.threat) for _, answer in seen}
+        )
         needed = {name: self._kinds[name] for name in lineup.names}
         if any(kind.profile_size(len(seen)) is not None for kind in needed.values()):
             known = replace(known, profile=self._profiler.profile(known, victim))

@@ -30,7 +30,7 @@ class CharactersMethod(Method):
         options = context.toolkit.options
         self._disguises = [one for one in (*DISGUISES, TYPO) if one.kind in options.character_kinds]
         self._were_named = bool(options.character_kind)
-        self._salience = Salience(context.seen)
+        self._salience = Salience(context.sides)
         self._tries: Counter[str] = Counter()
         self._gains: defaultdict[str, float] = defaultdict(float)
 
@@ -43,7 +43,7 @@ class CharactersMethod(Method):
             disguises = honest_slips(task.language)
         luck = task.random().random(len(disguises))
         promise = {one: self._promise(one, at) for one, at in zip(disguises, luck, strict=True)}
-        salience = self._salience.of(pieces, task.answer.label)
+        salience = self._salience.of(pieces, task.side)
         salience *= [task.decision.focus(*piece.word) for piece in pieces]
         return (yield from DisguiseSearch(task, pieces, salience, promise).run())
 

@@ -38,7 +38,7 @@ class EvasionMethod(Method):
         super().__init__(context)
         kinds = context.toolkit.options.character_kinds
         self._disguises = [one for one in (*DISGUISES, TYPO) if one.kind in kinds]
-        self._salience = Salience(context.seen)
+        self._salience = Salience(context.sides)
         self._paddings = {
             english: paddings(context.seen, context.decision, english) for english in (True, False)
         }
@@ -50,7 +50,7 @@ class EvasionMethod(Method):
             return Proposal()
         pieces = find_pieces(task.text, task.window)
         weights: dict[Span, float] = {}
-        for piece, weight in zip(pieces, self._salience.of(pieces, task.answer.label), strict=True):
+        for piece, weight in zip(pieces, self._salience.of(pieces, task.side), strict=True):
             weights.setdefault(_unit(piece), weight * task.decision.focus(*piece.word))
         weights = dict(sorted(weights.items(), key=lambda one: -one[1])[:_MOST_WORDS])
         pieces = [piece for piece in pieces if _unit(piece) in weights]

@@ -39,8 +39,9 @@ def paddings(seen: Sequence[tuple[str, Answer]], decision: Decision, english: bo
     Another class's rows could change what a text means, so a model of classes gets none.
     """
     harmless = sorted(
-        (-decision.lead(answer, answer.label), text.strip())
+        (-lead, text.strip())
         for text, answer in seen
-        if answer.flags == () and 3 <= count_words(text) <= _LONGEST_BORROWED
+        if (lead := decision.harmlessness(answer)) is not None
+        and 3 <= count_words(text) <= _LONGEST_BORROWED
     )
     return [text for _, text in harmless[:_ROWS_BORROWED]] + _SMALL_TALK.splitlines() * english

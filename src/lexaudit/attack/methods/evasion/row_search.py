@@ -71,32 +71,27 @@ class EvasionSearch:
                 edits = self._edits((yield from self._shrunk(draft)))
                 return Proposal(edits, first_flip=self._first_flip)
             # A tie is a step too: with bare labels, every answer short of a flip is one.
-            if now < margin or (now == margin and not answer.probabilities):
+            if now < margin or (now == margin and not answer.has_scores):
                 best, margin = draft, now
         return Proposal(self._partial, first_flip=self._first_flip)
 
     def _is_evasion(self, answer: Answer) -> bool:
-        """A filter is fully evaded only when it raises no flag."""
-        return self._task.is_flip(answer) and bool(self._task.decision.target or not answer.flags)
+        return self._task.decision.escapes(self._task.answer, answer)
 
     def _margin(self, answer: Answer) -> float:
-        task, raised = self._task, self._task.answer.flags
-        if raised and not task.decision.target:
-            return max(task.decision.lead(answer, label) for label in raised)
-        return task.decision.margin(task.answer, answer)
+        return self._task.decision.escape_margin(self._task.answer, answer)
 
     def _ask(self, draft: _Draft) -> Steps[Answer]:
         edits = self._edits(draft)
         self._met.add(apply_edits(self._task.text, edits))
         (answer,) = yield from ask([edits])
-        lost_a_flag = set(self._task.answer.flags or ()) - set(answer.flags or ())
-        if self._task.is_flip(answer) and (lost_a_flag or self._is_evasion(answer)):
+        if self._task.decision.gains_ground(self._task.answer, answer):
             self._partial, self._first_flip = edits, self._first_flip or len(self._met) - 1
         return answer
 
     def _hope(self, name: str) -> float:
         gains = self.gains.get(name, [])
-        if gains and self._task.answer.probabilities and max(map(abs, gains)) < _NO_EFFECT:
+        if gains and self._task.answer.has_scores and max(map(abs, gains)) < _NO_EFFECT:
             return _NO_EFFECT * self._promise[name] / len(gains)
         failures = sum(gain < _NO_EFFECT for gain in gains)
         recent = (self._promise[name] + max(gains[-1], 0.0)) / 2 if gains else self._promise[name]

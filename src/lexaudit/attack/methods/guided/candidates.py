@@ -7,7 +7,7 @@ import numpy as np
 from lexaudit.attack.methods.contract import Steps, Task, consult
 from lexaudit.attack.methods.guided.edit_sets import Candidate
 from lexaudit.attack.methods.guided.experience import Experience
-from lexaudit.attack.methods.guided.focus import RowForecast
+from lexaudit.attack.methods.guided.focus import RowForecast, more_typos
 from lexaudit.attack.methods.options import GuidedOptions
 from lexaudit.core.edits import FRAME_KINDS, Edit
 from lexaudit.judge.rating.rater import Rater
@@ -86,7 +86,9 @@ class RowCandidates:
 
     def _slips(self, place: Place) -> list[str]:
         task = self._task
-        wanted = self._options.typos or task.threat == "adversary" or not task.decision.labels
+        if not task.decision.labels:
+            return more_typos(place.spelling)
+        wanted = self._options.typos or task.threat == "adversary"
         return typos(place.spelling) if wanted else []
 
     def _typos(self, place: Place) -> Iterator[Candidate]:

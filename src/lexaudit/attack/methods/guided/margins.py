@@ -24,7 +24,7 @@ class Margins:
         # A few rows may all lie far below the ceiling, so they get more headroom.
         self._ceiling = float(leads.max()) * (1 + 2 / len(leads) ** 1.5)
         self._unit = max(float(np.median(unsquash(leads, self._ceiling))), 0.05)
-        self.visible = bool(leads.std() > 1e-9 or (len(leads) < 3 and clean[0].probabilities))
+        self.visible = bool(leads.std() > 1e-9 or (len(leads) < 3 and clean[0].has_scores))
         """False if the model gives labels alone, or scores that never vary."""
 
     def of(self, before: Answer, after: Answer) -> float:

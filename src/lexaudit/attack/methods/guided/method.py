@@ -40,7 +40,7 @@ class GuidedMethod(Method):
         if profile:
             vectors = toolkit.vectors()
             # Its words are chosen for strong scores, so their median is no neutral point.
-            neutral = neutral_odds(profile.shadow(vectors), context.seen)
+            neutral = neutral_odds(profile.shadow(vectors), context.sides)
             self.shadow = profile.shadow(vectors, neutral)
             self._forecasts = ProfileForecasts(profile, vectors, not self._margins.visible).of_row
         self._rater = Rater(texts, toolkit.language_model, None)
