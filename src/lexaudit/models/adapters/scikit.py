@@ -87,7 +87,7 @@ class ScikitClassifier(Classifier):
             return None
 
 
-class _Hasher(NumpyHasher):  # type: ignore[misc]
+class _Hasher(NumpyHasher):
     """joblib's hash of an estimator, less what changes when it is only used."""
 
     def memoize(self, obj: Any) -> None:
