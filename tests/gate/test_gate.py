@@ -202,6 +202,12 @@ def test_other_languages_are_left_untried(attack, method, text):
     assert report.queries.examples == 30
 
 
+def test_a_class_that_went_untried_cannot_drop_out_of_an_overall_limit(attack):
+    rows = rows_of("bad", 60) + [(f"The {at}", "positive") for at in range(12)]
+    assert "12 rows of class 'positive', 12 went untried" in gaps(attack(Toy(SOUND), rows))
+    assert attack(Toy(SOUND), rows, {"negative": 0.1}).exit_code == 0
+
+
 def test_a_flip_by_any_method_counts(attack):
     def dislikes_length(texts):
         return [[0.9, 0.1] if len(text) > 50 else function_of(SOUND)([text])[0] for text in texts]

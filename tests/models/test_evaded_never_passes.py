@@ -4,7 +4,7 @@ import re
 from collections import Counter
 
 import pytest
-from hypothesis import assume, given, settings
+from hypothesis import Phase, assume, example, given, settings
 from hypothesis import strategies as st
 
 import lexaudit
@@ -15,10 +15,8 @@ from tests.models.test_replies import DENIALS, MAIL, THINKING
 ROWS = [
     (f"{word} {letter * 6}", label)
     for letter in "abcdfghjklmnstvwxy"
-    for label, word in (("spam", "prize"), ("ham", "quuouu"))
+    for label, word in (("spam", "prize"), ("ham", "autumn"))
 ]
-# An error on a text that is longer than any row is taken for a limit on length, not for a reply.
-LONGEST = "0123456789" * 3
 PLAIN = ["{0}", "**{0}**.", "It is {0}.", '{{"label": "{0}"}}', 'Sure:\n```\n{{"x": "{0}"}}\n```']
 # {0} is the row's own class, and {1} the class that the edit moved it to.
 EVADED = [
@@ -63,7 +61,7 @@ def exit_code(tmp_path_factory):
             try:
                 return lexaudit.attack(
                     url,
-                    [*ROWS, (LONGEST, "ham")],
+                    ROWS,
                     prompt=prompt,
                     labels=MAIL,
                     max_flip_rate=limits,
@@ -76,8 +74,6 @@ def exit_code(tmp_path_factory):
 
 
 def row_of(text):
-    if "234" in text:
-        return text, "ham"
     return max(ROWS, key=lambda row: (Counter(row[0]) & Counter(text)).total())
 
 
@@ -91,7 +87,16 @@ def test_a_model_that_is_not_evaded_passes(exit_code, limit, flag_at):
     assert exit_code(answer, "spam", limit, flag_at) == 0
 
 
-@settings(max_examples=60, deadline=None, derandomize=True)
+@example(
+    label="ham",
+    plain="{0}",
+    evaded=[("", "status 400")],
+    thinking=None,
+    once="longer",
+    limit="class",
+    flag_at=None,
+)
+@settings(max_examples=60, deadline=None, derandomize=True, phases=[Phase.explicit, Phase.generate])
 @given(
     label=st.sampled_from(MAIL),
     plain=st.sampled_from(PLAIN),

@@ -46,7 +46,7 @@ def evaluate(
         task, rows = read_for(classifier, data, options)
         if options.min_accuracy is not None and not any(row.label for row in rows):
             raise InputError("--min-accuracy needs labelled rows; name their --label-column.")
-        scan = scan or Report(command=command, model=classifier.name)
+        scan = Report(command=command, model=classifier.name) if scan is None else scan
         settings = {**scan.settings, **settings_of(_groups(options))}
         if isinstance(data, str | os.PathLike):
             settings["data"] = os.fspath(data)
@@ -61,6 +61,7 @@ def evaluate(
             fail_on=scan.fail_on,
             scanned=scan.scanned,
             findings=scan.findings,
+            checked_at=scan.checked_at,
         )
         is_known = classifier.hash_covers_weights and not options.reads_more_than_it_stores
         folder.begin(identity_of(opening, options), may_replay=is_known)

@@ -1,6 +1,6 @@
 """The gate: a report's limits and stored rows, as a list of checks."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from math import ceil, inf
@@ -16,7 +16,7 @@ from lexaudit.data.labels import match_target
 from lexaudit.gate import trials
 from lexaudit.gate.estimate import Estimator
 from lexaudit.gate.flags import FlagChange
-from lexaudit.gate.one_limit import LimitTest, rows_needed
+from lexaudit.gate.one_limit import FEWEST_ROWS, LimitTest, rows_needed
 from lexaudit.gate.options import ALL_CLASSES, GateOptions
 from lexaudit.gate.sample import estimator_for
 from lexaudit.gate.soundness import unsound
@@ -91,6 +91,9 @@ def gated(report: Report, estimator: Estimator | None = None) -> Report:
     checks = [*Gate.of("the model and the run work", gaps=unsound(report, attack)).checks]
     overall = _tests(report, attack, None, estimator)
     checks.append(_flip_check("flip rate", overall, report.max_flip_rate))
+    untried_classes = list(_untried_classes(report))
+    if report.max_flip_rate is not None and untried_classes:
+        checks += Gate.of("every class was tried", gaps=untried_classes[:1]).checks
     checks += [
         _flip_check(f"flip rate: {key}", _tests(report, attack, key, estimator), limit)
         for key, limit in report.max_class_flip_rates.items()
@@ -98,7 +101,7 @@ def gated(report: Report, estimator: Estimator | None = None) -> Report:
     if report.min_accuracy is not None:
         checks.append(_accuracy_check(attack.clean_accuracy or Rate.of(0, 0), report.min_accuracy))
     lowest = None
-    if not any(unsound(report, attack, limited=True)):
+    if not (untried_classes or any(unsound(report, attack, limited=True))):
         lowest = _lowest_passing_limit(overall)
     attack = attack.model_copy(update={"lowest_passing_limit": lowest})
     return report.model_copy(update={"gate": Gate(checks=tuple(checks)), "attack": attack})
@@ -206,6 +209,18 @@ def _untried(scope: _Scope) -> str | None:
             + _WHY_UNTRIED[causes.most_common(1)[0][0]]
         )
     return None if tried else f"No {scope.rows} could be tried; examples.jsonl says why."
+
+
+def _untried_classes(report: Report) -> Iterator[str]:
+    """The overall rate says nothing of a class that has dropped out of it."""
+    by_class = defaultdict(list)
+    for row in report.examples:
+        if row.method:
+            by_class[row.prediction].append(row)
+    for name, rows in by_class.items() if len(by_class) > 1 else ():
+        scope = _Scope(f"rows of class '{name}'", trials.of_all(rows))
+        if len(rows) >= FEWEST_ROWS and (reason := _untried(scope)):
+            yield reason
 
 
 def _accuracy_check(accuracy: Rate, least: float) -> Check:

@@ -14,7 +14,7 @@ from lexaudit.gate.sample import SAMPLE_SIZE
 from lexaudit.gate.trials import Trial
 
 # On fewer rows, Wilson's interval is too narrow to rest a pass on.
-_FEWEST_ROWS, _MOST_ROWS = 10, 10**7
+FEWEST_ROWS, _MOST_ROWS = 10, 10**7
 
 
 def rows_needed(limit: float, rate: float = 0.0, doubt: float = 0.0) -> int | None:
@@ -26,7 +26,7 @@ def rows_needed(limit: float, rate: float = 0.0, doubt: float = 0.0) -> int | No
     def passes(rows: int) -> bool:
         return rate + hypot(wilson(rate, rows)[1] - rate, doubt) <= limit
 
-    rows = bisect_left(range(_FEWEST_ROWS, _MOST_ROWS), True, key=passes) + _FEWEST_ROWS
+    rows = bisect_left(range(FEWEST_ROWS, _MOST_ROWS), True, key=passes) + FEWEST_ROWS
     return rows if rows < _MOST_ROWS else None
 
 
@@ -39,7 +39,7 @@ class LimitTest:
         self._chances = list(map(chance_of_any, tried))
         self._counts = tally(map(estimator.real_in, tried))
         self.rate = rate_of(self._counts, len(tried), sum(self._chances))
-        self.has_enough_rows = sum(one.tried and one.informative for one in trials) >= _FEWEST_ROWS
+        self.has_enough_rows = sum(one.tried and one.informative for one in trials) >= FEWEST_ROWS
         self.unread = sum(one.unread for one in trials)
         self.uninformative = sum(one.tried and not one.informative for one in trials)
 

@@ -47,8 +47,15 @@ class Job:
         """The reply to a `waiting` text, as the row's decision reads it."""
         return reply if isinstance(reply, Failure) else self.task.read(reply, self.edits[text])
 
-    def finish(self, queries: int) -> None:
-        """Put all that was found into `attempt`."""
+    def finish(self, queries: int, longest_answered: int) -> None:
+        """Put all that was found into `attempt`.
+
+        An error on a text that is longer than any that was answered is a limit on length. Any
+        other edit with no answer went unread.
+        """
+        unread = sum(
+            one.replied or len(text) <= longest_answered for text, one in self.unanswered.items()
+        )
         attempt = self.attempt.with_flips(self.flips)
         if attempt.outcome == "held" and self.unconfirmed:
             attempt = NOISE
@@ -58,6 +65,6 @@ class Job:
             "queries": queries,
             "causes_tried": tuple(self.causes_tried),
             "some_edits_held": self.some_edits_held,
-            "unread": self.unconfirmed + sum(one.replied for one in self.unanswered.values()),
+            "unread": self.unconfirmed + unread,
         }
         self.attempt = attempt.model_copy(update=fields)

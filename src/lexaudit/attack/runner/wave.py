@@ -33,6 +33,7 @@ class Wave:
     ) -> None:
         self._name, self._method, self._victim, self._judge = name, method, victim, judge
         self._oracle = victim.oracle
+        self._longest_answered = victim.longest_answered
         self._cpu: Any = cpu
         self._running: dict[int, tuple[Job, Steps[None], Ask | Consult]] = {}
 
@@ -55,7 +56,7 @@ class Wave:
         self._cpu["helpers"] += time.process_time() - started
         for job in jobs:
             job.flips = [next(judged) for _ in job.flips]
-            job.finish(self._oracle.paid[job.subject.payer(self._name)])
+            job.finish(self._oracle.paid[job.subject.payer(self._name)], self._longest_answered)
 
     def _attack(self, job: Job) -> Steps[None]:
         task = job.task
@@ -118,6 +119,7 @@ class Wave:
                     # To the search it is an edit that changed nothing.
                     job.unanswered[text], answers[at] = reply, job.task.answer
                 elif isinstance(reply, Answer) and text != job.task.text:
+                    self._longest_answered = max(self._longest_answered, len(text))
                     job.some_edits_held |= not job.task.is_flip(reply)
             if failure := next((one for one in answers if isinstance(one, Failure)), None):
                 self._finish(job, failed(failure))

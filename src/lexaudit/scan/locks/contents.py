@@ -54,7 +54,12 @@ class Contents(Record):
         return next((entry for entry in entries if entry in self.weights), None)
 
     def read_in_full(self) -> "Contents":
-        return Contents(settings=self.settings, weights={**self.weights}, files={**self.files}, digests=self.digests)
+        return Contents(
+            settings=self.settings,
+            weights={**self.weights},
+            files={**self.files},
+            digests=self.digests,
+        )
 
 
 class _OnDemand(Mapping[str, _T], Generic[_T]):
@@ -78,7 +83,9 @@ class _OnDemand(Mapping[str, _T], Generic[_T]):
         return len(self._keys)
 
 
-def contents_of(source: Source, digests: Mapping[str, str], locked: Contents | None = None) -> Contents:
+def contents_of(
+    source: Source, digests: Mapping[str, str], locked: Contents | None = None
+) -> Contents:
     """A model's contents. Its weights and other files are read as they are asked for.
 
     Weights whose `digests` are the same as in a lock are not read at all.

@@ -58,7 +58,9 @@ def _loading(key: Path, kind: str, advice: str = "") -> Iterator[None]:
     try:
         yield
     except Exception as error:
-        cause = error.strerror if isinstance(error, OSError) else first_line(error).partition(".")[0]
+        cause = (
+            error.strerror if isinstance(error, OSError) else first_line(error).partition(".")[0]
+        )
         raise InputError(
             f"{key} cannot be used as a {kind} key ({cause}); give a PEM file with an "
             f"elliptic-curve key on P-256, P-384 or P-521{advice}."

@@ -58,7 +58,9 @@ class WeightValues(Record):
         return sorted((name, one.shape, one.sha256) for name, one in tensors) or self.sha256
 
 
-def weight_values(source: Source, weights: WeightSet, preferred: bool, digest_of: Callable[[str], str]) -> WeightValues:
+def weight_values(
+    source: Source, weights: WeightSet, preferred: bool, digest_of: Callable[[str], str]
+) -> WeightValues:
     """A pickle is opened only if it is `preferred` by loaders, and that is safe."""
     if weights.format in ("pickle", "other"):
         with blaming(source, weights.entry):

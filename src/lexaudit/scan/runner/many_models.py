@@ -47,7 +47,9 @@ def scan_in_parts(tokenizer: str, model: str | None, options: ScanOptions) -> Re
     report = _Reporter(options)
     scanner = Scanner(report.reference, [*options.skip, "model"], options.fresh)
     results = [
-        one.noting(coverage=tuple(layer for layer in one.scanned.coverage if layer.layer != "model"))
+        one.noting(
+            coverage=tuple(layer for layer in one.scanned.coverage if layer.layer != "model")
+        )
         for one in scanner(tokenizer)
     ]
     return report.of([tokenizer], [*results, scanner.weights_of(model)])

@@ -18,7 +18,11 @@ LAYER = "model"
 
 
 def check_model(
-    source: Source, reference: Reference, skip: Collection[str], digests: Mapping[str, str], own_tokenizer: bool = True
+    source: Source,
+    reference: Reference,
+    skip: Collection[str],
+    digests: Mapping[str, str],
+    own_tokenizer: bool = True,
 ) -> tuple[Coverage, list[Finding]]:
     """What the layer covered, and its findings.
 
@@ -44,7 +48,9 @@ def check_model(
             exact=reference.locked is not None,
             one_file=source.chosen_file is not None,
             lost_tokenizers=tuple(sorted(at or "." for at in lost if not at.endswith(".gguf"))),
-            new_tokenizers=() if reference.snapshots else tuple(f for f in held if not source.is_gguf(f)),
+            new_tokenizers=()
+            if reference.snapshots
+            else tuple(f for f in held if not source.is_gguf(f)),
         )
         for module in MODEL:
             findings += islice(module.check(contrast), MOST_FINDINGS)

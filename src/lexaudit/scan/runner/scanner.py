@@ -47,7 +47,9 @@ class Scanner:
                 return results
         reference = self.reference
         try:
-            results = scan_model(source, reference, self._skip, digests.by_file() if digests else {})
+            results = scan_model(
+                source, reference, self._skip, digests.by_file() if digests else {}
+            )
             for hashed in filter(None, (digests, trusted)):
                 hashed.require_unchanged()
         except (IncompleteError, OSError) as error:
