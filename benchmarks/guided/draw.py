@@ -10,6 +10,7 @@ import sys
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
+from random import Random
 
 import lexaudit
 from benchmarks.common import add_parts, text_key
@@ -31,9 +32,16 @@ from benchmarks.guided.readings import (
 from lexaudit.core.edits import Edit, apply_edits
 from lexaudit.core.errors import InputError
 from lexaudit.data.rows import Row
+from lexaudit.judge.judge import JudgeTools
+from lexaudit.judge.options import JudgeOptions
+from lexaudit.judge.rating.rater import Rater
+from lexaudit.lexicon.places import editable_places, swap_edits
+from lexaudit.lexicon.rewording import rewordings
+from lexaudit.lexicon.variations import VARIATIONS
+from lexaudit.lexicon.words import find_words
 from lexaudit.models.load import load_classifier
 
-RELEASED_ROWS = 100
+RELEASED_ROWS, RANDOM_EDITS = 100, 110
 PEER_RECIPE = "deletion"
 PEER_ROWS = {("bank", "training"): 100, ("bank", "test"): 200, ("films", "test"): 200}
 # The rating must also learn from edits that the search would pass over.
@@ -71,13 +79,37 @@ def run(options: argparse.Namespace) -> None:
     if peer := Peer.of(options):
         for case in (one for one in cases if (one.name, options.part) in PEER_ROWS):
             runs.append(peer_run(peer, case, options.part, models[case.name], rows[case.name]))
+    if options.part == "training":
+        runs += [random_edits(name, own) for name, own in rows.items()]
     for name in rows:
-        write_runs(folder / f"{name}.runs.xz", own := [one for one in runs if one.case == name])
-        lines = (
-            f"{number}. [{row.label}] {_one_line(row.text)}  ==>  {_one_line(edited)}\n"
-            for number, (row, edited) in enumerate(_pairs(own, rows[name]), 1)
-        )
-        (folder / f"{name}.txt").write_text("".join(lines), encoding="utf-8")
+        write_pairs(folder, name, [one for one in runs if one.case == name], rows[name])
+
+
+def write_pairs(folder: Path, name: str, runs: Sequence[Run], rows: Sequence[Row]) -> None:
+    write_runs(folder / f"{name}.runs.xz", runs)
+    lines = (
+        f"{number}. [{row.label}] {_one_line(row.text)}  ==>  {_one_line(edited)}\n"
+        for number, (row, edited) in enumerate(_pairs(runs, rows), 1)
+    )
+    (folder / f"{name}.txt").write_text("".join(lines), encoding="utf-8")
+
+
+def random_edits(case: str, rows: Sequence[Row]) -> Run:
+    """Single edits that were sent to no model, since some models flip too seldom to learn from."""
+    rater = Rater([row.text for row in rows], JudgeTools(JudgeOptions()).language_model, None)
+    lots, kind, flips = Random(0), rater.kind_of_text, []
+    for at, text in enumerate(row.text for row in rows[:RANDOM_EDITS]):
+        swaps = [
+            swap_edits(place, other)
+            for place in editable_places(text, find_words(text))
+            for other, chance in rater.substitutes(place).items()
+            if chance > 0.3
+        ]
+        reworded = [(edit,) for edit in rewordings(text, kind)]
+        varied = [edits for one in VARIATIONS.values() if (edits := one.edits(text, kind))]
+        if options := (swaps, reworded, swaps, varied)[at % 4]:
+            flips.append(ReadFlip(text_key(text), list(lots.choice(options))))
+    return Run(case, "random edits", [], 0, 0.0, flips)
 
 
 def audits(

@@ -46,6 +46,7 @@ STARTS = {
     "repeat": (-3.5, 1.5),
     "cut": (0.0, 0.5),
     "sentence": (-1.0, 2.0),
+    "padding": (-1.0, 3.0),
     "out of proportion": (-2.5, -1.0),
     "contradiction": (-3.0, -3.0),
 }

@@ -71,6 +71,7 @@ def change_of(text: str, edit: Edit, kind: TextKind) -> Change:
         "repeat": "repeated text",
         "cut": "a shortened text",
         "sentence": "an added sentence",
+        "padding": "an added harmless sentence",
     }
     return family(known[head], head) if head in known else family("a disguise", "disguise", head)
 
