@@ -198,7 +198,9 @@ def clean_and_swapped(tmp_path_factory):
 def test_scan_matches_one_machine(address, cli, clean_and_swapped):
     command = ("scan", *clean_and_swapped, "--reference", clean_and_swapped[0], "--format", "json")
     alone, spread = cli(*command), cli(*command, "--ray", address)
-    assert (spread.returncode, spread.stdout) == (1, alone.stdout), spread.stderr
+    assert spread.returncode == 1, spread.stderr
+    first, second = (json.loads(run.stdout) | {"checked_at": None} for run in (alone, spread))
+    assert first == second
     assert {one["model"] for one in json.loads(spread.stdout)["findings"]} == {
         str(clean_and_swapped[1])
     }
