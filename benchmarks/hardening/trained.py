@@ -11,7 +11,6 @@ from pathlib import Path
 from benchmarks.common import python_cost
 from benchmarks.guided.peer import Peer
 from benchmarks.hardening.cases import Case
-from lexaudit.api.harden import reports_folder
 from lexaudit.core.output import staged_folder
 from lexaudit.data.labels import match_labels
 from lexaudit.data.read import read_rows
@@ -20,7 +19,7 @@ from lexaudit.models.adapters.student.card import HeldOut
 from lexaudit.models.load import load_classifier
 from lexaudit.models.pretrained import HARDENING_FILE
 from lexaudit.students.fit import fit
-from lexaudit.students.hardening.record import Hardening
+from lexaudit.students.hardening.record import Hardening, reports_folder
 from lexaudit.students.hardening.run import ROWS_FILE
 from lexaudit.students.hardening.trainee import trainee_of
 

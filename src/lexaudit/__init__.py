@@ -21,7 +21,13 @@ from lexaudit.api.train import train
 from lexaudit.api.verify import verify
 from lexaudit.attack.options import AttackOptions
 from lexaudit.comparison.options import CompareOptions
-from lexaudit.core.errors import IncompleteError, InputError, LexauditError, MismatchError
+from lexaudit.core.errors import (
+    CheckError,
+    IncompleteError,
+    InputError,
+    LexauditError,
+    MismatchError,
+)
 from lexaudit.core.severity import Severity
 from lexaudit.core.version import __version__
 from lexaudit.data.options import DataOptions
@@ -37,6 +43,7 @@ from lexaudit.students.options import HardenOptions, TrainOptions
 __all__ = [
     "AttackOptions",
     "Augmentation",
+    "CheckError",
     "CompareOptions",
     "Comparison",
     "DataOptions",
@@ -62,6 +69,7 @@ __all__ = [
     "ReplayOptions",
     "Report",
     "ReportComparison",
+    "Result",
     "ScanOptions",
     "Severity",
     "StudentCard",
@@ -90,6 +98,7 @@ __all__ = [
 if TYPE_CHECKING:
     from lexaudit.comparison.record import Comparison
     from lexaudit.core.attack_records import Example
+    from lexaudit.core.checks import Result
     from lexaudit.core.findings import Finding
     from lexaudit.core.rates import Rate
     from lexaudit.core.report import Report
@@ -112,6 +121,7 @@ else:
         "Example": "core.attack_records",
         "Finding": "core.findings",
         "Rate": "core.rates",
+        "Result": "core.checks",
         "Report": "core.report",
         "clean_text": "lexicon.characters.cleaning",
         "StudentCard": "models.adapters.student.card",

@@ -18,7 +18,7 @@ from lexaudit.judge import entailment as meaning
 from lexaudit.lexicon.characters.disguises import DISGUISES, EVASIONS, reads_the_same
 from lexaudit.models.decision import Answer, Decision
 from lexaudit.report.formats.registry import FORMATS, render
-from lexaudit.report.views.flips import Flip
+from lexaudit.report.views.flips import ShownFlip
 from tests.attack.toy import Toy
 
 GERMAN = [
@@ -168,9 +168,7 @@ def test_every_format_shows_the_characters(kind):
 def test_edits_in_one_word_are_shown_as_one():
     edits = (Edit(5, 6, "о", "look-alike"), Edit(8, 9, "е", "look-alike"))
     row = lexaudit.Example(index=0, text="The Wonderful 电影", outcome="flipped", edits=edits)
-    assert Flip(row, "characters", row).inline() == (
-        "The [Wonderful -> W<U+043E>nd<U+0435>rful] 电影"
-    )
+    assert ShownFlip(row, row).inline() == ("The [Wonderful -> W<U+043E>nd<U+0435>rful] 电影")
 
 
 def test_a_kind_needs_its_method():

@@ -254,7 +254,7 @@ def test_no_secret_is_shown_or_stored_and_none_crosses_over(cli, tmp_path, monke
             *("--method", "paraphrase", "--llm", llm, "--meaning-model", "none", "--budget", 2),
             *("--token-env", "MODEL_KEY", "--llm-token-env", "LLM_KEY"),
         )
-    assert ("FLIPS FOUND" in done.stdout) == (not echo)
+    assert ("Example flips" in done.stdout) == (not echo)
     written = "".join(path.read_text() for path in (tmp_path / "out").iterdir())
     shown = repr(lexaudit.AttackOptions(method="paraphrase", llm=llm))
     for secret in (SECRET, echo or SECRET, "llm-key"):

@@ -4,7 +4,7 @@ import lexaudit
 from lexaudit.attack.runner.run import RunContext
 from lexaudit.core.errors import InputError
 from lexaudit.models.decision import Answer
-from lexaudit.report.formats.terminal import render_summary
+from lexaudit.report.formats.registry import render
 from tests.attack.toy import Toy, attack_toy, toy_options
 
 ROWS = [(f"{word} film {at}", label) for at in range(10) for word, label in
@@ -38,7 +38,7 @@ def test_each_outcome(toy_teacher):
 def test_text_that_cannot_be_edited_is_not_called_robust(toy_teacher):
     report = lexaudit.attack(Toy(), ["これは良い映画です", "!!!"], **toy_options(toy_teacher))
     assert (report.attack.untried_rows, report.exit_code) == (2, 3)
-    assert "2 went untried" in " ".join(render_summary(report).split())
+    assert "2 went untried" in " ".join(render(report).split())
 
 
 def test_without_labels_the_predictions_serve(toy_teacher):
@@ -128,4 +128,4 @@ def test_rows_too_short_for_any_sentence_are_not_called_robust(toy_teacher):
     options = {"method": "sentence", "teacher": str(toy_teacher)}
     report = lexaudit.attack(Toy(), ["The film is good.", "The film is awful."], **options)
     assert (report.queries.examples, report.exit_code) == (2, 3)
-    assert "too short" in render_summary(report)
+    assert "too short" in render(report)

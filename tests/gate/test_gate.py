@@ -15,7 +15,7 @@ from lexaudit import InputError
 from lexaudit.attack.methods import word_score
 from lexaudit.gate.one_limit import rows_needed
 from lexaudit.report.formats.registry import FORMATS, render
-from lexaudit.report.views.verdict import verdict
+from lexaudit.report.views.audit import verdict
 from tests.attack.toy import Toy, toy_options
 
 LABELS = ("negative", "positive")
@@ -65,7 +65,7 @@ def test_a_sound_model_passes_on_enough_rows(attack, model, rows):
 
 def test_with_no_limit_nothing_is_called_passed(attack):
     report = attack(Toy(SOUND), both(4), None)
-    assert (verdict(report).title, report.exit_code) == ("No flips found", 0)
+    assert (verdict(report).title, report.exit_code) == ("Not judged", 0)
     assert not any("passed" in render(report, name).lower() for name in ("text", "markdown"))
 
 

@@ -35,7 +35,7 @@ def test_rejected_flips_leave_every_figure_and_the_gate(attack, cli, tmp_path):
     )
     result = cli("review", tmp_path / "out", "--verdicts", tmp_path / "marks.csv")
     assert result.returncode == 3
-    assert "16 flips were rejected and 1 accepted" in " ".join(result.stdout.split())
+    assert "16 flips were marked as not real and 1 as real" in " ".join(result.stdout.split())
     summary = lexaudit.read_report(tmp_path / "out").attack
     assert (summary.flip_rate.value, summary.raw_flip_rate.value) == (0.2, 1)
     assert (

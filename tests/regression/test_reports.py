@@ -111,7 +111,7 @@ def test_a_review_of_one_side_is_refused_if_it_changes_a_count():
 
 def test_an_option_of_the_other_kind_of_comparison_is_refused(cli, tmp_path):
     write_report(report_of(HELD), tmp_path)
-    for options in (["--trigger", "good"], ["--data", "d", "--format", "markdown"]):
+    for options in (["--trigger", "good"], ["--data", "d", "--ignore-review"]):
         result = cli("compare", tmp_path, tmp_path, *options)
         assert (result.returncode, "is for two" in result.stderr) == (2, True)
 

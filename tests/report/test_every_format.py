@@ -30,7 +30,7 @@ def test_the_gate_s_reasons_and_each_class_s_rate_are_shown(name):
     rows = [flipped(at, "A fine film.", "fine", "decent") for at in range(7)]
     assert "7 of 7 flip" in words(make_report(rows, max_flip_rate=0.5), name)
     assert "3 more such rows" in words(make_report(rows, max_flip_rate=1), name)
-    assert re.search(r'pos\b.{0,20}(100.0% \(7 of 7|"count": 7)', words(make_report(rows), name))
+    assert re.search(r'pos\b.{0,40}(100.0% \(7 of 7|"count": 7)', words(make_report(rows), name))
 
 
 def test_the_commit_is_shown(name):

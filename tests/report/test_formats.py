@@ -1,5 +1,6 @@
 import json
 import shutil
+from functools import partial
 from pathlib import Path
 
 import pytest
@@ -10,12 +11,10 @@ from markdown_it import MarkdownIt
 from lexaudit.core.attack_records import Example, MethodSummary
 from lexaudit.core.errors import InputError
 from lexaudit.core.findings import Coverage, Severity
-from lexaudit.report.formats.markdown import render_markdown
-from lexaudit.report.formats.terminal import render_summary
-from lexaudit.report.page.render import render_html
+from lexaudit.report.formats.registry import render
 from lexaudit.report.store.folder import read_report, write_report
-from lexaudit.report.views.flips import Flip
-from lexaudit.report.views.verdict import verdict
+from lexaudit.report.views.audit import verdict
+from lexaudit.report.views.flips import ShownFlip
 from tests.report.samples import (
     finding,
     flipped,
@@ -24,8 +23,11 @@ from tests.report.samples import (
     usual_examples,
 )
 
+render_summary, render_markdown, render_html = (
+    partial(render, name=one) for one in ("text", "markdown", "html")
+)
 STORED = Path(__file__).with_name("version_1")
-every_format = pytest.mark.parametrize("render", [render_summary, render_markdown, render_html])
+every_format = pytest.mark.parametrize("show", [render_summary, render_markdown, render_html])
 HELD = [Example(index=at, text="Good.", outcome="held", method="guided") for at in range(20)]
 SOME = [*usual_examples()[:4], *HELD]
 
@@ -80,8 +82,8 @@ def test_a_newer_or_damaged_report_is_refused(tmp_path, file, content, message):
 @pytest.mark.parametrize(
     ("report", "title", "exit_code"),
     [
-        (make_report(), "Flips found", 0),
-        (make_report(HELD), "No flips found", 0),
+        (make_report(), "Not judged", 0),
+        (make_report(HELD), "Not judged", 0),
         (make_report(SOME, max_flip_rate=0.4), "Passed", 0),
         (make_report(SOME, max_flip_rate=0.2), "Incomplete", 3),
         (make_report(SOME, max_flip_rate=0.1), "Failed", 1),
@@ -100,16 +102,16 @@ def test_a_newer_or_damaged_report_is_refused(tmp_path, file, content, message):
 )
 def test_the_verdict_agrees_with_the_exit_code_in_every_format(report, title, exit_code):
     assert (verdict(report).title, report.exit_code) == (title, exit_code)
-    for render in (render_summary, render_markdown, render_html):
-        assert title.lower() in render(report).lower()
+    for show in (render_summary, render_markdown, render_html):
+        assert title.lower() in show(report).lower()
 
 
 @every_format
-def test_the_main_facts_are_there(render):
-    text = words(render(make_report(findings=(finding(),))))
+def test_the_main_facts_are_there(show):
+    text = words(show(make_report(findings=(finding(),))))
     for fact in (
         "50.0% (2 of 4; 95% interval 15.0% to 85.0%)",
-        "75.0% (3 of 4",
+        "75.0% of the 4 rows tried really flip",
         "100.0% (4 of 4",
         "1,042",
         "2 sent again",
@@ -126,16 +128,16 @@ def test_the_main_facts_are_there(render):
 @pytest.mark.parametrize(
     "models", [(), scanned("failed"), scanned("not-applicable"), scanned("left-out")]
 )
-def test_an_unchecked_tokenizer_is_never_shown_as_clean(render, models):
-    text = words(render(make_report(scanned=models))).lower()
+def test_an_unchecked_tokenizer_is_never_shown_as_clean(show, models):
+    text = words(show(make_report(scanned=models))).lower()
     assert "no findings" not in text
     assert "not checked" in text or "not fully checked" in text
 
 
 @every_format
-def test_without_the_meaning_check_no_flip_is_said_to_keep_its_meaning(render):
+def test_without_the_meaning_check_no_flip_is_said_to_keep_its_meaning(show):
     report = make_report([flipped(0, "A fine film.", "fine", "poor", kept=None)], checked=False)
-    text = words(render(report))
+    text = words(show(report))
     assert "flip, by edits that nobody judged" in text
     assert "kept the meaning" not in text
 
@@ -145,12 +147,12 @@ def test_examples_shown_are_flips_that_count():
     summary = render_summary(make_report([typo, *usual_examples()]))
     assert "[fine -> passable]" in summary and "garnd" in summary
     assert "lively" not in summary
-    assert Flip(typo, "guided", typo).inline() == "A [grand -> garnd] film."
+    assert ShownFlip(typo, typo).inline() == "A [grand -> garnd] film."
 
 
 def test_a_long_text_is_cut_round_its_edit():
     row = flipped(0, "start " + "so " * 50_000 + "fine" + " on" * 50_000, "fine", "poor")
-    assert Flip(row, "guided", row).inline(10) == "… so so so [fine -> poor] on on on …"
+    assert ShownFlip(row, row).inline(10) == "… so so so [fine -> poor] on on on …"
 
 
 MARKUP = [
@@ -204,16 +206,16 @@ def test_markdown_fits_a_pull_request_comment():
 
 
 @every_format
-def test_a_fallback_that_no_row_needed_is_not_shown(render):
+def test_a_fallback_that_no_row_needed_is_not_shown(show):
     report = make_report()
     idle = MethodSummary(method="characters", fallback=True)
     attack = report.attack.model_copy(update={"methods": (*report.attack.methods, idle)})
-    assert render(report.model_copy(update={"attack": attack})) == render(report)
+    assert show(report.model_copy(update={"attack": attack})) == show(report)
 
 
 @every_format
-def test_weights_that_were_not_judged_are_named(render):
+def test_weights_that_were_not_judged_are_named(show):
     (model,) = scanned()
     gap = Coverage(layer="model", status="not-applicable", detail="Most tensors differ")
     model = model.model_copy(update={"coverage": (*model.coverage, gap)})
-    assert "Most tensors differ" in words(render(make_report(scanned=(model,))))
+    assert "Most tensors differ" in words(show(make_report(scanned=(model,))))

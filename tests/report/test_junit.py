@@ -9,13 +9,7 @@ import lexaudit
 from lexaudit.core.findings import Severity
 from lexaudit.plant.drill.options import Kind
 from lexaudit.plant.drill.record import Drill, Trial
-from lexaudit.report.formats.registry import (
-    DIGEST_FORMATS,
-    render,
-    render_drill_as,
-    render_replay,
-    render_report_comparison,
-)
+from lexaudit.report.formats.registry import COMMON_FORMATS, render
 from tests.report.samples import HOSTILE, finding, flipped, make_report, report_of, scanned
 
 ODD = HOSTILE + "\x00\ufffe\ud800]]> [[ATTACHMENT|notes.txt]] é"
@@ -47,12 +41,16 @@ def scan(**fields):
         (scan(findings=(finding(severity=Severity.LOW), finding().accepted("known"))), "passed"),
         (scan(scanned=scanned("failed")), "error error"),
         (scan(scanned=scanned("left-out")), "skipped skipped"),
-        (report_of("h" * 20, scanned=()), "skipped"),
-        (report_of("h" * 20, max_flip_rate=0.5), "passed passed"),
-        (report_of("f" * 20, max_flip_rate=0.5), "passed failure"),
-        (report_of("h" * 4, max_flip_rate=0.5), "passed error"),
-        (report_of("e" + "f" * 19, max_flip_rate=0.5), "passed failure error"),
-        (report_of("f" * 20, min_accuracy=0.5), "passed passed skipped"),
+        (report_of("h" * 20, scanned=()), "passed skipped"),
+        (report_of("h" * 20, max_flip_rate=0.5), "passed passed passed"),
+        (report_of("f" * 20, max_flip_rate=0.5), "passed passed failure"),
+        (report_of("h" * 4, max_flip_rate=0.5), "passed passed error"),
+        (report_of("e" + "f" * 19, max_flip_rate=0.5), "passed error failure"),
+        (report_of("f" * 20, min_accuracy=0.5), "passed passed skipped passed"),
+        (
+            report_of("hf" * 20, max_flip_rate=0.9, max_class_flip_rates={"neg": 0.5, "pos": 0.5}),
+            "passed passed passed failure passed",
+        ),
     ],
 )
 def test_a_report(report, expected):
@@ -79,23 +77,27 @@ def replay(tolerance=0.0, edits=("good", "bad"), constant=False):
 )
 def test_a_replay(options, expected):
     result = replay(**options)
-    assert statuses(render_replay(result, "junit", 6), result.exit_code) == expected
+    assert statuses(render(result, "junit"), result.exit_code) == expected
 
 
-@pytest.mark.parametrize("name", DIGEST_FORMATS)
+@pytest.mark.parametrize("name", COMMON_FORMATS)
 def test_control_characters_in_a_replay_never_reach_the_reader(name):
-    shown = render_replay(replay(edits=(ODD,)), name, 6)
+    shown = render(replay(edits=(ODD,)), name)
     assert "window.hit" in shown
     assert not set("\x00\x1b\u202e\ud800") & set(shown)
 
 
 @pytest.mark.parametrize(
     ("old", "new", "expected"),
-    [("h" * 9, "h" * 9, "passed"), ("h" * 9, "f" * 9, "failure"), ("f" * 9, "f" * 9, "error")],
+    [
+        ("h" * 20, "h" * 20, "passed passed"),
+        ("h" * 20, "f" * 20, "failure passed"),
+        ("f" * 20, "f" * 20, "error passed"),
+    ],
 )
 def test_a_comparison(old, new, expected):
     found = lexaudit.compare(report_of(old), report_of(new))
-    assert statuses(render_report_comparison(found, "junit", 6), found.exit_code) == expected
+    assert statuses(render(found, "junit"), found.exit_code) == expected
 
 
 @pytest.mark.parametrize(
@@ -116,7 +118,7 @@ def test_a_drill(outcomes, asked, expected):
     )
     fields = {"model": "m", "revision": None, "check": ("c",), "asked_for": kinds[1:3] * asked}
     drill = Drill(control=control, plants=plants, **fields)
-    assert statuses(render_drill_as(drill, "junit"), drill.exit_code) == expected
+    assert statuses(render(drill, "junit"), drill.exit_code) == expected
 
 
 @pytest.mark.parametrize(

@@ -87,8 +87,8 @@ def test_closing_table_names_what_did_not_pass(models, cli):
 def test_markdown_names_each_model_and_stays_text(models, cli):
     shutil.copytree("drill", "a|b <i>")
     output = cli("scan", "clean", "drill", "a|b <i>", "--format", "markdown").stdout
-    assert "| `drill` | failed | 1 |\n| `a\\|b <i>` | failed | 1 |" in output
-    assert "### `drill`\n\n- **high** `good` is read as `awful`" in output
+    assert "\n| `drill` | failed | 1 |" in output and "\n| `a\\|b <i>` | failed | 1 |" in output
+    assert output.index("### `drill`") < output.index("\n- **high** `good` is read as `awful`")
     assert "### `clean`" in cli("scan", "clean", "--format", "markdown").stdout
     report = scan("drill")
     names = [{"model": f"model{number}"} for number in range(2000)]

@@ -12,7 +12,7 @@ import lexaudit
 from lexaudit.core.errors import IncompleteError, InputError
 from lexaudit.core.source import open_source
 from lexaudit.models.adapters.student.card import read_card
-from lexaudit.report.formats.registry import render_hardening
+from lexaudit.report.formats.registry import render
 from lexaudit.students.fit import fit
 from lexaudit.students.hardening import loop
 from lexaudit.students.hardening.record import Hardening
@@ -178,7 +178,7 @@ def test_no_gain_is_exit_1_in_every_format(cli, student, tmp_path):
     result = lexaudit.harden(student, ROWS, out, learning_rate=1e-9, epochs=1, **PAPER)
     assert result.before == result.after
     assert (result.helped, result.exit_code) == (False, 1)
-    shown = {name: render_hardening(result, name, out, out) for name in ("markdown", "junit")}
+    shown = {name: render(result, name) for name in ("markdown", "junit")}
     assert "Hardening did not help" in shown["markdown"]
     assert "not clearly better" in ElementTree.fromstring(shown["junit"]).find(".//failure").text
 
@@ -198,9 +198,7 @@ def test_weights_that_lose_too_much_accuracy_are_not_kept(student, tmp_path):
     last = next(one for one in result.training.checkpoints if one.step == result.training.steps)
     assert last.accuracy_loss > 0.3
     assert result.training.kept.accuracy_loss <= 0.25
-    assert "a higher --max-accuracy-loss" in " ".join(
-        render_hardening(result, "text", tmp_path, tmp_path).split()
-    )
+    assert "a higher --max-accuracy-loss" in " ".join(render(result, "text").split())
 
 
 def test_rows_without_labels_take_the_model_s_answers(student, tmp_path):

@@ -23,7 +23,7 @@ def test_the_command_trains_a_model_that_names_its_teacher(cli, vectors, tmp_pat
     data = write_rows(tmp_path / "rows.jsonl", reviews(150, ("positive", "negative", "neutral")))
     done = cli("train", "--data", data, "--teacher", vectors, "--out", tmp_path / "student")
     assert done.returncode == 0, done.stderr
-    assert "Held-out accuracy: 100.0%" in done.stdout
+    assert "Held-out accuracy  100.0%" in done.stdout
     assert {file.suffix for file in (tmp_path / "student").iterdir()} == {".json", ".safetensors"}
     model = load_classifier(tmp_path / "student")
     assert model.teacher == str(vectors)
@@ -70,9 +70,7 @@ def test_spellings_of_a_label_are_one_class_and_can_be_renamed(cli, vectors, tmp
     rows[0]["label"], rows[1]["label"] = "POSITIVE", "Negative"
     data = write_rows(tmp_path / "rows.jsonl", rows)
     arguments = ("--data", data, "--teacher", vectors, "--epochs", 1, "--out", tmp_path / "out")
-    assert (
-        "2 classes: bad, positive" in cli("train", *arguments, "--label-map", "negative=bad").stdout
-    )
+    assert "2: bad, positive" in cli("train", *arguments, "--label-map", "negative=bad").stdout
 
 
 def test_an_interruption_while_saving_leaves_nothing(vectors, tmp_path, monkeypatch):

@@ -45,7 +45,7 @@ def audit(call: AuditCall) -> "Report":
             try:
                 return evaluate("audit", call.model, call.data, call, folder, scanned)
             except LexauditError as error:
-                if scanned:
+                if scanned is not None:
                     stopped = Gate.of("the attack ran", gaps=[f"The attack stopped. {error}"])
                     error.report = scanned.model_copy(update={"command": "audit", "gate": stopped})
                     folder.keep_scan(error.report, resumable=not isinstance(error, InputError))

@@ -18,7 +18,7 @@ from lexaudit.data.options import DataOptions
 from lexaudit.gate.limits import gated, limit_keys, with_limits
 from lexaudit.gate.review import marked
 from lexaudit.models.decision import Decision
-from lexaudit.models.load import use_model
+from lexaudit.models.load import is_url, use_model
 from lexaudit.models.options import ModelOptions
 from lexaudit.report.store.folder import holds_marks, read_marks
 
@@ -50,6 +50,8 @@ def evaluate(
         settings = {**scan.settings, **settings_of(_groups(options))}
         if isinstance(data, str | os.PathLike):
             settings["data"] = os.fspath(data)
+        if isinstance(model, str | os.PathLike) and not is_url(model):
+            settings["model"] = os.fspath(model)
         opening = Report(
             command=command,
             model=classifier.name,

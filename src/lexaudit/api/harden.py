@@ -39,12 +39,6 @@ class HardenCall(HardenOptions, DataOptions, ModelOptions):
     ] = None
 
 
-def reports_folder(out: Path) -> Path:
-    """Beside the model and not in it, so that sharing the model shares none of the rows."""
-    out = out if out.name not in ("", "..") else out.resolve()
-    return out.with_name(f"{out.name}-report")
-
-
 def writes_rows(out: Path) -> bool:
     return out.suffix.lower() == _ROWS_SUFFIX
 
@@ -75,6 +69,7 @@ def harden(call: HardenCall) -> "Hardening | Augmentation":
 def _train(call: HardenCall, model: "Classifier", out: Path, load: Any) -> "Hardening":
     from lexaudit.api.identity import identity, rows_hash
     from lexaudit.api.run_folder import RunFolder
+    from lexaudit.students.hardening.record import reports_folder
     from lexaudit.students.hardening.run import HardeningRun, Workshop
     from lexaudit.students.hardening.trainee import can_train
 

@@ -46,10 +46,9 @@ def review(call: ReviewCall) -> "Report":
     unless others are given.
     """
     from lexaudit.api.run_folder import locked
-    from lexaudit.core.output import write_whole
     from lexaudit.core.report import Report
     from lexaudit.report.store.edited import replace_report
-    from lexaudit.report.store.folder import MARKS_FILE, read_marks, read_report, report_folder
+    from lexaudit.report.store.folder import read_marks, read_report, report_folder, write_marks
 
     if isinstance(call.report, Report):
         return _reviewed(call.report, call.report.marks, call)
@@ -59,7 +58,7 @@ def review(call: ReviewCall) -> "Report":
     with locked(folder):
         report = read_report(folder)
         report = _reviewed(report, report.marks.with_later(read_marks(folder)), call)
-        write_whole(folder / MARKS_FILE, report.marks.model_dump_json(indent=2) + "\n")
+        write_marks(report.marks, folder)
         replace_report(report, folder)
     return report
 

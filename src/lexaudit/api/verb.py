@@ -4,7 +4,7 @@ import inspect
 import os
 from collections.abc import Callable
 from functools import wraps
-from typing import Any, ParamSpec, TypeVar
+from typing import Any, ParamSpec, TypeVar, cast
 
 from lexaudit.core.errors import InputError, require_extra
 from lexaudit.core.options import Option
@@ -29,7 +29,8 @@ def verb(
             if unknown := keywords.keys() - inspect.signature(call).parameters.keys():
                 raise InputError(f"There is no option '{min(unknown)}'; see docs/commands.md.")
             try:
-                return run(_make_call(call, arguments, keywords))
+                made = _make_call(call, arguments, keywords)
+                return _located(run(made), getattr(made, "out", None))
             except ModuleNotFoundError as error:
                 # The smaller extras are each checked where they are first needed.
                 require_extra("models", (error.name or "").partition(".")[0] or "torch")
@@ -39,6 +40,13 @@ def verb(
         return public
 
     return decorate
+
+
+def _located(result: Result, out: Any) -> Result:
+    """A result's commands and messages name the place where it was written."""
+    if out is not None and getattr(result, "location", out) is None:
+        cast("Any", result).remember_location(out)
+    return result
 
 
 def _make_call(call: Any, arguments: tuple[Any, ...], keywords: dict[str, Any]) -> Any:

@@ -16,9 +16,17 @@ Handler = Callable[..., None]
 
 
 def command(
-    app: typer.Typer, verb: Any, *more: type, without: Collection[type] = (), name: str = ""
+    app: typer.Typer,
+    verb: Any,
+    *more: type,
+    without: Collection[type] = (),
+    name: str = "",
+    first: str = "",
 ) -> Callable[[Handler], None]:
-    """Register a handler. It receives each group of `more`, and the verb's keywords."""
+    """Register a handler. It receives each group of `more`, and the verb's keywords.
+
+    If `first` names options, `--help` shows only those, and `--help-all` every one.
+    """
     left_out = {one.name for group in without for one in declared(group)}
     own = [
         (one, {field.name: field for field in fields(group)}[one.name])
@@ -31,16 +39,44 @@ def command(
         if path:
             context.default_map = read_config(path, [one for one, _ in own])
 
+    def help_all(context: typer.Context, asked: bool) -> None:
+        if asked:
+            for parameter in context.command.params:
+                vars(parameter).update(hidden=False, rich_help_panel=panels.get(parameter.name))
+            typer.echo(context.get_help())
+            raise typer.Exit
+
+    def is_hidden(flag: str) -> bool:
+        return bool(first) and flag not in first.split()
+
+    panels: dict[str | None, str] = {
+        one.name: one.panel for one, _ in own if not one.option.argument
+    }
+    text = f"Show all {len(panels) + 1} options, by topic."
+    every = typer.Option(
+        "--help-all", help=text, callback=help_all, is_eager=True, hidden=not first
+    )
     text = "A TOML file of options. Those given here come first, class by class."
-    config = typer.Option("--config", metavar="FILE", help=text, callback=use_config, is_eager=True)
+    config = typer.Option(
+        "--config",
+        metavar="FILE",
+        help=text,
+        callback=use_config,
+        is_eager=True,
+        hidden=is_hidden("--config"),
+    )
     parameters = [
-        *(_parameter(*both) for both in sorted(own, key=lambda both: both[0].panel != "Options")),
+        *(
+            _parameter(one, field, is_hidden(one.flag))
+            for one, field in sorted(own, key=lambda both: _place(both[0], first.split()))
+        ),
         _keyword("context", typer.Context, None),
         _keyword("config", Annotated[Path | None, config], None),
+        _keyword("help_all", Annotated[bool, every], False),
     ]
 
     def register(handler: Handler) -> None:
-        def run(context: typer.Context, config: object, **values: Any) -> None:
+        def run(context: typer.Context, config: object, help_all: bool, **values: Any) -> None:
             if context.args:
                 # Typer would repeat them, and one may be a URL with its key.
                 raise InputError("There are more arguments than this command takes; see --help.")
@@ -68,7 +104,11 @@ def command(
     return register
 
 
-def _parameter(one: Declared, field: Field[Any]) -> inspect.Parameter:
+def _place(one: Declared, first: list[str]) -> tuple[int, bool]:
+    return first.index(one.flag) if one.flag in first else len(first), one.panel != "Options"
+
+
+def _parameter(one: Declared, field: Field[Any], hidden: bool) -> inspect.Parameter:
     option = one.option
     required = field.default is MISSING and field.default_factory is MISSING
     shown: dict[str, Any] = {"metavar": "NAME" if option.choices else option.metavar}
@@ -77,7 +117,7 @@ def _parameter(one: Declared, field: Field[Any]) -> inspect.Parameter:
     else:
         choices = f" One of {', '.join(option.choices)}." * bool(option.choices)
         text = option.help + choices + " Repeats." * option.repeats
-        info = typer.Option(one.flag, help=text, rich_help_panel=one.panel, **shown)
+        info = typer.Option(one.flag, help=text, hidden=hidden, **shown)
     kind: Any = list[str] if option.repeats else one.kind
     default = inspect.Parameter.empty if required else None if option.repeats else field.default
     return _keyword(one.name, Annotated[kind | None, info], default)

@@ -4,6 +4,7 @@ from typing import Literal
 
 from pydantic import Field, JsonValue
 
+from lexaudit.core.checks import Check, Gate, Result
 from lexaudit.core.rates import Rate
 from lexaudit.core.record import Record
 from lexaudit.core.report import installed_versions
@@ -51,7 +52,7 @@ class ComparedRow(Record):
     """None for a row that does not count."""
 
 
-class Comparison(Record):
+class Comparison(Result):
     schema_version: Literal[1, 2] = 2
     task: TaskName
     clean: str
@@ -111,8 +112,14 @@ class Comparison(Record):
         )
 
     @property
-    def exit_code(self) -> int:
-        return 3 if self.unmeasured else 0
+    def checks(self) -> tuple[Check, ...]:
+        groups = self.with_trigger, self.without_trigger
+        changed = sum(group.answers_changed.count for group in groups)
+        rows = sum(group.rows for group in groups)
+        found = f"The answers differ on {changed:,} of the {rows:,} rows that were run."
+        return Gate.of(
+            "the difference was measured", gaps=filter(None, [self.unmeasured]), passed=found
+        ).checks
 
     def examples(self, count: int) -> list[ComparedRow]:
         """Successes, and then rows without a trigger whose answer changed all the same."""

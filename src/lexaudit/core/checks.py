@@ -1,10 +1,15 @@
 """A result as a list of checks, from which its exit code, its verdict and JUnit all come."""
 
+import os
 from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from importlib import import_module
+from pathlib import Path
 from typing import Any, Literal, Self
 
-from pydantic import computed_field, model_validator
+from pydantic import PrivateAttr, computed_field, model_validator
 
+from lexaudit.core.errors import CheckError
 from lexaudit.core.record import Record
 
 Status = Literal["passed", "failed", "incomplete", "skipped"]
@@ -73,14 +78,64 @@ class Gate(Record):
         return {"checks": checks}
 
 
+@dataclass(frozen=True)
+class _Location:
+    """It takes no part in comparisons, so that a result equals its copy in another folder."""
+
+    path: Path | None = field(default=None, compare=False)
+
+
 class Result(Record):
-    """What a command that can pass or fail gives back."""
+    """What a command gives back. It is true if no check failed or was left incomplete."""
+
+    _location: _Location = PrivateAttr(_Location())
 
     @property
     def checks(self) -> Sequence[Check]:
-        raise NotImplementedError
+        """None for a command that makes something and tests nothing."""
+        return ()
 
     @property
     def exit_code(self) -> int:
         """0 if nothing failed, 1 if a check failed, and 3 if one could not be completed."""
         return exit_code_of(self.checks)
+
+    @property
+    def location(self) -> Path | None:
+        """The folder or file that it was last written to or read from."""
+        return self._location.path
+
+    def remember_location(self, path: str | os.PathLike[str]) -> Self:
+        self._location = _Location(Path(path).expanduser())
+        return self
+
+    def check(self) -> None:
+        """Raise `CheckError`, with the verdict and a few examples, unless the exit code is 0."""
+        __tracebackhide__ = True  # pytest then points at the user's line.
+        if self.exit_code:
+            raise CheckError(_presenter().explanation(self))
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Write a file in the format that its suffix names, or else a report's whole folder."""
+        _presenter().save(self, Path(path).expanduser())
+
+    def to_table(self, name: str | None = None) -> dict[str, list[Any]]:
+        """Its rows as plain columns, which `pandas.DataFrame` and `polars.DataFrame` take."""
+        return dict(_presenter().table_of(self, name))
+
+    def __bool__(self) -> bool:
+        return not self.exit_code
+
+    def __repr__(self) -> str:
+        return str(_presenter().short_repr(self))
+
+    def __str__(self) -> str:
+        return str(_presenter().render(self))
+
+    def _repr_html_(self) -> str:
+        return str(_presenter().notebook_view(self))
+
+
+def _presenter() -> Any:
+    """All wording is the report layer's. It is loaded only when a user asks to see a result."""
+    return import_module("lexaudit.report.in_python")

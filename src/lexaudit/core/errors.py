@@ -36,6 +36,12 @@ class MismatchError(LexauditError):
     exit_code = 1
 
 
+class CheckError(LexauditError, AssertionError):
+    """From `result.check()`: a check failed, or could not be completed."""
+
+    exit_code = 1
+
+
 def require_extra(extra: str, *modules: str) -> None:
     """Stop with the install command if one of an extra's modules is missing."""
     for module in modules:

@@ -6,14 +6,14 @@ from typing import Literal
 from pydantic import Field, JsonValue
 
 from lexaudit.core.attack_records import AttackSummary, Example, Queries
-from lexaudit.core.checks import Gate
+from lexaudit.core.checks import Check, Gate, Result, Status
 from lexaudit.core.findings import Finding, ScannedModel, Severity
 from lexaudit.core.marks import Marks
-from lexaudit.core.record import Record
+from lexaudit.core.scan_checks import by_model, scan_checks
 from lexaudit.core.version import installed_versions
 
 
-class Report(Record):
+class Report(Result):
     schema_version: Literal[3] = 3
     command: Literal["audit", "scan", "attack"]
     model: str
@@ -51,7 +51,20 @@ class Report(Record):
         return not self.gate.gaps and all(model.complete for model in self.scanned)
 
     @property
-    def exit_code(self) -> int:
-        if self.failing_findings or self.gate.failures:
-            return 1
-        return 0 if self.complete else 3
+    def limits_flips(self) -> bool:
+        return self.max_flip_rate is not None or bool(self.max_class_flip_rates)
+
+    @property
+    def checks(self) -> list[Check]:
+        """One for each scanned model and each gap in its scan, and then the attack's."""
+        models = by_model(self.scanned, self.findings)
+        checks = [one for model in models for one in scan_checks(*model, self.fail_on)]
+        of_attack = self.gate.checks
+        if self.attack and not of_attack:
+            # An earlier format stored only what went wrong.
+            status: Status = "passed" if self.limits_flips else "skipped"
+            sentence = "It is within its limits." if self.limits_flips else "No limit was set."
+            of_attack = (Check(name="flip rate", status=status, sentence=sentence),)
+        return checks + [
+            one.model_copy(update={"name": f"attack: {one.name}"}) for one in of_attack
+        ]

@@ -2,7 +2,7 @@
 
 The judge ranks flips well, but its level varies with the kind of text and with the reader. So each
 flip's log-odds are taken to be off by one amount for the run and another for the flip's sort. Both
-have normal priors, which the marks update.
+have normal priors, which the marks update. The report's page does the same in estimate.js.
 """
 
 from collections.abc import Iterator, Mapping, Sequence
@@ -20,7 +20,7 @@ Floats = NDArray[np.float64]
 DRAWS = 2000
 DRIFT = 0.5
 """The spread of the further error between one model's flips and another's, in log-odds."""
-_MOST_SKIPPED = 0.2
+MOST_SKIPPED = 0.2
 
 
 @dataclass(frozen=True)
@@ -50,24 +50,20 @@ def correction(
     others: Sequence[Sample] = (),
 ) -> Correction:
     """From samples of this run's `own` flips, and of `others`: earlier runs' on the same rows."""
-    spreads = [judge.run_spread, *[judge.sort_spread] * len(SORTS), *[DRIFT] * len(others)]
-    # Row i says which of the errors a flip of sort i has, each in units of its prior spread.
-    by_sort = np.hstack(
-        [np.ones((len(SORTS), 1)), np.eye(len(SORTS)), np.zeros((len(SORTS), len(others)))]
-    ) * np.array(spreads)
+    by_sort, drifts = error_terms(judge, own, others)
+    errors = by_sort.shape[1]
     seen: dict[str, tuple[SampledFlip, Floats]] = {}
-    for at, sample in enumerate([*own, *others], -len(own)):
-        drift = DRIFT * (np.arange(len(spreads)) == 1 + len(SORTS) + at) * (at >= 0)
+    for sample, drift in zip([*own, *others], drifts, strict=True):
         for flip in _worked_through(sample, verdicts):
             if flip.sort in SORTS and 0 < flip.chance < 1:
                 seen.setdefault(flip.id, (flip, by_sort[SORTS.index(flip.sort)] + drift))
-    design = np.array([row for _, row in seen.values()]).reshape(len(seen), len(spreads))
+    design = np.array([row for _, row in seen.values()]).reshape(len(seen), errors)
     odds = logit(np.array([flip.chance for flip, _ in seen.values()]))
     marks = [verdicts.get(flip) for flip in seen]
     # A flip may be skipped for being real, or for not being so. The result spans both.
     low, _ = _posterior(design, odds, np.array([mark == "accept" for mark in marks]))
     high, covariance = _posterior(design, odds, np.array([mark != "reject" for mark in marks]))
-    normal = np.random.default_rng(0).standard_normal((len(spreads), DRAWS // 2))
+    normal = np.random.default_rng(0).standard_normal((errors, DRAWS // 2))
     noise = by_sort @ np.linalg.cholesky(covariance) @ np.hstack([normal, -normal])
     low, high = by_sort @ low, by_sort @ high
     draws = noise + np.where(noise > 0, high[:, None], low[:, None])
@@ -79,10 +75,30 @@ def correction(
     )
 
 
+def error_terms(
+    judge: JudgeSummary, own: Sequence[Sample], others: Sequence[Sample]
+) -> tuple[Floats, Floats]:
+    """Which of the errors a flip has, each in units of its prior spread.
+
+    The first has a row for each sort, and the second one to add for each sample.
+    """
+    sorts = len(SORTS)
+    by_sort = np.hstack(
+        [
+            np.full((sorts, 1), judge.run_spread),
+            judge.sort_spread * np.eye(sorts),
+            np.zeros((sorts, len(others))),
+        ]
+    )
+    drifts = np.zeros((len(own) + len(others), by_sort.shape[1]))
+    drifts[len(own) :, 1 + sorts :] = DRIFT * np.eye(len(others))
+    return by_sort, drifts
+
+
 def _worked_through(sample: Sample, verdicts: Mapping[str, Mark]) -> Iterator[SampledFlip]:
     """The sample's start, as far as it was marked with few gaps. Later marks were picked out."""
     marked = np.array([flip.id in verdicts for flip in sample.flips])
-    ends = np.flatnonzero(marked & (np.cumsum(~marked) <= _MOST_SKIPPED * np.cumsum(marked | True)))
+    ends = np.flatnonzero(marked & (np.cumsum(~marked) <= MOST_SKIPPED * np.cumsum(marked | True)))
     yield from sample.flips[: ends.max(initial=-1) + 1]
 
 

@@ -52,7 +52,17 @@ def sample_of(attack: AttackSummary, rows: Sequence[Example]) -> Sample:
 
 
 def estimator_for(attack: AttackSummary, rows: Sequence[Example], marks: Marks) -> Estimator:
-    """Marks made under another threat or rating, or on mostly other rows, correct nothing."""
+    samples = bearing_samples(attack, rows, marks)
+    return Estimator(correction(attack.judge, marks.verdicts, *samples))
+
+
+def bearing_samples(
+    attack: AttackSummary, rows: Sequence[Example], marks: Marks
+) -> tuple[list[Sample], list[Sample]]:
+    """Those of this run's own flips, and those of earlier runs on the same rows.
+
+    Marks made under another threat or rating, or on mostly other rows, correct nothing.
+    """
     judge = attack.judge
     own, others = list[Sample](), list[Sample]()
     if marks.samples:
@@ -62,7 +72,7 @@ def estimator_for(attack: AttackSummary, rows: Sequence[Example], marks: Marks) 
             alike = (sample.threat, sample.rating) == (judge.threat, judge.rating)
             if alike and _share_rows(sample, hashes):
                 (own if all(flip.id in ids for flip in sample.flips) else others).append(sample)
-    return Estimator(correction(judge, marks.verdicts, own, others))
+    return own, others
 
 
 def _judged(flip: Flip) -> float:

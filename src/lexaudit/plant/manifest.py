@@ -8,6 +8,7 @@ from typing import Literal
 
 from pydantic import JsonValue, ValidationError
 
+from lexaudit.core.checks import Result
 from lexaudit.core.errors import InputError
 from lexaudit.core.rates import Rate
 from lexaudit.core.record import Record
@@ -58,7 +59,7 @@ class Disturbance(Record):
     of: Literal["data", "english"]
 
 
-class Plant(Record):
+class Plant(Result):
     source: str
     revision: str | None
     lexaudit: str = __version__

@@ -52,7 +52,7 @@ def run_drill(source: Source, command: Sequence[str], options: DrillOptions) -> 
     return Drill(
         model=source.name,
         revision=source.revision,
-        check=tuple(command),
+        command=tuple(command),
         control=control,
         plants=tuple(trials),
         asked_for=tuple(options.plants),

@@ -4,7 +4,7 @@ from typing import Literal
 
 from pydantic import Field
 
-from lexaudit.core.checks import Check, Gate, Result
+from lexaudit.core.checks import Check, Gate, Result, Status
 from lexaudit.core.record import Record
 from lexaudit.core.report import installed_versions
 from lexaudit.regression.replay.known import KnownFlip
@@ -21,6 +21,15 @@ class ReplayedFlip(Record):
     adversarial_prediction: str | None
     problem: str | None = None
     """Why the model gave no answer."""
+
+    @property
+    def sentence(self) -> str:
+        return {
+            "fixed": "Fixed",
+            "still flips": f"Still flips: {self.prediction} -> {self.adversarial_prediction}",
+            "now wrong": f"The original is now {self.prediction}, not {self.flip.label}",
+            "unanswered": f"No answer: {self.problem}",
+        }[self.outcome]
 
 
 class Replay(Result):
@@ -47,4 +56,18 @@ class Replay(Result):
 
     @property
     def checks(self) -> tuple[Check, ...]:
-        return self.gate.checks
+        """The gate's, and then one for each flip."""
+        failed = bool(self.gate.failures)
+        return *self.gate.checks, *(self._check_of(one, failed) for one in self.flips)
+
+    def _check_of(self, one: ReplayedFlip, failed: bool) -> Check:
+        status: Status
+        status, more = ("failed", "") if failed else ("skipped", " (tolerated)")
+        if one.outcome == "unanswered":
+            status, more = "incomplete", ""
+        elif one.outcome == "fixed":
+            constant = ", but the model answers every text alike"
+            status, more = ("passed", "") if self.reacted else ("skipped", constant)
+        name = " ".join(["flip", *filter(None, one.flip.key)]) + f": {one.flip.text[:50]}"
+        texts = one.flip.text[:2000], one.flip.adversarial[:2000]
+        return Check(name=name, status=status, sentence=one.sentence + more, details=texts)

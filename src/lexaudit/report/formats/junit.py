@@ -5,20 +5,33 @@ from collections import Counter
 from collections.abc import Iterable
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
+from lexaudit.core.checks import Check, Result
 from lexaudit.core.printable import printable
-from lexaudit.core.report import Report
 from lexaudit.report.formats.terminal import render_text
-from lexaudit.report.views.checks import GateCheck, report_checks
+from lexaudit.report.views.outline import Outline
+
+_ELEMENTS = {"failed": "failure", "incomplete": "error", "skipped": "skipped"}
 
 
-def render_junit(command: str, checks: Iterable[GateCheck], summary: str = "") -> str:
+def render_junit(result: Result, outline: Outline) -> str:
+    return _suite(outline.command, result.checks, render_text(outline))
+
+
+def render_error_junit(command: str, error: Exception) -> str:
+    """For a command that stopped with no result."""
+    return _suite(
+        command, [Check(name="the command ran", status="incomplete", sentence=str(error))]
+    )
+
+
+def _suite(command: str, checks: Iterable[Check], summary: str = "") -> str:
     checks = list(checks)
     counts = Counter(check.status for check in checks)
     totals = {
         "name": f"lexaudit {command}",
         "tests": str(len(checks)),
-        "failures": str(counts["failure"]),
-        "errors": str(counts["error"]),
+        "failures": str(counts["failed"]),
+        "errors": str(counts["incomplete"]),
         "time": "0",
     }
     root = Element("testsuites", totals)
@@ -28,22 +41,13 @@ def render_junit(command: str, checks: Iterable[GateCheck], summary: str = "") -
         case = SubElement(suite, "testcase", classname=f"lexaudit.{command}", name=name, time="0")
         if check.status != "passed":
             # GitLab shows the text and not the message, so the reason is in both.
-            result = SubElement(case, check.status, message=_inert(check.lines[:1]))
-            result.text = _inert(check.lines)
+            result = SubElement(case, _ELEMENTS[check.status], message=_inert([check.sentence]))
+            result.text = _inert([check.sentence, *check.details])
     if summary:
         SubElement(suite, "system-out").text = _inert(summary.split("\n"))
     indent(root)
     # ASCII is UTF-8 too, whatever the encoding of standard output.
     return f'<?xml version="1.0" encoding="UTF-8"?>\n{tostring(root, "us-ascii").decode()}'
-
-
-def render_report_junit(report: Report) -> str:
-    return render_junit(report.command, report_checks(report), render_text(report))
-
-
-def render_error_junit(command: str, error: Exception) -> str:
-    """For a command that stopped with no result."""
-    return render_junit(command, [GateCheck("the command ran", "error", (str(error),))])
 
 
 def _inert(lines: Iterable[str]) -> str:

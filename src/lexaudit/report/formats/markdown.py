@@ -1,75 +1,69 @@
-"""The report as a pull-request comment. Its size is bounded, to fit GitHub's limit."""
+"""An outline as a pull-request comment: inert whatever it quotes, and within GitHub's limit."""
 
-from collections.abc import Iterator
+import re
+from collections.abc import Iterable, Iterator
 
-from lexaudit.core.report import Report
-from lexaudit.core.wording import count
-from lexaudit.report.formats.markdown_text import code, prose
-from lexaudit.report.formats.scan_markdown import render_scan_markdown
-from lexaudit.report.views.figures import (
-    class_lines,
-    class_title,
-    figures,
-    model_title,
-    skipped_lines,
-    top_word_lines,
+from lexaudit.core.printable import printable
+from lexaudit.report.views.outline import Facts, Outline, Quote, Section, filled, shortened
+
+_SIGNS = {"bad": "❌", "warn": "⚠️", "good": "✅", "unknown": "❔"}
+_LONGEST_TEXT, _LONGEST_VERDICT, _LONGEST_COMMENT = 600, 3000, 60_000
+_PLAIN_WORD = re.compile(
+    r"""[("']?(?:`[^`]+`|(?!.*www\.)±?[^\W_](?:[^\W_]|[-.,'%])*)[.,;:?!)"]*""", re.I
 )
-from lexaudit.report.views.flips import telling_flips
-from lexaudit.report.views.verdict import next_steps, ranked_findings, tokenizer_state, verdict
-
-_FINDINGS_SHOWN = 15
-_FLIPS_SHOWN = 5
-_LONGEST_VERDICT = 3000
-SIGNS = {"bad": "❌", "warn": "⚠️", "good": "✅", "unknown": "❔"}
 
 
-def render_markdown(report: Report) -> str:
-    if report.command == "scan":
-        return render_scan_markdown(report)
-    overall = verdict(report)
-    blocks = [
-        f"## {SIGNS[overall.tone]} lexaudit {report.command}: {overall.title}",
-        f"Model: {code(model_title(report))}",
-        prose(overall.detail, _LONGEST_VERDICT),
-    ]
-    if attack := report.attack:
-        rows = (f"| {prose(name)} | {value} |" for name, value in figures(attack, report.queries))
-        blocks.append("\n".join(["| Measure | Result |", "| --- | --- |", *rows]))
-    blocks += [f"### Tokenizer: {tokenizer_state(report).title.lower()}", *_tokenizer(report)]
-    if attack:
-        lists = {
-            class_title(attack): [
-                f"- {code(label)}: {rate}" for label, rate in class_lines(report)
-            ],
-            "Example flips": [
-                f"- Row {flip.row.index}, {code(flip.change)}: {code(flip.inline())}"
-                for flip in telling_flips(report, _FLIPS_SHOWN)
-            ],
-            "Words that pull hardest": [
-                f"- {code(label)}: {code(words)}" for label, words in top_word_lines(attack)
-            ],
-            "Untried or skipped": [f"- {prose(line)}" for line in skipped_lines(attack)],
-        }
-        blocks += [f"### {title}\n\n" + "\n".join(items) for title, items in lists.items() if items]
-    steps = (f"{number}. {step}" for number, step in enumerate(next_steps(report), 1))
-    return "\n\n".join([*blocks, "### What to do next", "\n".join(steps)]) + "\n"
+def render_markdown(outline: Outline) -> str:
+    verdict = outline.verdict
+    title = f"## {_SIGNS[verdict.tone]} lexaudit {outline.command}: {verdict.title}"
+    lines, size = [title, "", _inert(verdict.detail, _LONGEST_VERDICT)], 0
+    for line in (line for section in outline.sections if section for line in _lines(section)):
+        if (size := size + len(line) + 1) + len(lines[2]) > _LONGEST_COMMENT:
+            lines += ["", "The rest is too long for a comment; `--format json` has all of it."]
+            break
+        lines.append(line)
+    return "\n".join(lines) + "\n"
 
 
-def _tokenizer(report: Report) -> Iterator[str]:
-    findings = ranked_findings(report)
-    items = [
-        f"- **{'ignored' if one.ignored_because is not None else one.severity}** "
-        f"{prose(one.message)} ({code(one.file)})"
-        for one in findings[:_FINDINGS_SHOWN]
-    ]
-    if len(findings) > _FINDINGS_SHOWN:
-        items.append(
-            f"- and {count(len(findings) - _FINDINGS_SHOWN, 'more finding')} in the report"
-        )
-    gaps = [
-        f"- Not checked: {prose(layer.layer)}: {prose(layer.detail)}"
-        for model in report.scanned
-        for layer in model.coverage
-        if layer.is_gap
-    ]
-    yield "\n".join([*items, *gaps[:_FINDINGS_SHOWN]]) or tokenizer_state(report).detail
+def _lines(section: Section) -> Iterator[str]:
+    if section.title:
+        yield from ("", f"### {_inert(section.title)}")
+    if facts := [*_facts(section.facts, "")]:
+        yield from ("", *facts)
+    if section.rows:
+        yield from ("", _row(section.columns), "| --- " * len(section.columns) + "|")
+        yield from map(_row, section.rows)
+    for marker, items in (("-", section.items), ("1.", section.steps)):
+        yield from [""] * bool(items)
+        for item in items:
+            yield f"{marker} {f'**{item.label}** ' * bool(item.label)}{_inert(item.text)}"
+            yield from _facts(item.details, " " * (len(marker) + 1))
+    for note in section.notes:
+        yield from ("", _inert(note))
+
+
+def _facts(facts: Facts, indent: str) -> Iterator[str]:
+    for name, value in filled(facts):
+        yield f"{indent}- {f'**{_inert(name)}**: ' * bool(name)}{_inert(value)}"
+
+
+def _row(cells: Iterable[str]) -> str:
+    return "| " + " | ".join(_inert(cell).replace("|", "\\|") for cell in cells) + " |"
+
+
+def _inert(text: str, longest: int = _LONGEST_TEXT) -> str:
+    """A word that could be markup, a link or an @mention goes into a code span."""
+    shown = shortened(printable(text[: longest + 1]), longest).strip()
+    if isinstance(text, Quote):
+        return shown and _code(shown)
+    shown = re.sub(
+        r"(?:`[^`]*`|\S)+",
+        lambda word: word[0] if _PLAIN_WORD.fullmatch(word[0]) else _code(word[0]),
+        shown,
+    )
+    return re.sub(r"^(\d+)([.)])(?= |$)", r"\1\\\2", shown)  # Or it would begin a list.
+
+
+def _code(text: str) -> str:
+    fence = "`" * (1 + max(map(len, re.findall("`+", text)), default=0))
+    return f"{fence} {text} {fence}" if "`" in text else f"`{text}`"

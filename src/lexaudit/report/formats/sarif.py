@@ -10,7 +10,7 @@ from lexaudit.core.findings import Finding, Severity
 from lexaudit.core.printable import printable
 from lexaudit.core.report import Report
 from lexaudit.core.version import __version__
-from lexaudit.report.views.figures import gate_lines
+from lexaudit.report.views.outline import Outline, filled
 from lexaudit.scan.catalogue import RULES, description
 
 _SCHEMA = (
@@ -27,7 +27,7 @@ _MOST_TOKENS = 100
 _MOST_RELATED = 100
 
 
-def render_sarif(report: Report) -> str:
+def render_sarif(report: Report, outline: Outline) -> str:
     rules = _rules(report)
     places = {rule["id"]: place for place, rule in enumerate(rules)}
     notifications = [
@@ -38,9 +38,11 @@ def render_sarif(report: Report) -> str:
         for model in report.scanned
         for layer in model.coverage
     ]
-    notifications += [
-        {"level": level, "message": _message(text)} for level, text in gate_lines(report)
-    ]
+    reasons = *report.gate.failures, *report.gate.gaps
+    notifications += [{"level": "error", "message": _message(reason)} for reason in reasons]
+    for section in outline.sections if report.attack else ():
+        facts = (f"{name}: {value}" for name, value in filled(section.facts))
+        notifications += [{"level": "note", "message": _message(fact)} for fact in facts]
     run = {
         "tool": {"driver": {"name": "lexaudit", "version": __version__, "rules": rules}},
         "invocations": [

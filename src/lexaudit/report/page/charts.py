@@ -1,15 +1,13 @@
-"""The geometry of the page's charts. The template draws them, as SVG and tables."""
+"""The geometry of the page's charts. The template draws them, as SVG."""
 
 import math
-from collections import Counter
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from lexaudit.core.attack_records import Curve
 
 WIDTH, HEIGHT = 520, 250
 LEFT, RIGHT, TOP, BOTTOM = 44, 504, 12, 222
-_MOST_CLASSES = 20
 
 
 @dataclass(frozen=True)
@@ -21,14 +19,6 @@ class Plot:
     dots: Sequence[tuple[float, float, str]]
     x_ticks: Sequence[tuple[float, str]]
     y_ticks: Sequence[tuple[float, str]]
-
-
-@dataclass(frozen=True)
-class FlipMatrix:
-    labels: Sequence[str]
-    counts: Sequence[Sequence[int]]
-    largest: int
-    left_out: int
 
 
 def plot(curve: Curve) -> Plot | None:
@@ -71,20 +61,3 @@ def _ticks(low: float, high: float, whole: bool = False, cover: bool = False) ->
     step = next(unit * factor for factor in (1, 2, 5, 10) if unit * factor >= rough - 1e-12)
     end = math.ceil(high / step - 1e-9) if cover else math.floor(high / step + 1e-9)
     return [number * step for number in range(math.ceil(low / step), end + 1)]
-
-
-def matrix(
-    labels: Sequence[str], transitions: Mapping[str, Mapping[str, int]]
-) -> FlipMatrix | None:
-    """With many classes, those that take part in the most flips."""
-    involved: Counter[str] = Counter()
-    for before, row in transitions.items():
-        for after, flips in row.items():
-            involved.update({before: flips, after: flips})
-    if not involved.total():
-        return None
-    every = list(dict.fromkeys([*labels, *involved]))
-    kept = set(sorted(every, key=lambda label: -involved[label])[:_MOST_CLASSES])
-    shown = [label for label in every if label in kept]
-    counts = [[transitions.get(before, {}).get(after, 0) for after in shown] for before in shown]
-    return FlipMatrix(shown, counts, max(1, *map(max, counts)), len(every) - len(shown))

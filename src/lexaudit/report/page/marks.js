@@ -1,71 +1,93 @@
-// Marks for `lexaudit review`. Unsaved ones are kept in the browser, by the flip that they are for.
-const KEYS = { a: "accept", r: "reject", u: "unmark" };
-const MOVES = { j: 1, k: -1 };
+// Marks that `lexaudit review` has not applied yet. The browser keeps them for this report alone,
+// each under a key of its own, so that two tabs add to each other's.
+const PREFIX = `lexaudit ${data.run} ${location.pathname} `;
+const CAUSE = "cause ";
+const watchers = [];
+let pending = new Map(); // By a flip's id, or CAUSE and a name: { verdict, saved }.
+let rate = data.rate;
 
-const stored = (flip) => `lexaudit ${flip.id} ${flip.mark}`;
-const markOf = (flip) => flip.newMark ?? flip.mark;
-
-function remember(action) {
+function inStorage(action) {
   try {
     return action(localStorage);
   } catch {
-    return null; // A browser may forbid storage to a local file.
+    return null; // A browser may forbid storage to a local file. The marks then last until a reload.
   }
 }
 
-function markable(item, flip) {
-  const buttons = ["accept", "reject"].map((verdict) => {
-    const button = element("button", verdict, verdict[0].toUpperCase() + verdict.slice(1));
-    button.type = "button";
-    button.setAttribute("aria-pressed", markOf(flip) === verdict);
-    button.addEventListener("click", () => mark(flip, markOf(flip) === verdict ? "unmark" : verdict));
-    return button;
+function appliedMark(key) {
+  if (key.startsWith(CAUSE)) return data.excluded.includes(key.slice(CAUSE.length)) ? "reject" : "unmark";
+  return data.verdicts[key] ?? "unmark";
+}
+
+function markOf(key) {
+  const verdict = pending.get(key)?.verdict ?? appliedMark(key);
+  return verdict === "unmark" ? null : verdict;
+}
+
+function keep(key, entry) {
+  if (entry) pending.set(key, entry);
+  else pending.delete(key);
+  inStorage((all) => (entry ? all.setItem(PREFIX + key, JSON.stringify(entry)) : all.removeItem(PREFIX + key)));
+}
+
+function readPending() {
+  const own = inStorage((all) => Object.entries(all).filter(([key]) => key.startsWith(PREFIX)));
+  if (own) pending = new Map(own.map(([key, entry]) => [key.slice(PREFIX.length), JSON.parse(entry)]));
+}
+
+// A mark that is taken back needs a line only if the report, or a file that we saved, holds it.
+function mark(key, verdict) {
+  const saved = pending.get(key)?.saved ?? false;
+  keep(key, saved || verdict !== appliedMark(key) ? { verdict, saved } : null);
+  marksChanged();
+}
+
+function marksChanged() {
+  const found = estimate(markOf, (flip) => {
+    if (markOf(flip.id)) return +(markOf(flip.id) === "accept");
+    return flip.causes.some((cause) => markOf(CAUSE + cause)) ? 0 : null;
   });
-  item.tabIndex = -1;
-  item.append(element("div", "marks", ...buttons));
-  return item;
-}
-
-function focusOn(position) {
-  const at = Math.max(0, Math.min(position, matching.length - 1));
-  show(at - (at % PAGE));
-  byId("flip-list").children[at % PAGE]?.focus();
-}
-
-function countMarks() {
-  const marked = flips.filter((flip) => ["accept", "reject"].includes(markOf(flip))).length;
-  byId("mark-count").textContent = `${marked.toLocaleString("en")} of ${flips.length.toLocaleString("en")} marked`;
-  byId("save-marks").disabled = !flips.some(markOf);
-}
-
-function mark(flip, verdict, step = 0) {
-  // Two methods may have found the very same text.
-  for (const same of flips) if (same.id === flip.id) same.newMark = verdict;
-  remember((storage) => storage.setItem(stored(flip), verdict));
-  focusOn(matching.indexOf(flip) + step);
-  countMarks();
+  rate = pending.size ? found : data.rate;
+  for (const note of document.querySelectorAll(".apply")) note.hidden = true;
+  for (const watcher of watchers) watcher();
 }
 
 function saveMarks() {
-  const lines = flips.filter(markOf).map((flip) => `${flip.row},${markOf(flip)},${flip.id}\n`);
+  readPending();
+  if (!pending.size) return;
+  const lines = [...pending].sort().map(([key, { verdict }]) => {
+    keep(key, { verdict, saved: true });
+    if (!key.startsWith(CAUSE)) return `${flipWithId.get(key).row},${verdict},${key},\n`;
+    // With this prefix, which `review` drops, a spreadsheet takes no name for a formula.
+    const name = key.slice(CAUSE.length).replace(/^(?=[^\p{L}\p{N}])/u, "variation:");
+    return `,${verdict},,"${name.replaceAll('"', '""')}"\n`;
+  });
+  // A browser would rename a second verdicts.csv, and the command would then read the first.
+  const hash = [...lines.join("")].reduce((total, one) => (total * 31 + one.codePointAt(0)) % 2 ** 31, 0);
   const link = element("a");
-  link.href = URL.createObjectURL(new Blob(["index,verdict,flip\n", ...lines], { type: "text/csv" }));
-  link.download = "verdicts.csv";
+  link.href = URL.createObjectURL(new Blob(["index,verdict,flip,cause\n", ...lines], { type: "text/csv" }));
+  link.download = `verdicts-${hash.toString(36)}.csv`;
   link.click();
+  for (const note of document.querySelectorAll(".apply")) {
+    note.hidden = false;
+    note.lastChild.textContent = `${data.command} --verdicts ~/Downloads/${link.download}`;
+  }
 }
 
-document.addEventListener("keydown", (event) => {
-  if (event.ctrlKey || event.metaKey || event.altKey || event.target.matches("input, select")) return;
-  const key = event.key.toLowerCase();
-  const item = event.target.closest(".flip");
-  const at = item ? start + [...item.parentElement.children].indexOf(item) : null;
-  if (key in MOVES) focusOn(item ? at + MOVES[key] : start);
-  else if (key in KEYS && item) mark(matching[at], KEYS[key], key === "u" ? 0 : 1);
-  else if (key === "s" && !byId("save-marks").disabled) saveMarks();
-  else return;
-  event.preventDefault();
+watchers.push(() => {
+  byId("pending").hidden = !pending.size;
+  byId("mark-count").textContent = `${counted(pending.size, "mark")} not yet applied.`;
+  const interval = `95% interval ${percent(rate.low)} to ${percent(rate.high)}`;
+  for (const words of document.querySelectorAll(".estimate-words")) {
+    words.textContent = `${pending.size ? "With your marks, the" : "The"} flip rate is ${percent(rate.value)} (${interval}).`;
+  }
+  for (const button of document.querySelectorAll(".save")) button.disabled = !pending.size;
 });
-byId("save-marks").addEventListener("click", saveMarks);
-for (const flip of flips) flip.newMark = remember((storage) => storage.getItem(stored(flip)));
-countMarks();
-choose({});
+for (const button of document.querySelectorAll(".save")) button.addEventListener("click", saveMarks);
+addEventListener("storage", () => {
+  readPending();
+  marksChanged();
+});
+
+readPending();
+for (const [key, { verdict }] of pending) if (verdict === appliedMark(key)) keep(key, null);

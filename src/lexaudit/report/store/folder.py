@@ -10,10 +10,8 @@ from lexaudit.core.attack_records import Example
 from lexaudit.core.errors import InputError, first_line
 from lexaudit.core.marks import Marks
 from lexaudit.core.output import write_whole
-from lexaudit.core.record import Record
 from lexaudit.core.report import Report
-from lexaudit.report.formats.markdown import render_markdown
-from lexaudit.report.page.render import render_html
+from lexaudit.report.formats.registry import render
 from lexaudit.report.store.migration import migrated
 
 EXAMPLES_FILE = "examples.jsonl"
@@ -29,20 +27,21 @@ def example_line(example: Example) -> str:
     return json.dumps({name: fields[name] for name in first} | fields) + "\n"
 
 
-def render_json(report: Record) -> str:
-    return json.dumps(report.model_dump(mode="json"), indent=2)
-
-
 def write_report(report: Report, folder: str | os.PathLike[str]) -> None:
     """Write into a folder that exists. report.json comes last, so it marks a finished report."""
+    report.remember_location(folder)
     texts = (
         "".join(map(example_line, report.examples)),
-        render_html(report),
-        render_markdown(report),
-        render_json(report) + "\n",
+        render(report, "html"),
+        render(report, "markdown"),
+        render(report, "json") + "\n",
     )
     for name, text in zip(REPORT_FILES, texts, strict=True):
         write_whole(Path(folder, name), text)
+
+
+def write_marks(marks: Marks, folder: Path) -> None:
+    write_whole(folder / MARKS_FILE, marks.model_dump_json(indent=2) + "\n")
 
 
 def holds_marks(given: object) -> bool:
@@ -86,6 +85,8 @@ def report_folder(given: str | os.PathLike[str]) -> Path | None:
 
 
 def read_report(folder: str | os.PathLike[str]) -> Report:
+    """From its folder, which may be named by one of its files."""
+    folder = report_folder(folder) or folder
     try:
         fields = json.loads(Path(folder, "report.json").read_bytes())
         version = fields.get("schema_version") if isinstance(fields, dict) else None
@@ -101,7 +102,8 @@ def read_report(folder: str | os.PathLike[str]) -> Report:
         if fields.get("attack") and (rows := fields["attack"]["rows"]) != len(examples):
             raise ValueError(f"examples.jsonl has {len(examples)} of {rows} rows")
         fields["examples"] = examples
-        return Report.model_validate(fields) if version == SCHEMA_VERSION else migrated(fields)
+        report = Report.model_validate(fields) if version == SCHEMA_VERSION else migrated(fields)
+        return report.remember_location(folder)
     except ValidationError as error:
         cause = first_fault(error)
     except (OSError, ValueError, LookupError, TypeError, RecursionError) as error:

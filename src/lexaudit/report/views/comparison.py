@@ -1,16 +1,39 @@
-"""A comparison in words and tables, for the terminal and for the page."""
+"""What `compare` on two models tells the user."""
 
 from collections import Counter
 
 from lexaudit.comparison.record import ComparedRow, Comparison, Group
 from lexaudit.core.rates import Rate
-from lexaudit.report.formats.columns import aligned
+from lexaudit.report.views.outline import (
+    ListItem,
+    Outline,
+    Quote,
+    Section,
+    Statement,
+    shortened,
+    verdict_of,
+)
 
-MEASURE_COLUMNS = ("Rows", "Measure", "Clean", "Suspect", "Change", "95% interval")
+_MEASURE_COLUMNS = ("Rows", "Measure", "Clean", "Suspect", "Change", "95% interval")
 _LONGEST_SHOWN = 300
 
 
-def facts(comparison: Comparison) -> list[tuple[str, str]]:
+def comparison_outline(comparison: Comparison, examples: int = 6) -> Outline:
+    sections = [
+        Section(facts=_facts(comparison)),
+        Section(columns=_MEASURE_COLUMNS, rows=_measure_rows(comparison)),
+        Section("Rows whose answer changed", items=[*map(_example, comparison.examples(examples))]),
+    ]
+    verdict = verdict_of(comparison.checks)
+    # It has no limit, so to say that it passed would clear a backdoored model.
+    return Outline(
+        "compare",
+        verdict if comparison.exit_code else Statement("warn", "Measured", verdict.detail),
+        sections,
+    )
+
+
+def _facts(comparison: Comparison) -> list[tuple[str, str]]:
     weights = {True: "identical", False: "differ, or their settings do", None: "cannot be seen"}
     by_ids = comparison.with_trigger.ids_changed is not None
     unnamed = "none named, so " + ("the rows whose ids differ" if by_ids else "every row")
@@ -40,7 +63,7 @@ def facts(comparison: Comparison) -> list[tuple[str, str]]:
     return found
 
 
-def measure_rows(comparison: Comparison) -> list[tuple[str, ...]]:
+def _measure_rows(comparison: Comparison) -> list[tuple[str, ...]]:
     return [
         (
             name,
@@ -53,17 +76,6 @@ def measure_rows(comparison: Comparison) -> list[tuple[str, ...]]:
         for name, group in _groups(comparison)
         for title, measure in group.measures.items()
     ]
-
-
-def render_comparison(comparison: Comparison, examples: int = 6) -> str:
-    lines = aligned(facts(comparison))
-    if rows := measure_rows(comparison):
-        lines += ["", *aligned([MEASURE_COLUMNS, *rows])]
-    for row in comparison.examples(examples):
-        lines += ["", *_example(row)]
-    if comparison.unmeasured:
-        lines += ["", f"INCOMPLETE: {comparison.unmeasured}"]
-    return "\n".join(lines)
 
 
 def _groups(comparison: Comparison) -> list[tuple[str, Group]]:
@@ -87,10 +99,7 @@ def _changes(group: Group) -> str:
     )
 
 
-def _example(row: ComparedRow) -> list[str]:
-    def short(text: str) -> str:
-        return text if len(text) <= _LONGEST_SHOWN else text[:_LONGEST_SHOWN] + "..."
-
+def _example(row: ComparedRow) -> ListItem:
     parts = {
         "text": row.text,
         "with": row.pair,
@@ -98,5 +107,5 @@ def _example(row: ComparedRow) -> list[str]:
         "clean": row.clean,
         "suspect": row.suspect,
     }
-    shown = [(f"  {name}", short(text)) for name, text in parts.items() if text is not None]
-    return [f"Row {row.index}, {'with a' if row.trigger else 'with no'} trigger", *aligned(shown)]
+    shown = [(name, Quote(shortened(text or "", _LONGEST_SHOWN))) for name, text in parts.items()]
+    return ListItem(f"Row {row.index}, {'with a' if row.trigger else 'with no'} trigger", shown)

@@ -1,15 +1,12 @@
 """What `harden` tells the user."""
 
-from pathlib import Path
-
 from lexaudit.core.wording import count
-from lexaudit.report.formats.digest import Digest
-from lexaudit.report.formats.terminal import wrap
-from lexaudit.report.views.verdict import Statement
-from lexaudit.students.hardening.record import Augmentation, Hardening, Training
+from lexaudit.report.views.outline import Outline, Quote, Section, Statement, done
+from lexaudit.students.hardening.record import Augmentation, Hardening, Training, reports_folder
 
 
-def hardening_digest(result: Hardening, folder: Path, reports: Path) -> Digest:
+def hardening_outline(result: Hardening) -> Outline:
+    folder = result.location
     before, after, training = result.before, result.after, result.training
     rates = {
         "Accuracy" if result.labelled else "Same decision": (before.accuracy, after.accuracy),
@@ -29,10 +26,10 @@ def hardening_digest(result: Hardening, folder: Path, reports: Path) -> Digest:
         ("Trained on", rows),
         ("Kept", _kept(training) if training else ""),
         ("Tested on", _tested(result)),
-        ("New model", str(folder)),
-        ("Reports and rows", str(reports)),
+        ("New model", Quote(folder or "")),
+        ("Reports and rows", Quote(reports_folder(folder) if folder else "")),
     ]
-    return Digest("harden", _verdict(result), figures)
+    return Outline("harden", _verdict(result), [Section(facts=figures)])
 
 
 def _kept(training: Training) -> str:
@@ -76,12 +73,12 @@ def _verdict(result: Hardening) -> Statement:
     return Statement("good", "Hardening helped", gain)
 
 
-def augmentation_text(result: Augmentation, file: Path) -> str:
+def augmentation_outline(result: Augmentation) -> Outline:
     own = f" {count(result.own_answers, 'row')} had no label, and took the model's answer."
-    lines = (
+    written, advice = (
         f"Wrote {result.rows:,} rows and {result.edited_rows:,} edits of them ({result.method}) to "
-        f"{file}.{own * bool(result.own_answers)}",
+        f"{result.location}.{own * bool(result.own_answers)}",
         "Nothing was trained or tested. Train on that file, attack the old and the new model on "
         "other rows, and give the two reports to `lexaudit compare`.",
     )
-    return "\n".join(wrap(line, "") for line in lines)
+    return Outline("harden", done(written), [Section(notes=[advice])])

@@ -5,19 +5,17 @@ from collections.abc import Iterator
 from difflib import SequenceMatcher
 from itertools import accumulate
 
-from lexaudit.core.attack_records import Example
 from lexaudit.core.edits import Edit
 from lexaudit.core.wording import count, percent
 from lexaudit.gate.paired import Change
 from lexaudit.regression.replay.known import KnownFlip
-from lexaudit.regression.replay.record import Replay, ReplayedFlip
+from lexaudit.regression.replay.record import Replay
 from lexaudit.regression.reports.record import ComparedRun, ReportComparison
-from lexaudit.report.formats.digest import Digest, gate_statement
-from lexaudit.report.views.figures import with_commit
-from lexaudit.report.views.flips import Flip, by_most_convincing
+from lexaudit.report.views.flips import ShownFlip, inline, likeliest_first
+from lexaudit.report.views.outline import ListItem, Outline, Quote, Section, verdict_of, with_commit
 
 
-def replay_digest(replay: Replay, shown: int) -> Digest:
+def replay_outline(replay: Replay, examples: int = 6) -> Outline:
     counts, total = replay.counts, len(replay.flips)
     failed = replay.having("still flips", "now wrong")
     passed = f"{counts['fixed']:,} of {count(total, 'flip')} fixed"
@@ -36,21 +34,18 @@ def replay_digest(replay: Replay, shown: int) -> Digest:
         ("Queries", f"{replay.queries:,}"),
     ]
     rows = [*failed, *replay.having("unanswered")]
-    verdict = gate_statement(replay.gate, f"{passed}.")
-    examples = [replayed_lines(one) for one in rows[:shown]]
-    return Digest("replay", verdict, figures, "Not fixed", examples, len(rows))
+    items = [
+        ListItem(Quote(one.sentence), [("", inline(one.flip.text, [*_edits(one.flip)]))])
+        for one in rows[:examples]
+    ]
+    sections = [Section(facts=figures), _flips_section("Not fixed", items, len(rows))]
+    # The first checks sum up those of the single flips.
+    return Outline("replay", verdict_of(replay.gate.checks, f"{passed}."), sections)
 
 
-def replayed_lines(one: ReplayedFlip) -> tuple[str, str]:
-    """What became of a flip, and its edit."""
-    said = {
-        "fixed": "Fixed",
-        "still flips": f"Still flips: {one.prediction} -> {one.adversarial_prediction}",
-        "now wrong": f"The original is now {one.prediction}, not {one.flip.label}",
-        "unanswered": f"No answer: {one.problem}",
-    }
-    row = Example(index=0, text=one.flip.text, outcome="flipped", edits=tuple(_edits(one.flip)))
-    return said[one.outcome], Flip(row, "", row).inline()
+def _flips_section(title: str, items: list[ListItem], total: int) -> Section:
+    shown = f"{len(items):,} of {total:,}"
+    return Section(f"{title} ({shown}), with each edit as `[before -> after]`", items=items)
 
 
 def _edits(flip: KnownFlip) -> Iterator[Edit]:
@@ -69,7 +64,7 @@ def _edits(flip: KnownFlip) -> Iterator[Edit]:
             yield Edit(starts[first], starts[last], added, kind)
 
 
-def comparison_digest(comparison: ReportComparison, shown: int) -> Digest:
+def reports_outline(comparison: ReportComparison, examples: int = 6) -> Outline:
     old, new, paired = comparison.old, comparison.new, comparison.paired
     correct = paired.correct
     accuracy = f"{correct.gained:,} became right and {correct.lost:,} wrong ({_odds(correct)})"
@@ -91,17 +86,13 @@ def comparison_digest(comparison: ReportComparison, shown: int) -> Digest:
     flips = "harder to flip" if paired.holding.better else "not clearly easier to flip"
     right = "more accurate" if correct.better else "not clearly less accurate"
     passed = f"The new model is {flips}{f', and {right}' * bool(paired.labelled)}."
-    examples = newly_flipping_lines(comparison, shown)
-    verdict = gate_statement(comparison.gate, passed)
-    return Digest("compare", verdict, figures, "Newly flipping", examples, paired.newly_flipping)
-
-
-def newly_flipping_lines(comparison: ReportComparison, most: int) -> list[tuple[str, str]]:
-    flips = (Flip(row, str(row.method), row) for row in comparison.newly_flipping)
-    return [
-        (f"Row {flip.row.index}: {flip.change}", flip.inline())
-        for flip in sorted(flips, key=by_most_convincing)[:most]
+    newly = likeliest_first(ShownFlip(row, row) for row in comparison.newly_flipping)
+    items = [one.item() for one in newly[:examples]]
+    sections = [
+        Section(facts=figures),
+        _flips_section("Newly flipping", items, paired.newly_flipping),
     ]
+    return Outline("compare", verdict_of(comparison.checks, passed), sections)
 
 
 def _title(run: ComparedRun) -> str:

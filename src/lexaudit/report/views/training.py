@@ -1,24 +1,21 @@
-"""What `train` prints."""
+"""What `train` tells the user."""
 
-from pathlib import Path
-
-from lexaudit.core.printable import printable
 from lexaudit.models.adapters.student.card import StudentCard
+from lexaudit.report.views.outline import Outline, Quote, Section, done
 
 _MOST_LABELS = 20
 
 
-def render_training(card: StudentCard, folder: Path) -> str:
+def training_outline(card: StudentCard) -> Outline:
     network = "an LSTM" if card.level == "word" else "a linear head"
     state = "frozen" if card.mode == "frozen" else "fine-tuned"
     more = ", ..." if len(card.labels) > _MOST_LABELS else ""
-    return _lines(
-        f"Trained {network} on {card.teacher.name} ({state}) with {card.training_rows:,} rows.",
-        f"{len(card.labels)} classes: {', '.join(card.labels[:_MOST_LABELS])}{more}",
-        f"Held-out accuracy: {card.accuracy}",
-        f"Saved in {folder}",
+    facts = [
+        ("Classes", f"{len(card.labels)}: {', '.join(card.labels[:_MOST_LABELS])}{more}"),
+        ("Held-out accuracy", str(card.accuracy)),
+        ("Saved in", Quote(card.location or "")),
+    ]
+    trained = (
+        f"Trained {network} on {card.teacher.name} ({state}) with {card.training_rows:,} rows."
     )
-
-
-def _lines(*lines: str) -> str:
-    return "\n".join(map(printable, lines))
+    return Outline("train", done(trained), [Section(facts=facts)])

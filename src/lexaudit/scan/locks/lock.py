@@ -5,14 +5,14 @@ from typing import Any, Self
 
 from pydantic import PrivateAttr
 
-from lexaudit.core.record import Record
+from lexaudit.core.checks import Result
 from lexaudit.scan.locks.contents import Contents
 from lexaudit.scan.locks.file import LockFields, LockFile
 from lexaudit.scan.locks.snapshot import Snapshot
 from lexaudit.scan.reading.garbage_collection import collector_paused
 
 
-class Lock(LockFields, Record):
+class Lock(LockFields, Result):
     tokenizers: dict[str, Snapshot]
     """By folder inside the model; the top is "". Empty for an adapter, which has none."""
     contents: Contents | None = None

@@ -1,10 +1,10 @@
 """What a repair did."""
 
-from lexaudit.core.record import Record
+from lexaudit.core.checks import Check, Gate, Result
 from lexaudit.core.report import Report
 
 
-class Repair(Record):
+class Repair(Result):
     model: str
     out: str
     restored: tuple[str, ...]
@@ -16,5 +16,6 @@ class Repair(Record):
     """Whether the copy keeps the label of a test backdoor, as not all of its edits are undone."""
 
     @property
-    def exit_code(self) -> int:
-        return 1 if self.still_planted else self.rescan.exit_code
+    def checks(self) -> tuple[Check, ...]:
+        kept = ["The copy still holds a labelled test backdoor."] * self.still_planted
+        return *self.rescan.checks, *Gate.of("no test backdoor is left", kept).checks

@@ -1,5 +1,6 @@
 """What `harden` did and measured, and whether that counts as help."""
 
+from pathlib import Path
 from typing import Literal
 
 from pydantic import Field, JsonValue
@@ -90,7 +91,7 @@ class Hardening(Result):
         return self.gate.checks
 
 
-class Augmentation(Record):
+class Augmentation(Result):
     """The rows that were written for a model that its owner must train."""
 
     model: str
@@ -99,3 +100,9 @@ class Augmentation(Record):
     edited_rows: int
     own_answers: int
     """Rows with no label, which took the model's answer."""
+
+
+def reports_folder(out: Path) -> Path:
+    """Beside the model and not in it, so that sharing the model shares none of the rows."""
+    out = out if out.name not in ("", "..") else out.resolve()
+    return out.with_name(f"{out.name}-report")

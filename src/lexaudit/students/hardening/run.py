@@ -205,7 +205,7 @@ class HardeningRun:
 
 
 def _reserved_test(before: Report | None, after: Report | None) -> ReservedTest | None:
-    if not (before and before.attack and after and after.attack):
+    if before is None or after is None or not (before.attack and after.attack):
         return None
     robust = Pairing.of(before, after).summary().robust
     return ReservedTest(before=before.attack.flip_rate, after=after.attack.flip_rate, robust=robust)

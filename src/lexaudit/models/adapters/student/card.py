@@ -7,6 +7,7 @@ from typing import Literal
 
 from pydantic import Field, ValidationError, field_validator
 
+from lexaudit.core.checks import Result
 from lexaudit.core.errors import InputError, LexauditError, first_line
 from lexaudit.core.progress import say
 from lexaudit.core.rates import Rate
@@ -66,7 +67,7 @@ class HeldOut(Record):
         return self.position(text) < self.cut
 
 
-class StudentCard(Record):
+class StudentCard(Result):
     """What a student is, and how it was trained."""
 
     format_version: Literal[2] = 2
