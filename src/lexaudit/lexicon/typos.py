@@ -2,6 +2,8 @@
 
 from collections.abc import Iterator
 from functools import cache
+from itertools import takewhile
+from operator import eq
 from random import Random
 
 from lexaudit.lexicon.words import zipf
@@ -60,6 +62,11 @@ def typos(word: str, language: str = "en") -> list[str]:
         word[:at] + word[at + 1 :],
     )
     return [slip for slip in dict.fromkeys(slips) if slip != word and is_no_word(slip, language)]
+
+
+def kept_start(word: str, other: str) -> int:
+    """How many letters they share before the first difference."""
+    return sum(1 for _ in takewhile(bool, map(eq, word, other)))
 
 
 def is_no_word(spelling: str, language: str) -> bool:

@@ -134,6 +134,8 @@ class Method(ABC):
 
     queries_wanted: int
     """The most queries that the search can use on one row."""
+    shares = 1
+    """Its weight when several searches divide a row's budget."""
     english_only = False
     """If so, the runner leaves rows in other languages untried."""
     scope: Literal["context", "entities"] | None = None

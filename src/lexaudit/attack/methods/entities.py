@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from functools import partial
 from itertools import islice
 from random import Random
 from typing import Any
@@ -13,7 +14,7 @@ from lexaudit.core.attack_records import Attempt, Curve
 from lexaudit.core.edits import VARIATION, Edit
 from lexaudit.core.rates import Rate
 from lexaudit.core.spans import Span
-from lexaudit.lexicon.typos import slips
+from lexaudit.lexicon.typos import kept_start, slips
 from lexaudit.lexicon.variations.names import FIRST_NAMES, WOMEN
 from lexaudit.lexicon.variations.surnames import SURNAMES, surname_for
 from lexaudit.models.entities import EntityDecision
@@ -37,7 +38,8 @@ _FADE = 0.6
 class EntitiesMethod(Method):
     """Case and names are drawn blind, so that their rates are fair. Typos are searched for."""
 
-    queries_wanted = 12
+    queries_wanted = 40
+    shares = 2
     scope = "entities"
 
     def __init__(self, context: SearchContext) -> None:
@@ -47,7 +49,7 @@ class EntitiesMethod(Method):
 
     def search(self, task: Task) -> Steps[Proposal]:
         random = Random(f"{task.seed} {task.index}")
-        groups = random.sample([*SURNAMES], min(_GROUPS_A_ROW, task.budget // 3))
+        groups = random.sample([*SURNAMES], min(_GROUPS_A_ROW, (task.budget + 1) // 4))
         person = random.choice(people(task) or [None])
         renamed = {one: rename(task, person, one, random) for one in groups} if person else {}
         plain = _cases(task)[: (task.budget + 1) // 3]
@@ -155,20 +157,33 @@ def typos_of(task: Task, random: Random) -> dict[tuple[int, int], Iterator[str]]
 
 
 def _search_typos(task: Task, budget: int, random: Random) -> Steps[list[Edits]]:
-    """One typo at a time, in the word that is weakest or that earlier typos shook most."""
-    typos, margin = typos_of(task, random), task.decision.margin(task.answer, task.answer)
-    hope = {span: task.decision.focus(*span) ** 0.5 for span in typos}
-    asked: set[Edit] = set()
-    while hope and len(asked) < budget:
-        span = max(hope, key=hope.__getitem__)
-        edits = (Edit(*span, slip, "typo") for slip in typos[span])
-        if (edit := next((one for one in edits if one not in asked), None)) is None:
-            del hope[span]
-            continue
-        asked.add(edit)
-        (answer,) = yield from ask([[edit]])
+    """One typo at a time, in the word that is weakest or that earlier typos shook most.
+
+    The last query puts together the two typos that came nearest.
+    """
+    margin = task.decision.margin(task.answer, task.answer)
+    # An early slip leaves a tokenizer least of the word.
+    typos = {
+        span: sorted(dict.fromkeys(some), key=partial(kept_start, task.text[slice(*span)]))
+        for span, some in typos_of(task, random).items()
+    }
+    hope = {span: task.decision.focus(*span) ** 0.5 for span in typos if typos[span]}
+    nearest: dict[tuple[int, int], tuple[float, Edit]] = {}
+    for left in range(budget, 0, -1):
+        best = [edit for taken, edit in sorted(nearest.values(), reverse=True)[:2] if taken > 0]
+        if len(best) < 2 or (hope and left > 1):
+            if not hope:
+                break
+            span = max(hope, key=hope.__getitem__)
+            best = [Edit(*span, typos[span].pop(0), "typo")]
+        (answer,) = yield from ask([best])
         if task.is_flip(answer):
-            return [(edit,)]
+            return [tuple(sorted(best))]
+        if best[1:]:
+            break
         taken = 1 - task.decision.margin(task.answer, answer) / max(margin, 0.5)
+        nearest[span] = max(nearest.get(span, (taken, best[0])), (taken, best[0]))
         hope[span] *= _FADE + max(taken, 0.0)
+        if not typos[span]:
+            del hope[span]
     return []

@@ -118,8 +118,12 @@ class Lineup:
         alone = [self.fallback, ADVERSARY_METHOD if self.by_threat else None]
         shares |= {name: min(whole, methods[name].queries_wanted) for name in alone if name}
         sharing = [name for name in self.searches if name not in alone]
-        for at, name in enumerate(sorted(sharing, key=lambda one: methods[one].queries_wanted)):
-            shares[name] = min(left // (len(sharing) - at), methods[name].queries_wanted)
+        sharing.sort(key=lambda one: methods[one].queries_wanted)
+        for at, name in enumerate(sharing):
+            own, weights = methods[name], sum(methods[one].shares for one in sharing[at:])
+            # Each of the others keeps a query.
+            fair = min(max(left * own.shares // weights, 1), left - len(sharing[at + 1 :]))
+            shares[name] = min(fair, own.queries_wanted)
             left -= shares[name]
         return shares
 

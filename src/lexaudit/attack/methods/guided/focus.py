@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from itertools import islice
-from os.path import commonprefix
 from random import Random
 
 import numpy as np
@@ -11,7 +10,7 @@ from lexaudit.attack.methods.contract import Task
 from lexaudit.attack.methods.guided.forecast import Forecast
 from lexaudit.core.edits import FRAME_KINDS, Edit
 from lexaudit.lexicon.places import Place
-from lexaudit.lexicon.typos import slips, typos
+from lexaudit.lexicon.typos import kept_start, slips, typos
 from lexaudit.lexicon.words import zipf
 from lexaudit.models.decision import Floats
 
@@ -34,7 +33,7 @@ class FocusForecast:
     def of(self, place: Place, replacements: Sequence[str]) -> tuple[Floats, Floats]:
         rarity = np.clip([1 - zipf(other) / _COMMON for other in replacements], 0, 1)
         # A word that keeps its start keeps its first piece, and with it much of its vector.
-        kept = [len(commonprefix([place.spelling, other])) for other in replacements]  # noqa: RUF071
+        kept = [kept_start(place.spelling, other) for other in replacements]
         rarity *= 1.5 - np.minimum(kept, _TELLING_START) / _TELLING_START
         gains = _WORD_GAIN * self._focus(place.span.start, place.span.end) * (0.5 + rarity)
         return gains, _SPREAD_A_GAIN * gains
