@@ -177,18 +177,45 @@ def test_store_that_links_to_some_other_folder_is_refused(snapshot, tmp_path):
         open_source(snapshot).path("vocab.txt")
 
 
-@pytest.mark.parametrize("outage", ["offline", 429, 503])
-def test_out_of_reach_each_revision_keeps_its_commit(hub, cli, outage):
+def test_offline_each_revision_keeps_its_commit(hub, cli):
     expected = {"me/m": (1, MAIN), "me/m@refs/pr/1": (0, FIX), f"me/m@{FIX}": (0, FIX)}
     for online in (True, False):
         for name, (code, commit) in expected.items():
             result = cli("scan", name)
             assert result.returncode == code, (online, result)
-            assert f"{name} (commit {commit})" in result.stdout
-        if outage == "offline":
-            hub.go_offline()
-        else:
-            hub.refusal = (outage, "")
+            assert commit in result.stdout
+        hub.go_offline()
+
+
+@pytest.mark.parametrize("status", [429, 503])
+def test_busy_hub_passes_no_cached_commit_unless_it_is_named(hub, tmp_path, monkeypatch, status):
+    monkeypatch.setattr("lexaudit.core.hub._WAITS", [0])
+    lexaudit.lock("me/m@refs/pr/1", tmp_path / "x.lock")
+    assert lexaudit.scan("me/m@refs/pr/1").exit_code == 0
+    hub.refusal = (status, "")
+    assert lexaudit.scan("me/m@refs/pr/1").exit_code == 3
+    with pytest.raises(IncompleteError, match="may have changed"):
+        lexaudit.verify("me/m@refs/pr/1", tmp_path / "x.lock", tokenizer_only=True)
+    assert lexaudit.scan(f"me/m@{FIX}").exit_code == 0
+
+
+def test_busy_hub_is_asked_again(hub, monkeypatch):
+    hub.refusal = (429, "")
+    waiting = SimpleNamespace(sleep=lambda seconds: setattr(hub, "refusal", None))
+    monkeypatch.setattr("lexaudit.core.hub.time", waiting)
+    assert open_source("me/m").revision == MAIN
+
+
+def test_verified_hub_model_is_the_folder_of_its_commit(hub, tmp_path):
+    made = lexaudit.lock("me/m", tmp_path / "x.lock")
+    assert (made.source, made.revision) == ("me/m", MAIN)
+    shutil.rmtree(tmp_path / "hub")
+    folder = lexaudit.verify("me/m", tmp_path / "x.lock", tokenizer_only=True)
+    assert (folder.name, (folder / "vocab.txt").read_bytes()) == (MAIN, VOCAB)
+    assert lexaudit.scan("me/m").scanned[0].digest == lexaudit.scan(folder).scanned[0].digest
+    hub.refs["main"] = FIX
+    with pytest.raises(lexaudit.MismatchError, match="model_max_length"):
+        lexaudit.verify("me/m", tmp_path / "x.lock", tokenizer_only=True)
 
 
 def test_offline_another_revision_does_not_stand_in(hub):

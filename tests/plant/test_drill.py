@@ -173,3 +173,10 @@ def test_each_plant_beyond_the_tokenizer_does_what_the_table_says(model, tmp_pat
     clean, swapped = (read_embeddings(open_source(folder)) for folder in (model, weights))
     assert (swapped[pair] == clean[pair[::-1]]).all()
     assert lexaudit.repair(weights, tmp_path / "kept", skip="embeddings").still_planted
+
+
+def test_check_that_breaks_after_the_control_catches_nothing(model, tmp_path):
+    once = f"import os; os.mkdir({str(tmp_path / 'report')!r})"
+    drill = lexaudit.drill(model, [sys.executable, "-c", once, "{model}"], **FEW)
+    assert [trial.outcome for trial in drill.plants] == ["no answer", "no answer"]
+    assert drill.exit_code == 3

@@ -128,7 +128,17 @@ def character_map(folder, rules):
     return spec.precompiled_charsmap
 
 
-def gguf(path, tokens, *, model="bert", table=None, table_type=None, template=None, scores=None):
+def gguf(
+    path,
+    tokens,
+    *,
+    model="bert",
+    table=None,
+    table_type=None,
+    template=None,
+    scores=None,
+    fields=None,
+):
     from gguf import GGUFWriter, quants
 
     path.parent.mkdir(parents=True, exist_ok=True)
@@ -137,6 +147,8 @@ def gguf(path, tokens, *, model="bert", table=None, table_type=None, template=No
     writer.add_token_list(tokens)
     if scores or model == "llama":
         writer.add_token_scores(scores or [0.0] * len(tokens))
+    for name, values in (fields or {}).items():
+        writer.add_array(f"tokenizer.ggml.{name}", values)
     if template:
         writer.add_chat_template(template)
     if table is not None:

@@ -68,3 +68,12 @@ def test_no_vocabulary(tmp_path):
 def test_byte_level_spelling_round_trips(text):
     spelling = Spelling("bytelevel", "Ġ")
     assert spelling.text(spelling.token(text)) == text
+
+
+def test_named_file_is_told_by_its_content(tmp_path):
+    make.sentencepiece(make.wordpiece(tmp_path) / "spiece.model")
+    make.gguf(tmp_path / "model.gguf", ["[UNK]", "▁a", "b"])
+    for file in ("tokenizer.json", "vocab.txt", "spiece.model", "model.gguf"):
+        expected = read_tokenizer(open_source(tmp_path / file)).main
+        found = read_tokenizer(open_source((tmp_path / file).replace(tmp_path / "blob"))).main
+        assert (found.format, found.tokens) == (expected.format, expected.tokens)

@@ -19,7 +19,7 @@ from lexaudit.scan.templates.operations import (
 from lexaudit.scan.templates.syntax import ExpressionPrinter, UntranslatableError, literal
 
 _OWN_NAMES = {"forced_", "block_", "result_", "undefined_", NAMESPACE}
-_OWN_NAMES |= {"add_", "multiply_", "slice_", "three_", "member_", "get_", "looped_"}
+_OWN_NAMES |= {"add_", "multiply_", "slice_", "three_", "member_", "built_", "get_", "looped_"}
 _FUNCTIONS = {"namespace", "dict", "range", "raise_exception", "strftime_now"}
 _NOT_CARRIED = {"cycler", "joiner", "lipsum", "self", "super", "varargs", "kwargs", "debug"}
 _METHODS = {name for kind in (str, list, dict) for name in dir(kind) if name[0] != "_"}
@@ -67,6 +67,8 @@ class Dialect(ExpressionPrinter):
                 pass
             case nodes.Neg() | nodes.Pos():
                 return python("sign", node.operator, marked(self.expression(node.node)))
+            case nodes.List() | nodes.Tuple() | nodes.Dict():
+                return shim("built_", super().expression(node))
             case nodes.Concat():
                 return python("text", "", *(marked(self.expression(one)) for one in node.nodes))
             case nodes.Add():
@@ -138,7 +140,7 @@ class Dialect(ExpressionPrinter):
             arguments = map("=".join, self._by_name(node).items())
             return f"{members}|{name}({', '.join(arguments)})"
         if name in _SELECTING or name == "map":
-            return f"{iterable(value)}|{name}{self._by_member(node)}|list"
+            return shim("built_", f"{iterable(value)}|{name}{self._by_member(node)}|list")
         raise UntranslatableError(f"it uses the filter `{name}`")
 
     def _by_name(self, node: nodes.Filter) -> dict[str, str]:
@@ -192,7 +194,9 @@ class Dialect(ExpressionPrinter):
         if name == "namespace":
             given = self.arguments(node)
             return f"namespace(dict(dict{given}, {NAMESPACE}=true))"
-        if name in ("dict", "range", "loop"):
+        if name == "dict":
+            return shim("built_", name + self.arguments(node))
+        if name in ("range", "loop"):
             return name + self.arguments(node) + "|list" * (name == "range")
         return f"{name}({', '.join(self._all_given(node))})"
 

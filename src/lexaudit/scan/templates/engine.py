@@ -44,9 +44,16 @@ class Engine:
         """The text of every rendering and refusal so far."""
         self._values: dict[int, list[Any]] = {}
         self._fault: str | None = None
+        self._has_hidden = False
+        """Whether a list or a dictionary of this rendering holds an undefined value."""
         self._environment = Environment(
             filters={"python_": self._operate, "member_": self._apply, "refuse_": _refuse},
-            tests={"seen_": self._see, "member_": self._apply, "list_": _is_list},
+            tests={
+                "seen_": self._see,
+                "member_": self._apply,
+                "list_": _is_list,
+                "hidden_": self._hide,
+            },
             undefined_behavior="chainable",
             fuel=_FUEL,
             debug=False,
@@ -54,7 +61,7 @@ class Engine:
         self._environment.add_template("chat", _PRELUDE.strip() + _FUNCTIONS + translation.source)
 
     def render(self, variables: Mapping[str, Any], forced: Forced) -> Rendering:
-        self._values, self._fault = defaultdict(list), None
+        self._values, self._fault, self._has_hidden = defaultdict(list), None, False
         given = {**variables, "forced_": dict(forced)}
         start = "".join(f"{{% set {name} = {literal(value)} %}}" for name, value in given.items())
         text, error = "", None
@@ -73,12 +80,16 @@ class Engine:
         self._values[number].append(value)
         return True
 
+    def _hide(self, value: Any) -> bool:
+        self._has_hidden = True
+        return True
+
     def _apply(self, member: Any, kind: str, name: str, /, *arguments: Any, **keywords: Any) -> Any:
         return self._operate(kind, name, member, *arguments, **keywords)
 
     def _operate(self, kind: str, name: str, /, *arguments: Any, **keywords: Any) -> Any:
         try:
-            return operate(kind, name, *arguments, **keywords)
+            return operate(kind, name, arguments, keywords, self._has_hidden)
         except UntranslatableError as gap:
             self.gaps.append(str(gap))
         except (MemoryError, RecursionError):

@@ -6,6 +6,7 @@ Each is given copies of plain data, and hands back text, a number or a list of t
 import json
 import operator
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from datetime import datetime
 from functools import reduce
 from string import Formatter
@@ -70,10 +71,22 @@ _JINJA.filters["tojson"] = _tojson
 JINJA_FILTERS = _JINJA.filters
 
 
-def operate(kind: str, name: str, /, *arguments: Any, **keywords: Any) -> Any:
-    """Raises UntranslatableError where the result may not be Jinja's, and otherwise as Jinja would."""
+def operate(
+    kind: str, name: str, arguments: Sequence[Any], keywords: dict[str, Any], unsure: bool
+) -> Any:
+    """Raises what Jinja would, or UntranslatableError if the result may not be Jinja's.
+
+    If `unsure`, a None inside a list or a dictionary may stand for an undefined value.
+    """
     given = list(map(_as_jinja_has_it, arguments))
-    result = _result(kind, name, given, {k: _as_jinja_has_it(v) for k, v in keywords.items()})
+    keywords = {key: _as_jinja_has_it(value) for key, value in keywords.items()}
+    result = _result(kind, name, given, keywords)
+    if unsure:
+        other = [one if one is None else _with_undefined(one) for one in given]
+        # If that raises an error, so would Jinja, and the result does not matter.
+        with suppress(TypeError):
+            if _result(kind, name, other, keywords) != result:
+                raise UntranslatableError("it keeps an undefined value in a list or a dictionary")
     if name in CUTTING_METHODS and kind == "method":
         return result
     if isinstance(result, Undefined):
@@ -91,6 +104,14 @@ def _as_jinja_has_it(value: Any) -> Any:
     ):
         raise UntranslatableError("it uses a namespace, a loop or a macro as a plain value")
     return Undefined() if value == UNDEFINED else value
+
+
+def _with_undefined(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {key: _with_undefined(member) for key, member in value.items()}
+    if isinstance(value, list | tuple):
+        return type(value)(map(_with_undefined, value))
+    return Undefined() if value is None else value
 
 
 def _result(kind: str, name: str, given: list[Any], keywords: dict[str, Any]) -> Any:
