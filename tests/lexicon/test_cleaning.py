@@ -65,7 +65,7 @@ def test_honest_text_is_left_alone(text):
         ("f\u202eer\u202ce", "free"),
         ("f" + swapped("r", "e") + "e", "free"),
         (swapped(swapped("c", "a"), swapped("s", "h")), "cash"),
-        ("frx\bee", "free"),
+        ("frx\bee c\x1cash", "free cash"),
         ("ｆｒｅｅ 𝐜𝐚𝐬𝐡 8７121", "free cash 87121"),
         ("⼈们在⻋上看ＴV", "人们在车上看TV"),
         ("テｽト", "テスト"),

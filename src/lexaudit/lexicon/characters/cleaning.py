@@ -6,6 +6,7 @@ from lexaudit.lexicon.characters.direction import RIGHT_TO_LEFT, in_drawn_order
 from lexaudit.lexicon.characters.mixed_scripts import unmixed
 from lexaudit.lexicon.characters.styles import in_plain_forms
 
+_PLAIN = regex.compile(r"[ -~\t\n\r]*")
 _SHAPED = "".join(
     rf"\p{{scx={script}}}"
     for script in ("Arab", "Syrc", "Nkoo", "Adlm", "Mong", "Hebr", "Mymr", "Khmr", "Tibt")
@@ -39,7 +40,7 @@ def clean_text(text: str) -> str:
     look-alike letters. What could be honest stays: accents, typos, digits for letters, formulas,
     and the joiners and marks that Persian, Indic scripts, right-to-left text and emoji need.
     """
-    if text.isascii() and text.isprintable():
+    if _PLAIN.fullmatch(text):
         return text
     text = in_drawn_order(_without_backspaces(text))
     two_way = bool(RIGHT_TO_LEFT.search(text))

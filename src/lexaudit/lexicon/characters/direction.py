@@ -7,8 +7,7 @@ _LEFT_TO_RIGHT = regex.compile(r"[\p{Bidi_Class=L}&&\p{L}]", regex.V1)
 _OVERRIDE, _POP, _POP_ISOLATE = "\u202e", "\u202c", "\u2069"
 _EMBEDDINGS, _ISOLATES = "\u202a\u202b\u202d\u202e", "\u2066\u2067\u2068"
 _DEEPEST = 125
-# An override ends with its paragraph, and spaces at the end of that stay there (rules X8 and L1).
-_PARAGRAPH = regex.compile(r"\P{Bidi_Class=B}*[^\s\p{Bidi_Class=B}]")
+_PARAGRAPH = regex.compile(r"\P{Bidi_Class=B}+")
 _GRAPHEME = regex.compile(r"\X")
 _MIRRORED = dict(zip("()[]{}<>«»", ")(][}{><»«", strict=True))
 
@@ -19,6 +18,7 @@ def in_drawn_order(text: str) -> str:
 
 
 def _paragraph(found: regex.Match[str]) -> str:
+    """An override ends with it, and the spaces at its end stay there (rules X8 and L1)."""
     text = str(found[0])
     if _OVERRIDE not in text:
         return text
@@ -34,7 +34,7 @@ def _paragraph(found: regex.Match[str]) -> str:
         stack[-1][1].append("".join(units))
         return control
 
-    for unit in _GRAPHEME.findall(text):
+    for unit in _GRAPHEME.findall(body := text.rstrip()):
         if unit in _EMBEDDINGS + _ISOLATES:
             if len(stack) > _DEEPEST:
                 return text
@@ -50,4 +50,4 @@ def _paragraph(found: regex.Match[str]) -> str:
             stack[-1][1].append(unit)
     while len(stack) > 1:
         close()
-    return "".join(stack[0][1]) if reordered else text
+    return "".join(stack[0][1]) + text[len(body) :] if reordered else text

@@ -21,16 +21,17 @@ from lexaudit.lexicon.words import prose_spans
 KEPT = "kept"
 _USUAL_CHARACTERS, _MOST_CHARACTERS = 300, 1000
 _CLAUSE = re.compile(r"[^。！？]+[。！？]*")
+
+
+def _unproven(chance: float, which: str) -> Judgement:
+    reason = f"an endpoint's rewording, which {which}"
+    return Judgement(chance=chance, source="rating", reason=reason, sort="paraphrase")
+
+
 # An endpoint that cannot judge pairs writes poorly too, so passing the meaning check proves little.
-_IF_ENTAILED = Judgement(
-    chance=0.6,
-    source="rating",
-    reason="a weak endpoint's rewording, which passed the meaning check",
-    sort="paraphrase",
-)
-_IF_NOT = _IF_ENTAILED.model_copy(
-    update={"chance": 0.1, "reason": "a weak endpoint's rewording, which may change the meaning"}
-)
+_IF_ENTAILED = _unproven(0.6, "passed only the meaning check")
+_IF_NOT = _unproven(0.1, "may change the meaning")
+_IF_UNCHECKED = _unproven(0.5, "nothing checked")
 
 
 class _Request(NamedTuple):
@@ -108,7 +109,7 @@ class Writer:
     def _judged(self, pairs: Sequence[tuple[str, str]]) -> list[Judgement | None]:
         entailment = self._toolkit.entailment
         if entailment is None:
-            return [None] * len(pairs)
+            return [_IF_UNCHECKED] * len(pairs)
         edited = [(text, edits_to(text, new, (), "paraphrase")) for text, new in pairs]
         if self.is_weak:
             return [
