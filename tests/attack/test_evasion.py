@@ -65,3 +65,11 @@ def test_it_works_in_any_script():
 def test_it_is_no_everyday_method():
     with pytest.raises(InputError, match="is an adversary's"):
         lexaudit.attack(filter_of(), RUDE, method="evasion", threat="everyday")
+
+
+def test_runs_compare_though_only_one_model_leaves_rows_for_the_everyday_search():
+    options = {"flag_at": 0.5, "profile_queries": 0}
+    old = lexaudit.attack(filter_of(), RUDE[:4], **options)
+    new = lexaudit.attack(filter_of(lambda text: text * ("day 0" not in text)), RUDE[:4], **options)
+    assert [len(one.attack.methods) for one in (old, new)] == [1, 2]
+    assert lexaudit.compare(old, new).checks

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from pathlib import PurePath
 from typing import Any
 
+from lexaudit.attack.methods.registry import ADVERSARY_METHOD
 from lexaudit.attack.options import AttackOptions
 from lexaudit.core.attack_records import AttackSummary, Example
 from lexaudit.core.errors import InputError
@@ -18,6 +19,7 @@ from lexaudit.gate.review import marked
 
 # Another seed, address or saved profile makes an attack no stronger. Methods are compared as run.
 _FREE = ("seed", "llm", "profile", "method")
+_ON_FLAGGED_ROWS = (ADVERSARY_METHOD, "variations", "paraphrase")
 
 
 @dataclass(frozen=True)
@@ -107,13 +109,16 @@ def _labels(old: NamedReport, new: NamedReport) -> Iterator[str]:
 
 
 def _attacks(old: NamedReport, new: NamedReport) -> Iterator[str]:
-    def methods(attack: AttackSummary) -> list[str]:
-        added = (
-            one.method + " added by audit" * (one.unasked or one.fallback) for one in attack.methods
+    def methods(one: NamedReport) -> list[str]:
+        ran = one.attack.methods
+        if not one.report.settings.get("method") and ran[0].method == ADVERSARY_METHOD:
+            # The other searches run only if the model leaves a row unflagged.
+            ran = tuple(each for each in ran if each.method in _ON_FLAGGED_ROWS)
+        return sorted(
+            each.method + " added by audit" * (each.unasked or each.fallback) for each in ran
         )
-        return sorted(added)
 
-    first, second = methods(old.attack), methods(new.attack)
+    first, second = methods(old), methods(new)
     if first != second:
         yield (
             f"they used other methods ({listed(first)} against {listed(second)}); give both the "
