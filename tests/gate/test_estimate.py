@@ -179,7 +179,7 @@ def test_causes_come_worst_first_with_an_example_and_a_remedy():
     assert (worst.rate, worst.pushes_into) == (Rate.of(25, 100), "pos")
     assert worst.remedy.startswith("Lower-case the input")
     assert "FINE" in str(report.examples[worst.example_row])
-    rates = [one.rate.value for one in report.attack.causes]
+    rates = [one.rate.low for one in report.attack.causes]
     assert rates == sorted(rates, reverse=True)
     assert "fine -> decent" not in by_name and by_name["word swap"].rate.count == 4
 

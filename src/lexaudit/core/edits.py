@@ -24,6 +24,20 @@ SORTS = (
     *("small rewording", "variation"),
 )
 """The broad sorts of edit, from those that most decide how a text reads."""
+_CAUSE_NAMES = {
+    "contraction": "contracted or full form",
+    "grammar": "optional small word",
+    "filler": "filler word",
+    "spelling": "British or American word",
+    "numeral": "number in words or digits",
+    "stop": "final punctuation",
+    "case": "capital letters",
+    "order": "word order",
+    "length": "repeated or dropped sentences",
+    "sentence": "added sentence",
+    "padding": "added sentence",
+    "paraphrase": "rewording",
+}
 _ARTICLES = {"a", "an"}
 
 
@@ -67,7 +81,7 @@ def causes_of(text: str, edits: Iterable[Edit]) -> dict[str, str]:
         elif sort == "added phrase":
             names = [sort, f'adding "{edit.phrase}"']
         else:
-            names = [edit.kind.removeprefix(VARIATION)]
+            names = [_CAUSE_NAMES.get(edit.kind) or edit.kind.removeprefix(VARIATION)]
         causes |= dict.fromkeys(names, sort)
     return causes
 

@@ -19,7 +19,10 @@ _TRAIN = "Train on such edits with `lexaudit harden`."
 def summarise_causes(
     rows: Sequence[Example], estimator: Estimator, excluded: Collection[str]
 ) -> tuple[CauseSummary, ...]:
-    """The worst first. A variation is listed even if it flipped nothing, as a test that passed."""
+    """The surest to be bad first, so that one flip in two rows does not lead.
+
+    A variation is listed even if it flipped nothing, as a test that passed.
+    """
     tried: defaultdict[str, list[Example]] = defaultdict(list)
     flips: defaultdict[str, list[tuple[Example, Flip]]] = defaultdict(list)
     sorts, own = dict[str, str](), set[str]()
@@ -54,7 +57,7 @@ def summarise_causes(
                     **_illustration(flips[name]),
                 )
             )
-    found.sort(key=lambda one: (-(one.rate.value or 0), one.name))
+    found.sort(key=lambda one: (-(one.rate.low or 0), -(one.rate.value or 0), one.name))
     return tuple(
         one
         for at, one in enumerate(one for one in found if one.rate.total)
@@ -71,7 +74,12 @@ def _illustration(flips: Sequence[tuple[Example, Flip]]) -> dict[str, Any]:
     into = Counter(answers).most_common(1)[0][0]
     row, flip = max(
         (one for one in flips if one[1].adversarial_prediction == into),
-        key=lambda one: (one[1].strength[:4], -len(one[0].text)),
+        key=lambda one: (
+            one[1].counts,
+            -len({edit.kind for edit in one[1].edits}),
+            one[1].chance or 0,
+            -len(one[0].text),
+        ),
     )
     return {"pushes_into": into, "example_row": row.index, "example_flip": row.id_of(flip)}
 
