@@ -6,6 +6,7 @@ from hypothesis import strategies as st
 
 from lexaudit.core.edits import apply_edits
 from lexaudit.lexicon.text_kinds import TextKind
+from lexaudit.lexicon.typos import typos
 from lexaudit.lexicon.variations import FIRST_NAMES, VARIATIONS
 
 REQUEST = "I don't know why Sarah cancelled the payment, and it's late. Can you please check?"
@@ -100,3 +101,7 @@ def test_edits_always_apply_and_leave_protected_spans(text, kind, wordings, span
     for variation in VARIATIONS.values():
         edits = variation.edits(text, kind, protected=[(start, end)], wordings=wordings)
         assert text[start:end] in apply_edits(text, edits)
+
+
+def test_a_language_with_no_word_list_gets_the_two_safe_typos():
+    assert typos("asante", "sw") == ["asatne", "asannte"]

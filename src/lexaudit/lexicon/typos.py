@@ -53,20 +53,14 @@ def _keys_beside(letter: str, language: str) -> str:
 
 def typos(word: str, language: str = "en") -> list[str]:
     """A swap, a doubling and an omission inside the word, unless they spell another word."""
-    if len(word) < _SHORTEST or not word.isalpha():
+    if len(word) < _SHORTEST or not word.isalpha() or language in _NEEDS_SPLITTER:
         return []
     at = len(word) // 2
-    slips = (
-        word[:at] + word[at + 1] + word[at] + word[at + 2 :],
-        word[:at] + word[at] + word[at:],
-        word[:at] + word[at + 1 :],
-    )
-    return [slip for slip in dict.fromkeys(slips) if slip != word and is_no_word(slip, language)]
-
-
-def kept_start(word: str, other: str) -> int:
-    """How many letters they share before the first difference."""
-    return sum(1 for _ in takewhile(bool, map(eq, word, other)))
+    forms = [word[:at] + word[at + 1] + word[at] + word[at + 2 :], word[:at] + word[at] + word[at:]]
+    # With no word list to check against, only those two are safe.
+    if language in _listed_languages():
+        forms = [one for one in (*forms, word[:at] + word[at + 1 :]) if is_no_word(one, language)]
+    return [form for form in dict.fromkeys(forms) if form != word]
 
 
 def is_no_word(spelling: str, language: str) -> bool:
