@@ -13,6 +13,7 @@ from lexaudit.data.rows import Row
 
 TAGGER, EMBEDDER = "dslim/bert-base-NER", "sentence-transformers/all-MiniLM-L6-v2"
 CORPUS = "data/cranfield/documents.jsonl.gz"
+_QUERIES = "data/cranfield/queries.jsonl.gz"
 TOP_K = 3
 # The search was shaped on CoNLL's development file and on these first queries alone.
 TUNING_QUERIES = 60
@@ -23,6 +24,8 @@ class Case:
     file: str
     rows: int
     model: str = TAGGER
+    budget: int = 15
+    sides: tuple[str, ...] = ("search", "random edits", "LangTest")
 
     def model_options(self, data: Path) -> dict[str, Any]:
         return {"corpus": prepared(data, CORPUS), "top_k": TOP_K} if self.model == EMBEDDER else {}
@@ -48,7 +51,10 @@ class Case:
 
 
 CASES = {
-    "conll": Case("data/conll2003/eng.testb.gz", 70),
-    "presidio": Case("data/presidio_synth/sentences.jsonl.gz", 70),
-    "cranfield": Case("data/cranfield/queries.jsonl.gz", 165, EMBEDDER),
+    "conll": Case("data/conll2003/eng.testb.gz", 50),
+    "presidio": Case("data/presidio_synth/sentences.jsonl.gz", 50),
+    "cranfield": Case(
+        _QUERIES, 165, EMBEDDER, sides=("search", "random edits", "random sets", "LangTest")
+    ),
+    "cranfield-4": Case(_QUERIES, 165, EMBEDDER, 4, ("search", "random edits")),
 }

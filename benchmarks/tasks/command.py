@@ -11,7 +11,7 @@ import lexaudit
 from benchmarks.common import add_parts, prepared, print_table, text_key, was_attacked
 from benchmarks.tasks import stock
 from benchmarks.tasks.cases import CASES
-from benchmarks.tasks.sides import SIDES, GivenTexts, run_side
+from benchmarks.tasks.sides import GivenTexts, run_side
 from lexaudit.core.edits import Edit, apply_edits
 from lexaudit.data.read import read_rows
 from lexaudit.data.spans import is_conll, read_tagged
@@ -73,12 +73,12 @@ def _piles(name: str, options: argparse.Namespace) -> Iterator[dict]:
     case = CASES[name]
     with lexaudit.load(case.model, **case.model_options(options.data)) as model:
         rows = case.sample(model, options.data, options.rows)
-        for side in SIDES:
+        for side in case.sides:
             if side == "LangTest" and not options.langtest:
                 continue
             if side == "LangTest":
                 GivenTexts.texts = _langtest(options.langtest, [row.text for row in rows])
-            attacked = [*filter(was_attacked, run_side(side, model, rows).examples)]
+            attacked = [*filter(was_attacked, run_side(side, model, rows, case.budget).examples)]
             flips = [
                 {
                     "key": text_key(row.text + row.adversarial),

@@ -1,7 +1,7 @@
 """The search and what it is compared with, each as methods for lexaudit's own runner and judge."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import islice, pairwise
 from math import prod
 from random import Random
@@ -18,7 +18,6 @@ from lexaudit.core.edits import Edit
 from lexaudit.core.spans import differences
 from lexaudit.data.rows import Row
 
-BUDGET = 15
 _TYPOS_A_WORD, _DRAWS = 3, 200
 
 Edits = tuple[Edit, ...]
@@ -27,13 +26,13 @@ Edits = tuple[Edit, ...]
 class RandomEdits(GuidedMethod):
     """Spends the whole budget on the search's own edits, one to `most` a query, drawn evenly."""
 
-    scope = None
+    scope, english_only = None, False
     most = 1
 
     def search(self, task: Task) -> Steps[Proposal]:
         random = Random(f"{task.seed} {task.index}")
         spans = tuple((one.start, one.end) for one in task.decision.entities)
-        context = Task(**vars(task) | {"protected": spans})
+        context = replace(task, protected=spans)
         known = self._experience, self._rater, self._context.toolkit.options
         found = yield from RowCandidates(context, FocusForecast(task), *known).find(LEAST_CHANCE)
         pool = [(one.edits, one.chance) for one in found if one.kind != "case"]
@@ -66,13 +65,16 @@ class RandomSets(RandomEdits):
 
 
 class GivenTexts(Method):
-    """Another tool's edited texts, by the original. The judge takes them for word swaps."""
+    """Another tool's edited texts, by the original. Most hold a typo, and are rated so."""
 
-    queries_wanted = BUDGET
+    queries_wanted = 100
     texts: Mapping[str, Sequence[str]] = {}
 
     def search(self, task: Task) -> Steps[Proposal]:
-        edited = (tuple(differences(task.text, one)) for one in self.texts.get(task.text, ()))
+        edited = (
+            tuple(replace(edit, kind="typo") for edit in differences(task.text, one))
+            for one in self.texts.get(task.text, ())
+        )
         return (yield from _try_all(task, list(dict.fromkeys(filter(None, edited)))))
 
 
@@ -99,7 +101,9 @@ SIDES = {
 }
 
 
-def run_side(side: str, model: lexaudit.LoadedModel, rows: list[Row]) -> lexaudit.Report:
+def run_side(
+    side: str, model: lexaudit.LoadedModel, rows: list[Row], budget: int
+) -> lexaudit.Report:
     if SIDES[side]:
         swapped = {"guided": _Entry(side, "", kind=SIDES[side])}
     else:
@@ -107,4 +111,4 @@ def run_side(side: str, model: lexaudit.LoadedModel, rows: list[Row]) -> lexaudi
         if model.adapter.task == "entities":
             swapped = {"entities": METHODS["entities"], **swapped}
     with patch.dict(METHODS, swapped), patch.dict(entities._CASES, clear=True):
-        return lexaudit.attack(model, rows, method=list(swapped), budget=BUDGET)
+        return lexaudit.attack(model, rows, method=list(swapped), budget=budget)

@@ -17,6 +17,7 @@ from lexaudit.core.spans import Span
 from lexaudit.lexicon.typos import kept_start, slips
 from lexaudit.lexicon.variations.names import FIRST_NAMES, WOMEN
 from lexaudit.lexicon.variations.surnames import SURNAMES, surname_for
+from lexaudit.lexicon.words import zipf
 from lexaudit.models.entities import EntityDecision
 
 Edits = tuple[Edit, ...]
@@ -33,6 +34,7 @@ _GROUPS_A_ROW = 4
 _MOST_WORDS = 40
 # What a word's hope is multiplied by each time that a typo in it has failed.
 _FADE = 0.6
+_IN_A_NAME = 0.4
 
 
 class EntitiesMethod(Method):
@@ -156,8 +158,15 @@ def typos_of(task: Task, random: Random) -> dict[tuple[int, int], Iterator[str]]
     return {one.span(): slips(one[0], task.language or "en", random) for one in words[:_MOST_WORDS]}
 
 
+def _hope(task: Task, start: int, end: int) -> float:
+    """A typo hides a word that the model knows by heart, but a misspelt name is still a name."""
+    in_a_name = any(one.overlaps(start, end) for one in people(task))
+    known = 1 + zipf(task.text[start:end].lower())
+    return float(task.decision.focus(start, end) ** 0.25 * known * (_IN_A_NAME if in_a_name else 1))
+
+
 def _search_typos(task: Task, budget: int, random: Random) -> Steps[list[Edits]]:
-    """One typo at a time, in the word that is weakest or that earlier typos shook most.
+    """One typo at a time, in the word that promises most or that earlier typos shook most.
 
     The last query puts together the two typos that came nearest.
     """
@@ -167,7 +176,7 @@ def _search_typos(task: Task, budget: int, random: Random) -> Steps[list[Edits]]
         span: sorted(dict.fromkeys(some), key=partial(kept_start, task.text[slice(*span)]))
         for span, some in typos_of(task, random).items()
     }
-    hope = {span: task.decision.focus(*span) ** 0.5 for span in typos if typos[span]}
+    hope = {span: _hope(task, *span) for span in typos if typos[span]}
     nearest: dict[tuple[int, int], tuple[float, Edit]] = {}
     for left in range(budget, 0, -1):
         best = [edit for taken, edit in sorted(nearest.values(), reverse=True)[:2] if taken > 0]
