@@ -19,6 +19,7 @@ from lexaudit.data.options import TableOptions
 from lexaudit.data.table import cell_text, column_key
 
 WRITTEN_SUFFIX = ".written.jsonl"
+_PLAIN_MARKS = str.maketrans("‘’“”–—", "''\"\"--")
 _TEXT_COLUMNS = ("text", "original")
 _REWORDING_COLUMN = re.compile(r"(?:rewording|paraphrase)s?\d*")
 _KNOWN_COLUMNS = (*_TEXT_COLUMNS, "rewording", "rewordings", "paraphrase")
@@ -38,7 +39,7 @@ class Written(Record):
 
 
 class Store:
-    """Rewordings by their row's text, whatever its case and spacing."""
+    """Rewordings by their row's text, whatever its case, spacing and style of quotes."""
 
     def __init__(self, file: StrPath | None, encoding: str, may_be_new: bool) -> None:
         self._by_row: dict[str, list[Rewording]] = defaultdict(list)
@@ -74,7 +75,7 @@ class Store:
 
 
 def _key(text: str) -> str:
-    return " ".join(text.casefold().split())
+    return " ".join(text.casefold().translate(_PLAIN_MARKS).split())
 
 
 def _pairs(path: Path, encoding: str) -> Iterator[tuple[str, str]]:
