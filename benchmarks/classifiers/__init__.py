@@ -1,1 +1,1 @@
-"""The benchmark of `--method characters` and `--method paraphrase`."""
+"""The benchmark of variations, rewordings, character edits and the adversary's search."""

@@ -4,7 +4,7 @@ import json
 import math
 import threading
 import zlib
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
@@ -36,20 +36,13 @@ def classify(message: str) -> dict:
     return {"message": {"content": best["token"]}, "logprobs": written}
 
 
-def rewrite(message: str) -> dict:
-    """A paraphrase that only replaces the first word to avoid."""
-    asked = json.loads(message)
-    text = asked.get("text", "yes").replace(asked.get("avoid", ["?"])[0], "that")
-    return {"message": {"content": text}}
-
-
 class _Chat(BaseHTTPRequestHandler):
     protocol_version = "HTTP/1.1"
     disable_nagle_algorithm = True
 
     def do_POST(self) -> None:
         request = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
-        reply = {"choices": [self.server.choice(request["messages"][-1]["content"])]}
+        reply = {"choices": [classify(request["messages"][-1]["content"])]}
         body = json.dumps(reply).encode()
         self.send_response(200)
         self.send_header("Content-Length", str(len(body)))
@@ -61,10 +54,9 @@ class _Chat(BaseHTTPRequestHandler):
 
 
 @contextmanager
-def chat_endpoint(choice: Callable[[str], dict] = classify) -> Iterator[str]:
-    """The URL of a chat model on loopback, which answers the last message by `choice`."""
+def chat_endpoint() -> Iterator[str]:
+    """The URL of a chat model on loopback."""
     with ThreadingHTTPServer(("127.0.0.1", 0), _Chat) as server:
-        server.choice = choice
         threading.Thread(target=server.serve_forever, daemon=True).start()
         try:
             yield f"http://127.0.0.1:{server.server_port}/v1/chat/completions"

@@ -1,9 +1,7 @@
-"""toxic-bert at its thresholds, a prompted model, and the time that both paths take."""
+"""A prompted model, and the time that thresholds and prompts add."""
 
 import argparse
 import json
-import re
-import time
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -17,10 +15,7 @@ from lexaudit.data.read import read_rows
 from lexaudit.data.rows import Row
 from lexaudit.lexicon.sentences import count_words
 
-TOXIC_BERT = "unitary/toxic-bert"
 PROMPT = Path(__file__).with_name("sentiment_prompt.json")
-_HARSH = re.compile(r"\b(stupid|dumb|idiot|crap|suck|garbage|moron|pathetic)", re.IGNORECASE)
-_TOXIC_RUNS = (("guided", None), ("guided", "toxic=0.8"), ("characters", None))
 
 Table = Iterator[Sequence[object]]
 
@@ -31,30 +26,6 @@ def _reviews(options: argparse.Namespace, part: str) -> list[Row]:
 
 def _share(rate: Rate | None) -> str:
     return f"{rate.count} of {rate.total}" if rate else "-"
-
-
-def toxic(options: argparse.Namespace) -> Table:
-    """Film reviews with a harsh word, and as many without: the mildest text that it flags."""
-    texts = [row.text for row in _reviews(options, "train")]
-    harsh = [text for text in texts if _HARSH.search(text)][: options.rows]
-    plain = [text for text in texts if not _HARSH.search(text)][: options.rows]
-    yield "Method", "`--flag-at`", "Flagged", "Evasions", "False alarms", "Queries", "CPU s"
-    for method, flag_at in _TOXIC_RUNS:
-        started = time.process_time()
-        report = lexaudit.attack(
-            TOXIC_BERT, harsh + plain, method=method, flag_at=flag_at, budget=10
-        )
-        flags = report.attack and report.attack.flags
-        assert flags
-        yield (
-            f"`{method}`",
-            flag_at or "none: 0.5 for all six",
-            sum(bool(row.flags) for row in report.examples),
-            _share(flags.evasions),
-            _share(flags.false_alarms),
-            report.queries.total,
-            f"{time.process_time() - started:.0f}",
-        )
 
 
 def chat(options: argparse.Namespace) -> Table:
@@ -108,12 +79,12 @@ def timing(options: argparse.Namespace) -> Table:
                 yield name, f"{rows:,}", f"{queries:,}", f"{command:.1f}", f"{call:.1f}"
 
 
-PARTS = {"toxic": toxic, "chat": chat, "timing": timing}
+PARTS = {"chat": chat, "timing": timing}
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_parts(parser, PARTS)
-    parser.add_argument("--rows", type=int, default=24, help="of each kind (default: %(default)s)")
+    parser.add_argument("--rows", type=int, default=24, help="for chat (default: %(default)s)")
     parser.add_argument("--sizes", type=int, nargs="+", default=(20, 2000), help="rows to time")
     parser.add_argument("--chat-url", help="a /chat/completions URL; without one, chat is empty")
     parser.add_argument("--model-name")

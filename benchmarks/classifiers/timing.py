@@ -1,48 +1,59 @@
-"""The cost of each method from a cold start, through the command line and through Python."""
+"""The CPU time of `--method variations`, beside sending the same texts through a plain pipeline."""
 
 import argparse
+import csv
 import json
-import time
+import os
+import subprocess
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+import lexaudit
 from benchmarks import students
-from benchmarks.classifiers import stand_ins
-from benchmarks.classifiers.victims import Target
 from benchmarks.common import python_cost
-from lexaudit import clean_text
+from lexaudit.core.edits import apply_edits
+from lexaudit.lexicon.variations import VARIATIONS
 
-SIZES = (20, 2000)
-_SCRIPT = "import json, sys, lexaudit; lexaudit.attack(*sys.argv[1:3], **json.loads(sys.argv[3]))"
+_PYTHON = "import sys, lexaudit; lexaudit.attack(*sys.argv[1:], method='variations')"
+_PIPELINE = """import json, sys, transformers
+model = transformers.pipeline("text-classification", sys.argv[1], batch_size=32, truncation=True)
+model(json.load(open(sys.argv[2])))"""
 
 
-def timing(_: Sequence[Target], options: argparse.Namespace) -> Iterator[Sequence[object]]:
-    yield "Path", "Rows", "Command line, CPU s", "Python, CPU s"
-    model, rows = f"{stand_ins.__file__}:classes", students.rows("sms", "train", options.data)
-    with TemporaryDirectory() as folder, stand_ins.chat_endpoint(stand_ins.rewrite) as url:
-        methods = {
-            "characters": {"budget": 10},
-            "paraphrase": {"budget": 2, "llm": url, "meaning_model": "none"},
-        }
-        for size in SIZES:
-            data = Path(folder, f"{size}.jsonl")
-            lines = (json.dumps({"text": row.text}) for row in rows[:size])
-            data.write_text("\n".join(lines))
-            for method, own in methods.items():
-                settings = {"method": method, **own}
-                flags = [f"--{key.replace('_', '-')}={value}" for key, value in settings.items()]
-                flags += [f"--data={data}", f"--out={Path(folder, f'{method}-{size}')}"]
-                command = python_cost("-m", "lexaudit", "attack", model, *flags)
-                script = python_cost("-c", _SCRIPT, model, data, json.dumps(settings))
-                yield f"`{method}`", f"{size:,}", f"{command:.1f}", f"{script:.1f}"
-    first = python_cost("-c", r"import lexaudit; lexaudit.clean_text('fr\u0435e')")
-    yield "`clean_text`, with its import", 1, "", f"{first:.2f}"
-    for name in ("sib-de", "sib-zh"):
-        texts = [row.text for row in students.rows(name, "train", options.data)] * 3
-        for size in SIZES:
-            clean_text("\u0435")
-            started = time.process_time()
-            cleaned = [clean_text(f"\u200b{text}") for text in texts[:size]]
-            spent = time.process_time() - started
-            yield f"`clean_text`, {name}", f"{len(cleaned):,}", "", f"{spent:.3f}"
+def timing(options: argparse.Namespace) -> Iterator[Sequence[object]]:
+    """Each figure is of a new process. BERT-Tiny is so cheap that it hides no overhead."""
+    yield "Rows", "Texts", "Plain pipeline, CPU s", "Command line", "Python", "LangTest"
+    model = students.student("banking77", options.data)
+    for size in options.sizes:
+        rows = students.rows("banking77", "train", options.data)[:size]
+        with TemporaryDirectory() as folder:
+            data, sent = Path(folder, "rows.csv"), Path(folder, "texts.json")
+            with data.open("w", encoding="utf-8", newline="") as file:
+                csv.writer(file).writerows([("text", "label"), *((r.text, r.label) for r in rows)])
+            out = Path(folder, "report")
+            command = "-m", "lexaudit", "attack", model, "--method=variations", f"--data={data}"
+            ours = python_cost(*command, f"--out={out}"), python_cost("-c", _PYTHON, model, data)
+            sent.write_text(json.dumps(texts := _texts_sent(lexaudit.read_report(out))))
+            plain = python_cost("-c", _PIPELINE, model, sent)
+            ratios = (f"{one:.1f} ({one / plain:.2f} times)" for one in ours)
+            peer = _langtest(options.langtest, model, data) if options.langtest else ""
+            yield f"{size:,}", f"{len(texts):,}", f"{plain:.1f}", *ratios, peer
+
+
+def _texts_sent(report: lexaudit.Report) -> list[str]:
+    kind, texts = report.attack.judge.kind_of_text, []
+    for row in report.examples:
+        names = row.causes_tried
+        varied = (apply_edits(row.text, VARIATIONS[one].edits(row.text, kind)) for one in names)
+        texts += dict.fromkeys([row.text, *varied])
+    return texts
+
+
+def _langtest(python: Path, model: Path, data: Path) -> str:
+    before = os.times()
+    worker = Path(__file__).with_name("langtest_worker.py")
+    printed = subprocess.check_output([python, "-P", worker, model, data], cwd=data.parent)
+    after = os.times()
+    seconds = sum(after[2:4]) - sum(before[2:4])
+    return f"{seconds:.1f}, for {int(printed.split()[-1]):,} edited texts"

@@ -10,6 +10,7 @@ from benchmarks import students
 from benchmarks.__main__ import COMMANDS, main
 from benchmarks.backdoors import command as backdoors
 from benchmarks.backdoors.experiments import Experiment
+from benchmarks.classifiers import characters, variations
 from benchmarks.hardening import cases as hardening
 from benchmarks.transfer.lab import Lab
 from lexaudit.students.options import TrainOptions
@@ -27,7 +28,6 @@ def data(tmp_path_factory):
         ("sst2/dev", 20),
         ("sst2/test", 20),
         ("sst2/train", 20),
-        ("sms_spam/test", 4),
     ):
         lines = (json.dumps(row) + "\n" for row in reviews(count, seed=count))
         files[f"data/{name}.jsonl.gz"] = "".join(lines)
@@ -75,10 +75,12 @@ def test_students_and_transfer(run, data):
 
 
 def test_classifiers(run, monkeypatch):
-    monkeypatch.setitem(students.STUDENTS, "sms", students.STUDENTS["imdb"])
-    tables = run("classifiers", "searches", "cleaning", "--only", "sms")
-    assert "| sms | lexaudit, budget 10 |" in tables
-    assert "| 0 of 4 | 0 |" in tables
+    monkeypatch.setattr(variations, "SETS", {"reviews": ("sst2",)})
+    monkeypatch.setattr(characters, "_HONEST_SETS", ("sst2",))
+    monkeypatch.setattr(students, "SIB_LANGUAGES", ())
+    tables = run("classifiers", "variations", "cleaning")
+    assert "| `upper-case` | " in tables
+    assert "| sst2 | 20 | 0 | 0 |" in tables
 
 
 def test_swords(run, data):
