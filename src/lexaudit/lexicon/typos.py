@@ -63,6 +63,11 @@ def typos(word: str, language: str = "en") -> list[str]:
     return [form for form in dict.fromkeys(forms) if form != word]
 
 
+def kept_start(word: str, other: str) -> int:
+    """How many letters they share before the first difference."""
+    return sum(1 for _ in takewhile(bool, map(eq, word, other)))
+
+
 def is_no_word(spelling: str, language: str) -> bool:
     """False too for a language with no word list, since the spelling may then mean anything."""
     return language in _listed_languages() and zipf(spelling, language) < _A_REAL_WORD
