@@ -1,6 +1,7 @@
 """Search models, against sentence-transformers and trec_eval."""
 
 import json
+from uuid import NAMESPACE_URL, uuid5
 
 import pytest
 from hypothesis import given
@@ -12,6 +13,7 @@ from lexaudit.data.search import read_corpus, read_queries
 from lexaudit.models.adapters.search.embedder import Embedder
 from lexaudit.models.ranking import ranking_quality
 from tests.models import tiny
+from tests.models.loopback import serve
 
 TOPICS = [
     "garden",
@@ -225,3 +227,22 @@ def test_other_kinds_of_model_are_refused_with_the_way_that_works(tmp_path):
             lexaudit.attack(lambda texts, scores=scores: [scores] * len(texts), MEALS)
     with pytest.raises(InputError, match="used twice"):
         read_corpus([{"id": 1, "text": "a"}, {"id": "1", "text": "b"}])
+
+
+def test_an_endpoints_ids_stay_whole_unless_they_repeat_the_key(monkeypatch):
+    monkeypatch.setenv("KEY", key := "sk-7fQ29xLmW4tZ81pV")
+    ids = {one: str(uuid5(NAMESPACE_URL, one)) for one in CORPUS}
+
+    def search(body):
+        assert "parameters" not in body
+        return [[ids[one] for one in hits] for hits in by_words(body["inputs"])]
+
+    options = {"method": "characters", "top_k": 1, "token_env": "KEY"}
+    with serve(search) as (url, _):
+        report = lexaudit.attack(url, [one["query"] for one in QUERIES], **options)
+        assert [row.baseline["hits"] for row in report.examples] == [[one] for one in ids.values()]
+        assert report.attack.raw_flip_rate.count == 9
+        ids["d0"] = f"bad key {key}"
+        with pytest.raises(InputError, match="repeats a secret") as raised:
+            lexaudit.attack(url, QUERIES, **options)
+    assert key not in str(raised.value)

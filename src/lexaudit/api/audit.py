@@ -66,7 +66,7 @@ def _refuse_before_download(call: AuditCall) -> None:
         refuse_pickle(name)
         if call.data is not None and open_source(name).repo:
             try:
-                refuse_unusable(name, call.only(ModelOptions))
+                refuse_unusable(name, call.only(ModelOptions), attacking=True)
             except InputError as error:
                 raise InputError(f"{error} Without --data, its tokenizer is scanned.") from None
 

@@ -18,7 +18,7 @@ from lexaudit.data.options import DataOptions
 from lexaudit.gate.limits import gated, limit_keys, with_limits
 from lexaudit.gate.review import marked
 from lexaudit.models.decision import Decision
-from lexaudit.models.load import is_url, use_model
+from lexaudit.models.load import is_url, refuse_unusable, use_model
 from lexaudit.models.options import ModelOptions
 from lexaudit.report.store.folder import holds_marks, read_marks
 
@@ -35,6 +35,7 @@ def evaluate(
     from lexaudit.attack.runner.run import RunContext, run_attack
 
     given_marks = _given_marks(options)
+    refuse_unusable(model, options, attacking=True)
     with use_model(model, options.only(ModelOptions)) as classifier:
         if classifier.flag_at and not options.flag_at:
             say(

@@ -7,16 +7,14 @@ from lexaudit.data.rows import Row
 from lexaudit.data.search import read_queries
 from lexaudit.data.spans import read_tagged
 from lexaudit.data.tasks import recognise
-from lexaudit.models.adapters.heads import other_kind
+from lexaudit.models.adapters.heads import WRITER, other_kind
 from lexaudit.models.classifier import Classifier
 
 
 def read_for(model: Classifier, data: Data, options: DataOptions) -> tuple[str | None, list[Row]]:
     """With the task, if the model or the data shows it."""
     if model.task == "translation":
-        raise other_kind(
-            model.name, "a model that writes text; `lexaudit compare` takes translators"
-        )
+        raise other_kind(model.name, WRITER)
     task, opened = recognise(data, options, model.task)
     if task != "search" and (options.qrels or options.candidates):
         raise InputError(

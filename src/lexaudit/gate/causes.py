@@ -69,11 +69,11 @@ def _illustration(flips: Sequence[tuple[Example, Flip]]) -> dict[str, Any]:
     if not flips:
         return {}
     answers: defaultdict[str | None, float] = defaultdict(float)
-    for _, flip in flips:
-        answers[flip.adversarial_prediction] += flip.chance or 1e-6
+    for row, flip in flips:
+        answers[_outcome(row, flip)] += flip.chance or 1e-6
     into = Counter(answers).most_common(1)[0][0]
     row, flip = max(
-        (one for one in flips if one[1].adversarial_prediction == into),
+        (one for one in flips if _outcome(*one) == into),
         key=lambda one: (
             one[1].counts,
             -len({edit.kind for edit in one[1].edits}),
@@ -84,9 +84,17 @@ def _illustration(flips: Sequence[tuple[Example, Flip]]) -> dict[str, Any]:
     return {"pushes_into": into, "example_row": row.index, "example_flip": row.id_of(flip)}
 
 
+def _outcome(row: Example, flip: Flip) -> str | None:
+    """No two answers of a tagger or a search model are alike, so what went wrong stands in."""
+    if not row.baseline:
+        return flip.adversarial_prediction
+    return next((kind for kind in flip.kinds if not kind.startswith("edited")), "other documents")
+
+
 def _remedy(name: str, sort: str, flips: Sequence[Flip]) -> str:
     if sort == CHARACTER_SORT and 2 * sum(bool(one.undone_by_cleaning) for one in flips) > len(
         flips
     ):
         return "Put `lexaudit.clean_text` before the model."
+    name = name.removeprefix("entity-")
     return VARIATIONS[name].remedy if sort == "variation" and name in VARIATIONS else _TRAIN

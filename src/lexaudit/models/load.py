@@ -78,6 +78,11 @@ def load_classifier(model: Any, options: ModelOptions | None = None) -> Classifi
     model = os.fspath(model) if isinstance(model, os.PathLike) else model
     refuse_unusable(model, options)
     opened = _open(model, options)
+    if (asked := options.asked_task) and opened.task not in (None, asked):
+        raise InputError(
+            f"{opened.name} is read as a model for {opened.task}, and the options are for {asked}; "
+            "drop --task, --corpus and --top-k, or wrap it in a file.py:function."
+        )
     opened.top_k = options.top_k or opened.top_k
     return opened
 
@@ -109,7 +114,7 @@ def _open(model: Any, options: ModelOptions) -> Classifier:
     return _load_here(model, options)
 
 
-def refuse_unusable(model: Any, options: ModelOptions) -> None:
+def refuse_unusable(model: Any, options: ModelOptions, attacking: bool = False) -> None:
     """Refuse what a model's name or its small config.json already shows to be of no use."""
     if not is_url(model) and (options.prompt or options.model_name):
         raise InputError("--prompt and --model-name are for a URL; give the endpoint's.")
@@ -121,7 +126,7 @@ def refuse_unusable(model: Any, options: ModelOptions) -> None:
         from lexaudit.models.adapters.student.card import is_student
 
         if "config.json" in source.files and not is_student(source):
-            heads.check_config(source, options)
+            heads.check_config(source, options, attacking)
 
 
 def refuse_pickle(name: str) -> None:

@@ -42,7 +42,7 @@ class AnswerReader:
         """Whether it gives one bare score, which is the flag's whatever the classes are called."""
         self._named: set[str] = set()
         self._answers_read = 0
-        self._found = FoundReader(name, options.asked_task if options else None, quote)
+        self._found = FoundReader(name, options.asked_task if options else None)
 
     def read(self, returned: Any, count: int) -> list[Scores]:
         items = _plain(returned)

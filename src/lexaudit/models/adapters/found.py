@@ -1,7 +1,7 @@
 """Reading the entities or the ranked documents that a function or an endpoint returns."""
 
 import math
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from numbers import Integral, Real
 from typing import Any
 
@@ -22,8 +22,8 @@ _SHAPES = {
 class FoundReader:
     """Reads a list of entities or of hits for each text, once the answers have shown which."""
 
-    def __init__(self, name: str, task: TaskName | None, quote: Callable[[str], str]) -> None:
-        self._name, self._task, self._quote = name, task, quote
+    def __init__(self, name: str, task: TaskName | None) -> None:
+        self._name, self._task = name, task
 
     def read(self, answers: Sequence[Any]) -> list[Scores] | None:
         """None if these are a classifier's answers."""
@@ -47,7 +47,7 @@ class FoundReader:
             start, end, label = _span_fields(item)
             if not (_is_offset(start) and _is_offset(end) and start <= end and label):
                 raise self._unusable()
-            spans.append(Span(int(start), int(end), self._quote(str(label)), _score(item)))
+            spans.append(Span(int(start), int(end), str(label), _score(item)))
         spans.sort(key=lambda span: (span.start, span.end))
         if all(split_tag(span.label)[1] == span.label.upper() for span in spans):
             found = [Span(one.start, one.end, one.label.upper(), one.score) for one in spans]
@@ -66,7 +66,7 @@ class FoundReader:
             found = item if isinstance(item, str | Integral) else _field(item, _ID_NAMES)
             if found is None:
                 raise self._unusable()
-            hits.setdefault(self._quote(str(found)), _score(item))
+            hits.setdefault(str(found), _score(item))
         return Scores({}, ranking=tuple(hits.items()))
 
     def _unusable(self) -> InputError:

@@ -16,6 +16,7 @@ _OTHER_HEADS = {
     r"(ForMaskedLM|ForPreTraining)$": "fills in masked words",
     r"(LM|LMHeadModel|ForConditionalGeneration)$": "writes text",
 }
+WRITER = "a model that writes text; `lexaudit compare` takes translators"
 _RERANKER_KEYS = {"sbert_ce_default_activation_function", "sentence_transformers"}
 
 
@@ -45,7 +46,7 @@ def architectures(config: Mapping[str, Any]) -> list[str]:
     return list(map(str, kinds)) if isinstance(kinds, list) else []
 
 
-def check_config(source: Source, options: ModelOptions) -> None:
+def check_config(source: Source, options: ModelOptions, attacking: bool = False) -> None:
     """Refuse a model that its config.json shows to be of no use. The loader judges the rest."""
     refuse_parts_of_models(source)
     config = model_config(source)
@@ -53,6 +54,8 @@ def check_config(source: Source, options: ModelOptions) -> None:
     task = task_of(kinds, config, options, "modules.json" in source.files)
     if task == "search" and options.corpus is None and not is_classifier(kinds):
         raise no_corpus(source.name)
+    if task == "translation" and attacking:
+        raise other_kind(source.name, WRITER)
     if task == "classification":
         for ending, does in _OTHER_HEADS.items():
             if kinds and all(re.search(ending, one) for one in kinds):

@@ -57,14 +57,18 @@ class Censor:
         """Whether this reads as the name of a class or a host, in any language, and no secret."""
         if not self._secrets:
             return True
-        bare = _bare(text)
         return (
             len(text) <= 100
             and len(re.findall(r"\d+", text)) <= _MOST_NUMBERS + 1
             and all(map(_NAME_PART.fullmatch, re.findall(r"[A-Za-z0-9%\\]{8,}", text)))
-            and not any(len(one) >= 4 and one in bare for one in map(_bare, self._secrets))
-            and not any(len(piece) >= 6 and piece in bare for piece in self._telling_pieces)
+            and not self.repeats_secret(text)
         )
+
+    def repeats_secret(self, text: str) -> bool:
+        """For a text that may look like anything, as a document's id does."""
+        bare = _bare(text)
+        whole = any(len(one) >= 4 and one in bare for one in map(_bare, self._secrets))
+        return whole or any(len(piece) >= 6 and piece in bare for piece in self._telling_pieces)
 
     def _harmless(self, run: str, numbers: bool) -> bool:
         run = run.rstrip(".!?")

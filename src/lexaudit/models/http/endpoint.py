@@ -62,6 +62,13 @@ class EndpointClassifier(Paced):
                 f"({self._censor.quote(max(labels, key=len))[:200]}); if its answers are sound, "
                 "name its classes with --labels."
             )
+        names = [span.label for one in answers for span in one.spans or ()]
+        names += [document for one in answers for document, _ in one.ranking or ()]
+        if any(map(self._censor.repeats_secret, set(names))):
+            raise InputError(
+                f"{self.name} answered with an id or a type that repeats a secret of the request; "
+                "check --response-path."
+            )
         self._has_answered = True
         return answers
 

@@ -41,6 +41,7 @@ class Messages:
             )
         self._placeholders = set(PLACEHOLDER.findall(self.template or ""))
         self.takes_one_text = bool(self._placeholders & _FOR_ONE_TEXT)
+        self._classifies = options.asked_task in (None, "classification")
         self._path = compile_path(options.response_path)
 
     def request(self, inputs: Sequence[Input]) -> Any:
@@ -49,7 +50,9 @@ class Messages:
             return self._fill(self.template, rows)
         if self._names and len(self._names) != len(rows[0]):
             raise InputError(f"--input-name needs {len(rows[0])} name(s) for this data; mend it.")
-        return self._shape.request(rows, self._names) | self._model
+        body = self._shape.request(rows, self._names) | self._model
+        # A tagger's pipeline refuses a classifier's parameters.
+        return body if self._classifies else {k: v for k, v in body.items() if k != "parameters"}
 
     def answers(self, response: Any, count: int, quote: Callable[[str], str]) -> Any:
         """A list with an item a text, if the response is as expected."""
