@@ -124,9 +124,9 @@ def make_report(examples=None, word="fine", checked=True, **fields):
     return marked(Report(**usual | fields), Marks())
 
 
-def hostile_report():
+def hostile_report(chance=None):
     examples = [
-        flipped(0, f"fine {HOSTILE}", "fine", HOSTILE, before=HOSTILE),
+        flipped(0, f"fine {HOSTILE}", "fine", HOSTILE, before=HOSTILE, chance=chance),
         Example(index=1, text="", outcome="skipped", reason=HOSTILE),
     ]
     return make_report(

@@ -60,9 +60,13 @@ function draw(flip, at) {
   const [chance, grounds] = chanceWords(flip);
   const facts = `, ${grounds} · Row ${flip.row} · ${flip.method}`;
   body.append(element("p", "soft small", element("b", "chance", chance), facts));
-  const name = (menu) => linked(element("a", "", ...breakable(flip[menu])), { [menu]: flip[menu] });
-  const change = element("div", "change", name("from"), " → ", name("to"));
-  change.append(element("p", "soft small", ...breakable(flip.answers)));
+  const side = (menu, sure) => [
+    element("span", "soft", menu),
+    linked(element("a", "", ...breakable(flip[menu])), { [menu]: flip[menu] }),
+    element("span", "soft", sure === null ? "" : `${Math.round(100 * sure)}%`),
+  ];
+  const change = element("div", "change", ...side("from", flip.before), ...side("to", flip.after));
+  if (flip.answers) change.append(element("p", "soft small", flip.answers));
   const buttons = Object.entries({ accept: "Real", reject: "Not real" }).map(([verdict, words]) => {
     const button = element("button", verdict, words);
     button.setAttribute("aria-pressed", markOf(flip.id) === verdict);

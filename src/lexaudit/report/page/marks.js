@@ -52,6 +52,13 @@ function marksChanged() {
   for (const watcher of watchers) watcher();
 }
 
+// The page's own place, where that is known, so that the command runs from any folder.
+function reportFolder() {
+  const own = location.protocol === "file:" && decodeURIComponent(location.pathname).match(/^(?:\/(?=\w:))?(.*)\/report\.html$/);
+  const folder = own ? own[1] : data.folder;
+  return /^[\w/.:-]+$/.test(folder) ? folder : `'${folder.replaceAll("'", `'"'"'`)}'`;
+}
+
 function saveMarks() {
   readPending();
   if (!pending.size) return;
@@ -70,7 +77,7 @@ function saveMarks() {
   link.click();
   for (const note of document.querySelectorAll(".apply")) {
     note.hidden = false;
-    note.lastChild.textContent = `${data.command} --verdicts ~/Downloads/${link.download}`;
+    note.lastChild.textContent = `lexaudit review ${reportFolder()} --verdicts ~/Downloads/${link.download}`;
   }
 }
 

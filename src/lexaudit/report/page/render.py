@@ -16,7 +16,7 @@ from lexaudit.core.report import Report
 from lexaudit.core.wording import count, percent
 from lexaudit.report.page import charts
 from lexaudit.report.page.script_data import script_data
-from lexaudit.report.views import figures, next_steps, scan
+from lexaudit.report.views import causes, figures, next_steps, run_facts, scan
 from lexaudit.report.views.outline import Outline, Quote, filled
 
 _SCRIPTS = ("text.js", "estimate.js", "marks.js", "list.js", "review.js")
@@ -62,7 +62,13 @@ def _environment() -> Environment:
     )
     environment.filters.update(percent=percent, text=_text, json=json.dumps, filled=filled)
     environment.globals.update(
-        charts=charts, figures=figures, scan=scan, steps=next_steps, count=count
+        charts=charts,
+        figures=figures,
+        why=causes,
+        run=run_facts,
+        scan=scan,
+        steps=next_steps,
+        count=count,
     )
     return environment
 

@@ -12,9 +12,8 @@ from lexaudit.core.report import Report
 from lexaudit.gate.correction import MOST_SKIPPED, error_terms
 from lexaudit.gate.sample import bearing_samples, sample_of
 from lexaudit.gate.summary import moves
-from lexaudit.report.views.figures import method_title
 from lexaudit.report.views.flips import ShownFlip, all_flips, likeliest_first, readable_edits
-from lexaudit.report.views.outline import command_line
+from lexaudit.report.views.run_facts import method_title
 
 
 def script_data(report: Report) -> dict[str, Any]:
@@ -30,7 +29,7 @@ def script_data(report: Report) -> dict[str, Any]:
     by_sort, drifts = error_terms(attack.judge, own, others)
     return {
         "run": hashlib.sha256(json.dumps(run).encode()).hexdigest()[:16],
-        "command": command_line("review", report.location or "REPORT_DIR"),
+        "folder": str(report.location or "REPORT_DIR"),
         "rows": {
             one.row.index: {
                 "text": one.row.text,
@@ -57,6 +56,7 @@ def _flip_fields(shown: ShownFlip, attack: AttackSummary) -> dict[str, Any]:
     row, flip, judged = shown.row, shown.flip, shown.flip.judgement
     before, after = [*moves(row, flip), (str(row.prediction), str(flip.adversarial_prediction))][0]
     edits, readable = sorted(shown.edits), readable_edits(row.text, shown.edits)
+    is_plain = (before, after) == (row.prediction, flip.adversarial_prediction)
     is_false_alarm = flip.false_alarms and not flip.evaded
     return {
         "id": row.id_of(flip),
@@ -69,7 +69,9 @@ def _flip_fields(shown: ShownFlip, attack: AttackSummary) -> dict[str, Any]:
         "causes": shown.causes,
         "from": printable(before),
         "to": printable(after),
-        "answers": shown.answers.replace(" -> ", " → "),
+        "before": row.confidence if is_plain else None,
+        "after": flip.adversarial_confidence if is_plain else None,
+        "answers": None if is_plain else shown.answers.replace(" -> ", " → "),
         "judged": judged.chance if judged else flip.chance,
         "sort": judged and judged.sort,
         "grounds": printable(shown.grounds),

@@ -8,9 +8,11 @@ from lexaudit.core.attack_records import AttackSummary
 from lexaudit.core.report import Report
 from lexaudit.core.wording import count, percent
 from lexaudit.report.views import figures
+from lexaudit.report.views.causes import causes_section
 from lexaudit.report.views.flips import first_flips
 from lexaudit.report.views.next_steps import next_steps
 from lexaudit.report.views.outline import Outline, Section, Statement, verdict_of
+from lexaudit.report.views.run_facts import about_the_run
 from lexaudit.report.views.scan import scan_outline, tokenizer_section, tokenizer_state
 
 _FLIPS_SHOWN = 5
@@ -28,12 +30,12 @@ def report_outline(report: Report) -> Outline:
         flips = [one.item() for one in first_flips(report) if one.flip.counts][:_FLIPS_SHOWN]
         sections += [
             figures.rates(report, attack),
-            figures.causes(report, attack),
+            causes_section(report, attack),
             Section("Example flips, with each edit as `[before -> after]`", items=flips),
             figures.by_class(report, attack),
             figures.wrong_rows(report),
             Section("Words that pull hardest towards each class", figures.top_word_lines(attack)),
-            figures.about_the_run(report, attack),
+            about_the_run(report, attack),
         ]
     sections += [tokenizer_section(report), Section("What to do next", steps=next_steps(report))]
     return Outline(report.command, verdict(report), sections)
@@ -62,7 +64,10 @@ def _attack_sentences(report: Report, attack: AttackSummary) -> Iterator[str]:
             yield f"The lowest limit that this run would pass is {percent(lowest)}."
     threat = attack.judge.threat
     other = next(one for one in THREATS if one != threat)
-    yield (f"The threat tested was {THREATS[threat]}; `--threat {other}` tests {THREATS[other]}.")
+    yield (
+        f"The threat tested was {threat}, {THREATS[threat]}; "
+        f"`--threat {other}` tests {THREATS[other]}."
+    )
     if excluded := report.marks.excluded_causes:
         yield f"You excluded {count(len(excluded), 'cause')} in review: {', '.join(excluded)}."
     marks = Counter(

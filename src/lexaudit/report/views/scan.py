@@ -48,7 +48,7 @@ def scan_outline(report: Report) -> Outline:
     models.sort(key=lambda one: order.get(one[0].model, len(order)))
     time = report.checked_at and f"{report.checked_at:%Y-%m-%d %H:%M:%S} UTC"
     when = [f"Scanned at {time} by lexaudit {report.versions['lexaudit']}."] if time else []
-    sections = [Section(notes=when), *(_model_section(*one) for one in models), table]
+    sections = [Section(notes=when), *(model_section(*one) for one in models), table]
     return Outline(report.command, verdict_of(report.checks, passed), sections)
 
 
@@ -63,7 +63,7 @@ def repair_outline(repair: Repair) -> Outline:
     return Outline("repair", verdict, [written, *rescan.sections])
 
 
-def _model_section(model: ScannedModel, findings: Sequence[Finding]) -> Section:
+def model_section(model: ScannedModel, findings: Sequence[Finding] = ()) -> Section:
     seen, items = Counter[str](), []
     for finding in findings:
         seen[finding.rule] += 1

@@ -1,7 +1,6 @@
 """A result's records as plain columns, for a data frame."""
 
 from collections.abc import Callable, Iterable, Iterator
-from enum import Enum
 from typing import Any
 
 from lexaudit.core.checks import Result
@@ -83,6 +82,9 @@ def _plain(cells: Cells) -> Iterator[tuple[str, Any]]:
                 (f"{name}_{part}", getattr(value, part)) for part in ("low", "high", "total")
             )
         elif isinstance(value, tuple) and all(isinstance(one, str | int) for one in value):
-            yield name, ", ".join(map(str, value))
-        elif isinstance(value, str | int | float | None):
-            yield name, value.value if isinstance(value, Enum) else value
+            yield from _plain({name: ", ".join(map(str, value))})
+        elif isinstance(value, str):
+            # Arrow refuses half a surrogate pair, which a model or a JSON file may hand us.
+            yield name, value.encode(errors="backslashreplace").decode()
+        elif isinstance(value, int | float | None):
+            yield name, value
