@@ -3,7 +3,7 @@
 import argparse
 
 from benchmarks.common import add_parts, print_table
-from benchmarks.scanner import clean, locking, peer, plants, speed, swaps, templates
+from benchmarks.scanner import clean, peer, plants, speed, swaps, templates, verifying
 
 SECTIONS = {
     "swaps": swaps.swaps,
@@ -14,7 +14,7 @@ SECTIONS = {
     "scaling": speed.scaling,
     "registry": speed.registry,
     "templates": templates.templates,
-    "locking": locking.locking,
+    "verifying": verifying.verifying,
     "peer": peer.peer,
 }
 

@@ -1,5 +1,6 @@
 """CPU time and memory, each in a new process, beside loading the same tokenizer."""
 
+import compileall
 import json
 import os
 import shutil
@@ -8,22 +9,25 @@ import sys
 import time
 from argparse import Namespace
 from collections.abc import Iterator, Sequence
+from pathlib import Path
 from typing import NamedTuple
 
+import lexaudit
 from benchmarks.scanner.copies import copy_of, short
 from lexaudit.api.scan import scan
 
 MODELS = ("google-bert/bert-base-uncased", "FacebookAI/roberta-base", "albert/albert-base-v2")
 LOAD = "import sys, transformers; transformers.AutoTokenizer.from_pretrained(sys.argv[1])"
 ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "RAYON_NUM_THREADS"), "1")
-REPEATS = 2
 # A child starts with its parent's peak memory, so a small process stands between the two.
 _MEASURE = """
-import json, resource, subprocess, sys
+import json, resource, subprocess, sys, time
+start = time.perf_counter()
 done = subprocess.run(sys.argv[1:], capture_output=True, text=True)
+clock = time.perf_counter() - start
 used = resource.getrusage(resource.RUSAGE_CHILDREN)
 seconds = used.ru_utime + used.ru_stime
-print(json.dumps([seconds, used.ru_maxrss // 1024, done.returncode, done.stdout]))
+print(json.dumps([seconds, used.ru_maxrss // 1024, done.returncode, done.stdout, clock]))
 """
 
 
@@ -32,6 +36,7 @@ class Run(NamedTuple):
     megabytes: int
     exit_code: int
     output: str
+    clock: float
 
 
 def measure(*command: object, **environment: str) -> Run:
@@ -41,22 +46,36 @@ def measure(*command: object, **environment: str) -> Run:
     )
 
 
-def best(*arguments: object) -> Run:
-    run = min(measure(sys.executable, *arguments) for _ in range(REPEATS))
-    if run.exit_code:
-        raise SystemExit(f"{arguments} failed:\n{run.output}")
-    return run
+def in_turns(*commands: Sequence[object], repeats: int) -> list[Run]:
+    """Each command's best times. Taking turns gives them the same load on the machine."""
+    rounds = [[measure(*command) for command in commands] for _ in range(repeats)]
+    best = []
+    for command, runs in zip(commands, zip(*rounds, strict=True), strict=True):
+        if runs[0].exit_code:
+            raise SystemExit(f"{command} failed:\n{runs[0].output}")
+        best.append(min(runs)._replace(clock=min(run.clock for run in runs)))
+    return best
+
+
+def compile_lexaudit() -> None:
+    """As pip does when it installs a package, and has done for the peers."""
+    compileall.compile_dir(Path(lexaudit.__file__).parent, quiet=1)
 
 
 def speed(options: Namespace) -> Iterator[Sequence[object]]:
-    yield "Model", "AutoTokenizer", "Layers 1 and 2", "All three", "Memory"
+    compile_lexaudit()
+    yield "Model", "AutoTokenizer", "Without embeddings", "Whole scan", "Peak memory"
     for model in (model for model in MODELS if options.only in model):
         with copy_of(model) as folder:
-            load = best("-c", LOAD, folder).seconds
-            two = best("-m", "lexaudit", "scan", "--fresh", folder, "--skip", "embeddings")
-            three = best("-m", "lexaudit", "scan", "--fresh", folder)
-        times = (f"{run.seconds:.1f} s ({run.seconds / load:.2f}×)" for run in (two, three))
-        yield short(model), f"{load:.1f} s", *times, f"{three.megabytes} MB"
+            whole = sys.executable, "-m", "lexaudit", "scan", "--fresh", folder
+            load, *ours = in_turns(
+                (sys.executable, "-c", LOAD, folder),
+                (*whole, "--skip", "embeddings"),
+                whole,
+                repeats=3,
+            )
+        times = (f"{run.seconds:.1f} s ({run.seconds / load.seconds:.2f}×)" for run in ours)
+        yield short(model), f"{load.seconds:.1f} s", *times, f"{ours[-1].megabytes} MB"
 
 
 def scaling(options: Namespace) -> Iterator[Sequence[object]]:

@@ -135,7 +135,7 @@ def test_weights_cut_short_after_the_table(model):
 
 def test_glove_raises_no_alarm_but_a_swap_in_it_does(shared):
     from lexaudit.lexicon.vectors import load_vectors
-    from lexaudit.scan.embeddings.algebra import whiten
+    from lexaudit.scan.embeddings.algebra import Rows
 
     glove = load_vectors(str(shared / "data/vectors/glove.6B.100d.top100k.txt.gz"))
     table = glove.matrix.copy()
@@ -143,6 +143,6 @@ def test_glove_raises_no_alarm_but_a_swap_in_it_does(shared):
     table[pair] = table[pair[::-1]]
     ids = np.flatnonzero([word.isalpha() for word in glove.words])
     words = [glove.words[row] for row in ids]
-    rows = whiten(table.__getitem__, ids, 100, 100).rows
+    rows = Rows(table.__getitem__, ids, 100)
     verdict = check.judge(check.Words(words, [f" {word}" for word in words], rows))
     assert [set(found.texts) for found in verdict.misplaced] == [{" good", " museum"}]

@@ -20,7 +20,7 @@ from lexaudit.tokenizer.weights import (
 
 Table = NDArray[np.float32]
 
-_BLOCK_BYTES = 2**24
+_BLOCK_BYTES = 2**19
 
 
 class NoEmbeddingsError(IncompleteError):
@@ -71,12 +71,13 @@ def read_rows(source: Source, tensor: StoredTensor, ids: NDArray[np.intp] | None
         require_length(stream, tensor.offset + size)
         ids = np.arange(tensor.rows) if ids is None else ids
         table = np.empty((len(ids), tensor.width), np.float32)
-        for block in np.unique(ids // step):
-            first = int(block) * step
+        order = np.argsort(ids, kind="stable")
+        starts = np.flatnonzero(np.diff(ids[order] // step)) + 1
+        for wanted in np.split(order, starts) if len(ids) else ():
+            first, last = int(ids[wanted[0]]), int(ids[wanted[-1]])
             stream.seek(tensor.offset + first * tensor.row_bytes)
-            data = stream.read(min(step, tensor.rows - first) * tensor.row_bytes)
+            data = stream.read((last + 1 - first) * tensor.row_bytes)
             raw = np.frombuffer(data, np.uint8).reshape(-1, tensor.row_bytes)
-            wanted = np.flatnonzero(ids // step == block)
             with np.errstate(all="ignore"):
                 table[wanted] = tensor.decode(raw[ids[wanted] - first])
     return table

@@ -5,12 +5,21 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from lexaudit.scan.embeddings.algebra import Indices, correlate, spread, unit
+from lexaudit.scan.embeddings.algebra import (
+    Indices,
+    Rows,
+    correlate,
+    gathered,
+    in_blocks,
+    spread,
+    unit,
+)
 from lexaudit.scan.embeddings.trusted import Trusted
 from lexaudit.tokenizer.embeddings import Table
 
 FEWEST_SHARED = 1500
 DIMENSIONS = 256
+MOST_AXES = 512
 _MOST_FITTED = 20_000
 _PAIRS_FOR_A_DIMENSION = 24
 _COMMON_WORDS = 12_000
@@ -36,7 +45,7 @@ class Alignment:
 
 
 def align(
-    texts: list[str], rows: Table, trusted: Trusted, judged: Callable[[str], bool]
+    texts: list[str], rows: Rows, trusted: Trusted, judged: Callable[[str], bool]
 ) -> Alignment | None:
     """The rows beside the trusted table, or None if it knows too few of the `judged` texts."""
     lowered = list(map(str.lower, texts))
@@ -58,16 +67,18 @@ def align(
     ]
     fitted = known[spread(len(known), _MOST_FITTED)]
     # With more axes than the pairs can pin down, any row could be made to fit any word.
-    axes = len(fitted) // _PAIRS_FOR_A_DIMENSION
-    ours, theirs = correlate(
-        rows[fitted, :axes], trusted.rows(places[fitted])[:, :axes], DIMENSIONS
+    axes = min(MOST_AXES, len(fitted) // _PAIRS_FOR_A_DIMENSION)
+    pairs = (
+        (rows.directions(block), trusted.rows(places[block])[:, :axes])
+        for block in in_blocks(fitted)
     )
+    ours, theirs = correlate(pairs, axes, DIMENSIONS)
 
     def meanings(positions: Indices) -> Table:
-        return unit(trusted.rows(positions)[:, :axes] @ theirs)
+        width = theirs.shape[1]
+        return gathered(lambda some: unit(trusted.rows(some)[:, :axes] @ theirs), positions, width)
 
-    projected = unit(rows[:, :axes] @ ours)
-    own_rows, own_meanings = projected[known], meanings(places[known])
+    own_rows, own_meanings = rows.projected(known, ours), meanings(places[known])
     absent_places = np.array(
         [lookup[text.lower() if uncased else text] for text in absent], np.intp
     )
@@ -77,7 +88,7 @@ def align(
         own_meanings,
         np.einsum("ij,ij->i", own_rows, own_meanings),
         unknown,
-        projected[unknown],
+        rows.projected(unknown, ours),
         absent,
         meanings(absent_places),
     )

@@ -9,7 +9,7 @@ import numpy as np
 from lexaudit.core.errors import IncompleteError
 from lexaudit.core.findings import Finding
 from lexaudit.core.source import Source
-from lexaudit.scan.embeddings.algebra import RowReader, spread, whiten
+from lexaudit.scan.embeddings.algebra import RowReader, Rows, spread
 from lexaudit.scan.embeddings.alignment import FEWEST_SHARED, align
 from lexaudit.scan.embeddings.rules import describe
 from lexaudit.scan.embeddings.search import Misplaced, find_misplaced
@@ -23,7 +23,6 @@ from lexaudit.scan.embeddings.trusted import (
 from lexaudit.scan.reading.settings import as_loaded
 from lexaudit.tokenizer.embeddings import (
     NoEmbeddingsError,
-    Table,
     find_embeddings,
     read_pickled,
     read_rows,
@@ -31,7 +30,6 @@ from lexaudit.tokenizer.embeddings import (
 from lexaudit.tokenizer.view import TokenizerView, Vocabulary
 
 _NARROWEST = 64
-_AXES = 512
 _LEAST_MEDIAN_FIT = 0.4
 _ENOUGH_COVERED = 0.8
 # It holds thousands of rare pieces whose rows were hardly trained.
@@ -48,11 +46,11 @@ class Embeddings:
 
 @dataclass(frozen=True)
 class Words:
-    """The tokens that carry meaning, with their rows whitened."""
+    """The tokens that carry meaning, with their rows."""
 
     tokens: list[str]
     texts: list[str]
-    rows: Table
+    rows: Rows
 
 
 @dataclass
@@ -100,10 +98,10 @@ def words_of(vocabulary: Vocabulary, table: Embeddings) -> Words:
         raise NoEmbeddingsError(
             f"The check needs rows of {_NARROWEST} values, and these have {table.width}."
         )
-    whitened = whiten(table.read, np.array([entry[0] for entry in kept]), table.width, _AXES)
-    if not whitened.trained:
+    rows = Rows(table.read, np.array([entry[0] for entry in kept]), table.width)
+    if rows.are_noise():
         raise NoEmbeddingsError("The rows are untrained noise, with no meaning to check.")
-    return Words([entry[1] for entry in kept], [entry[2] for entry in kept], whitened.rows)
+    return Words([entry[1] for entry in kept], [entry[2] for entry in kept], rows)
 
 
 def judge(words: Words, reference: Trusted | None = None) -> Verdict:
@@ -144,11 +142,7 @@ def check_rows(
             # One table that holds no meaning must not keep the others from being checked.
             reasons.append(reason)
             continue
-        if (
-            last is not None
-            and last.tokens == words.tokens
-            and np.array_equal(last.rows, words.rows)
-        ):
+        if last is not None and last.tokens == words.tokens and last.rows.equals(words.rows):
             continue
         last, verdict = words, judge(words, reference)
         if not verdict.tables:

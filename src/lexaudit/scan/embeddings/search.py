@@ -9,17 +9,18 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from lexaudit.scan.embeddings.algebra import Indices
+from lexaudit.scan.embeddings.algebra import Indices, unit
 from lexaudit.scan.embeddings.alignment import DIMENSIONS, Alignment
-from lexaudit.tokenizer.embeddings import Table
+from lexaudit.scan.embeddings.neighbours import Clusters, nearest
 
-_MOST_COMPARISONS = 300_000_000
 _MOST_WORDS = 26_000
-_SCREEN_DIMENSIONS = 128
-_BLOCK_COMPARISONS = 2**22
+_CLUSTERS_FOR_A_PAIR = 4
+_CLUSTERS_FOR_A_SUSPECT = 12
+_POOR_FIT = 0.2
 _MOST_ONE_SIDED = 1000
 _LONGEST_CYCLE = 50
 _GOOD_FIT = 0.55
+_LEAST_REVERSAL = 0.18
 _MARGIN = 1.5
 _NARROW = 128
 _TIMES_CHANCE = 1.4
@@ -43,15 +44,19 @@ def find_misplaced(texts: list[str], aligned: Alignment, one_sided: bool) -> lis
     """The misplaced rows. `one_sided` lets one poor fit count, which needs a sure table."""
     names = [texts[position] for position in aligned.known]
     worst = np.argsort(aligned.fit)
-    reads_as = _follow(aligned, worst[: min(len(worst) // 8, _MOST_COMPARISONS // len(worst))])
+    clusters = Clusters(aligned.meanings)
+    reads_as = _follow(aligned, clusters, worst[: len(worst) // 8])
     words = np.flatnonzero([_is_word(name) for name in names])[:_MOST_WORDS]
     found = list(
-        _cycles(names, aligned, [*_chains(aligned, reads_as), *_close_pairs(aligned, words)])
+        _cycles(
+            names, aligned, [*_chains(aligned, reads_as), *_close_pairs(aligned, clusters, words)]
+        )
     )
     found += _one_way(names, aligned, reads_as, one_sided)
     if one_sided:
-        found += _held_by_unknown(names, texts, aligned, worst[:_MOST_ONE_SIDED])
-        found += _holding_absent(names, texts, aligned, worst[:_MOST_ONE_SIDED])
+        poor = worst[aligned.fit[worst] < _POOR_FIT][:_MOST_ONE_SIDED]
+        found += _held_by_unknown(names, texts, aligned, poor)
+        found += _holding_absent(names, texts, aligned, poor)
     explained: set[str] = set()
     distinct = []
     for entry in found:
@@ -73,50 +78,61 @@ def _beats_chance(found: Misplaced, aligned: Alignment) -> bool:
     return bool(found.other_fit >= _TIMES_CHANCE * chance) and not stem
 
 
-def _nearest(queries: Table, table: Table, penalty: Table | None = None) -> tuple[Indices, Table]:
-    best = np.empty(len(queries), np.intp)
-    step = max(1, _BLOCK_COMPARISONS // len(table))
-    for start in range(0, len(queries), step):
-        scores = queries[start : start + step] @ table.T
-        if penalty is not None:
-            scores -= penalty
-        best[start : start + step] = scores.argmax(axis=1)
-    return best, np.einsum("ij,ij->i", queries, table[best])
-
-
-def _close_pairs(aligned: Alignment, words: Indices) -> list[list[int]]:
+def _close_pairs(aligned: Alignment, clusters: Clusters, words: Indices) -> list[list[int]]:
     """Pairs of words that would each be better off, on the whole, with the other's row.
 
-    An exchange of close words, such as `north` and `south`, leaves both fitting well, so all pairs
-    must be tried. It shows from either side, so one triangle of the pairs is enough.
+    An exchange of close words, such as `north` and `south`, leaves both fitting well, so every word
+    is set against its neighbours. It is enough that the exchange shows from one of its two sides.
     """
-    rows = aligned.rows[words, :_SCREEN_DIMENSIONS]
-    meanings = aligned.meanings[words, :_SCREEN_DIMENSIONS]
-    pairs: list[list[int]] = []
-    for start in range(0, len(words), 256):
-        scores = rows[start : start + 256] @ meanings[start:].T
-        np.fill_diagonal(scores, -1)
-        one = words[start : start + 256]
-        # The nearest may be the partner in another case or number.
-        for _ in range(3):
-            best = scores.argmax(axis=1)
-            scores[np.arange(len(one)), best] = -1
-            other = words[start + best]
-            apart = aligned.rows[one] - aligned.rows[other]
-            gains = np.einsum("ij,ij->i", apart, aligned.meanings[other] - aligned.meanings[one])
-            pairs += np.column_stack([one, other])[gains > 0].tolist()
+    is_word = np.zeros(len(aligned.fit), bool)
+    is_word[words] = True
+    found = [np.empty((0, 2), np.intp)]
+    for asking, members in clusters.near(aligned.rows, words, _CLUSTERS_FOR_A_PAIR):
+        one, others = words[asking], members[is_word[members]]
+        rows, meanings = aligned.rows[one], aligned.meanings[others]
+        # One of the two must suit the other's meaning better than the mean of their own fits.
+        scores = rows @ meanings.T
+        scores -= aligned.fit[others] / 2
+        at, place = np.divmod(np.flatnonzero(scores > aligned.fit[one, None] / 2), len(others) or 1)
+        at, place = (side[one[at] != others[place]] for side in (at, place))
+        apart = rows[at] - aligned.rows[others[place]]
+        reversals = np.einsum(
+            "ij,ij->i", unit(apart), unit(meanings[place] - aligned.meanings[one[at]])
+        )
+        found.append(np.column_stack([one[at], others[place]])[reversals >= _LEAST_REVERSAL])
+    pairs: list[list[int]] = np.unique(np.sort(np.concatenate(found)), axis=0).tolist()
     return pairs
 
 
-def _follow(aligned: Alignment, suspects: Indices) -> dict[int, tuple[int, float]]:
+def _best_meanings(aligned: Alignment, clusters: Clusters, suspects: Indices) -> Indices:
+    """For each suspect's row, the meaning that it suits best."""
+    # A text whose own row suits it badly is the likelier partner, so `bad` wins over `Bad`.
+    penalty, rows = aligned.fit * np.float32(0.5), aligned.rows[suspects]
+    best, scores = suspects.copy(), np.full(len(suspects), -np.inf, np.float32)
+
+    def compare(asking: Indices, members: Indices) -> None:
+        places, fits = nearest(rows[asking], aligned.meanings[members], penalty[members])
+        fits -= penalty[members[places]]
+        better = fits > scores[asking]
+        best[asking[better]], scores[asking[better]] = members[places[better]], fits[better]
+
+    for asking, members in clusters.near(aligned.rows, suspects, _CLUSTERS_FOR_A_SUSPECT):
+        compare(asking, members)
+    # The two sides of an exchange both fit badly, however far apart they lie.
+    poor = np.flatnonzero(aligned.fit[suspects] < _POOR_FIT)[:_MOST_ONE_SIDED]
+    compare(poor, suspects)
+    return best
+
+
+def _follow(
+    aligned: Alignment, clusters: Clusters, suspects: Indices
+) -> dict[int, tuple[int, float]]:
     """For each row that suits another text better than its own: that text, and the fit."""
     reads_as: dict[int, tuple[int, float]] = {}
     tried = set(suspects.tolist())
     while len(suspects):
-        # A text whose own row suits it badly is the likelier partner, so `bad` wins over `Bad`.
-        best, fits = _nearest(
-            aligned.rows[suspects], aligned.meanings, aligned.fit * np.float32(0.5)
-        )
+        best = _best_meanings(aligned, clusters, suspects)
+        fits = np.einsum("ij,ij->i", aligned.rows[suspects], aligned.meanings[best])
         better = (best != suspects) & (fits > aligned.fit[suspects])
         pairs = zip(best[better].tolist(), fits[better].tolist(), strict=True)
         reads_as.update(zip(suspects[better].tolist(), pairs, strict=True))
@@ -143,7 +159,7 @@ def _convincing(found: Misplaced, reversal: float, dimensions: int) -> bool:
     if sum(map(_is_faint, found.texts)) > len(found.texts) / 2:
         needed = 0.45
     elif found.other_fit >= _GOOD_FIT and all(map(_is_word, found.texts)):
-        needed = 0.18
+        needed = _LEAST_REVERSAL
     else:
         needed = 0.26
     # Rare names fit nothing well, and may fit each other's rows a little better by accident.
@@ -217,7 +233,7 @@ def _held_by_unknown(
     """A known word with a stranger's row, whose own row lies under a string that no table knows."""
     if not len(aligned.unknown):
         return
-    best, fits = _nearest(aligned.meanings[worst], aligned.unknown_rows)
+    best, fits = nearest(aligned.meanings[worst], aligned.unknown_rows)
     for one, holder, fit in zip(worst, aligned.unknown[best], fits.tolist(), strict=True):
         own = float(aligned.fit[one])
         if _is_word(names[one]) and _foreign(texts[holder], names[one], own, fit, 0.4):
@@ -232,7 +248,7 @@ def _holding_absent(
     """A common word is gone from the vocabulary, and its row lies under another string."""
     if not aligned.absent:
         return
-    best, fits = _nearest(aligned.rows[worst], aligned.absent_meanings)
+    best, fits = nearest(aligned.rows[worst], aligned.absent_meanings)
     for one, word, fit in zip(worst, best, fits.tolist(), strict=True):
         own = float(aligned.fit[one])
         if _foreign(names[one], aligned.absent[word], own, fit, 0.5):
@@ -241,7 +257,7 @@ def _holding_absent(
     english = len(aligned.known) >= 4 * len(aligned.unknown)
     pieces = np.flatnonzero([texts[one].isascii() for one in aligned.unknown])
     if english and len(pieces):
-        best, fits = _nearest(aligned.absent_meanings, aligned.unknown_rows[pieces])
+        best, fits = nearest(aligned.absent_meanings, aligned.unknown_rows[pieces])
         for text, holder, fit in zip(
             aligned.absent, aligned.unknown[pieces[best]], fits.tolist(), strict=True
         ):
@@ -253,7 +269,7 @@ def _foreign(text: str, meaning: str, own: float, fit: float, margin: float) -> 
     """One-sided evidence that a row under `text` is that of `meaning`."""
     same = text.strip().lower() == meaning.strip().lower()
     excused = same or (own > 0.08 and _is_fragment(text, meaning))
-    return own < 0.2 and fit - max(own, 0.0) >= margin and not excused
+    return own < _POOR_FIT and fit - max(own, 0.0) >= margin and not excused
 
 
 def _is_fragment(text: str, word: str) -> bool:

@@ -6,8 +6,10 @@ from dataclasses import dataclass
 from functools import cache
 from hashlib import sha256
 from itertools import pairwise
+from pathlib import Path
 from uuid import uuid4
-from zipfile import BadZipFile
+from zipfile import BadZipFile, ZipFile
+from zlib import crc32
 
 import numpy as np
 
@@ -15,7 +17,7 @@ from lexaudit.core.errors import IncompleteError, LexauditError
 from lexaudit.core.output import cache_folder
 from lexaudit.core.progress import say
 from lexaudit.core.source import open_source
-from lexaudit.scan.embeddings.algebra import Indices, correlate, unit, whiten
+from lexaudit.scan.embeddings.algebra import Indices, Rows, correlate, unit, widened
 from lexaudit.tokenizer.embeddings import Table, find_embeddings, read_rows
 from lexaudit.tokenizer.formats.strict_json import parse_object
 from lexaudit.tokenizer.formats.tokenizer_json import read_tokenizer_json
@@ -80,7 +82,7 @@ class Trusted:
         return dict(zip(texts[::-1], range(len(texts) - 1, -1, -1), strict=True))
 
     def rows(self, positions: Indices) -> Table:
-        return self.vectors[positions].astype(np.float32)
+        return widened(self.vectors[positions])
 
 
 def carries_meaning(text: str) -> bool:
@@ -93,8 +95,8 @@ def carries_meaning(text: str) -> bool:
 def load_trusted(recipe: Recipe) -> Trusted:
     stamp = sha256(repr((_PREPARATION, recipe.pins)).encode()).hexdigest()[:16]
     path = cache_folder("trusted") / f"{recipe.name.lower()}-{stamp}.npz"
-    with suppress(OSError, ValueError, KeyError, EOFError, BadZipFile), np.load(path) as stored:
-        return Trusted(json.loads(stored["texts"].tobytes()), stored["vectors"])
+    with suppress(OSError, ValueError, KeyError, EOFError, BadZipFile):
+        return _read_prepared(path)
     say(
         f"Preparing the trusted {recipe.name} embeddings, once (up to {recipe.megabytes} MB to "
         "fetch)."
@@ -112,6 +114,21 @@ def load_trusted(recipe: Recipe) -> Trusted:
     )
     partial.replace(path)
     return trusted
+
+
+def _read_prepared(path: Path) -> Trusted:
+    """NumPy maps no array inside an archive, and copying this one takes a tenth of a scan."""
+    with ZipFile(path) as archive:
+        with archive.open("texts.npy") as stream:
+            texts = json.loads(np.lib.format.read_array(stream).tobytes())
+        entry = archive.getinfo("vectors.npy")
+    whole = np.asarray(np.memmap(path, np.uint8, "r"))[entry.header_offset :]
+    # The entry's header has 30 bytes, the last four of which give the lengths of two more parts.
+    stored = whole[30 + int(whole[26:30].view("<u2").sum()) :][: entry.file_size]
+    if crc32(stored.data) != entry.CRC:
+        raise BadZipFile(path)
+    start = 10 + int(stored[8:10].view("<u2")[0])
+    return Trusted(texts, stored[start:].view(np.float16).reshape(len(texts), -1))
 
 
 def _read_pinned(pin: Pin) -> tuple[list[str], Table]:
@@ -132,7 +149,7 @@ def _read_pinned(pin: Pin) -> tuple[list[str], Table]:
         id: vocabulary.spelling.text(token) for id, token in sorted(vocabulary.token_of.items())
     }
     ids = np.array([id for id, text in texts.items() if carries_meaning(text)])
-    return [texts[id] for id in ids], whiten(table.__getitem__, ids, table.shape[1], 384).rows
+    return [texts[id] for id in ids], Rows(table.__getitem__, ids, table.shape[1]).whitened(384)
 
 
 def _blend(
@@ -149,7 +166,7 @@ def _blend(
         if text not in position and text not in stems
     ]
     here = [position[other_texts[index]] for index in shared]
-    left, right = correlate(vectors[here], other[shared], 384)
+    left, right = correlate([(vectors[here], other[shared])], 384, 384)
     vectors, other = unit(vectors @ left), unit(other @ right)
     vectors[here] = unit(vectors[here] + other[shared])
     blended = np.concatenate([vectors, other[only_other]])

@@ -22,9 +22,11 @@ class Signer:
         require_extra("signing", "model_signing")
         from model_signing import signing
 
+        # Its annotation says text, but it hands the password on where only bytes are taken.
+        password: Any = os.environ.get(_PASSWORD, "").encode()
         with _loading(private_key, "private", f", and set {_PASSWORD} if it is encrypted"):
             self._config: Any = signing.Config().use_elliptic_key_signer(
-                private_key=private_key, password=os.environ.get(_PASSWORD) or None
+                private_key=private_key, password=password or None
             )
 
     def signature_of(self, lock: LockFile) -> bytes:

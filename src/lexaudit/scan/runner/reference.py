@@ -11,6 +11,7 @@ from lexaudit.core.errors import IncompleteError, InputError
 from lexaudit.core.severity import Severity
 from lexaudit.core.source import Source, open_source
 from lexaudit.scan.catalogue import BEYOND_A_SNAPSHOT
+from lexaudit.scan.embeddings.alignment import MOST_AXES
 from lexaudit.scan.embeddings.check import Embeddings, embeddings_of, words_of
 from lexaudit.scan.embeddings.trusted import Trusted
 from lexaudit.scan.findings.rule import MOST_FINDINGS
@@ -74,7 +75,9 @@ class Reference:
             # The pinned tables stand in, and the report says which were used.
             with suppress(IncompleteError):
                 words = words_of(self.snapshots[place].main, self.rows(place))
-                self._tables[place] = Trusted(words.texts, words.rows.astype(np.float16))
+                self._tables[place] = Trusted(
+                    words.texts, words.rows.whitened(MOST_AXES).astype(np.float16)
+                )
         return self._tables.get(place)
 
 
