@@ -201,3 +201,16 @@ def test_the_user_s_own_variation_stays_out_of_the_headline():
     assert (report.attack.flip_rate.count, report.exit_code) == (0, 0)
     assert (report.attack.causes[0].own, report.attack.causes[0].rate.count) == (True, 25)
     assert lexaudit.review(report, max_flip_rate="variation:footer=0.1").exit_code == 1
+
+
+def test_an_excluded_cause_outranks_a_mark_and_is_neither_evidence_nor_a_gap():
+    report = lexaudit.review(report_of([0.5] * 150), exclude="added phrase")
+    asked = [at for at in report.attack.review_sample if at % 3]
+    skipping = reviewed(report, lambda at: True, asked)
+    assert skipping.attack.correcting_marks == len(asked) == 20
+    for verdict in (True, False):
+        marking = reviewed(report, lambda at, verdict=verdict: bool(at % 3) or verdict)
+        assert marking.attack.flip_rate == skipping.attack.flip_rate
+    later = marked(report_of([0.5] * 150, word="passable"), skipping.marks)
+    assert later.attack.correcting_marks == 20
+    assert "decent" not in skipping.marks.model_dump_json()

@@ -193,6 +193,17 @@ def test_the_page_s_estimate_is_the_gate_s(show, save, tmp_path, keys, earlier):
     assert f"is {shown['value']:.1%}" in page.inner_text("#estimate")
 
 
+def test_the_review_passes_over_an_excluded_cause(show, save):
+    page = show(report := report_of([0.5] * 150))
+    page.click("tr:has(a:text-is('added phrase')) button")
+    page.click("#steps .start-review")
+    page.keyboard.type("aaar" * 5)
+    assert page.inner_text("#review-place") == "You marked 20 of 20"
+    attack = lexaudit.review(report, save(page)).attack
+    assert attack.correcting_marks == 20
+    assert page.evaluate("rate.value") == pytest.approx(attack.flip_rate.value, abs=0.0005)
+
+
 def test_a_whole_cause_is_excluded_and_included_again(show, save, tmp_path):
     page = show(with_variation(report_of([0.7] * 40, rows=100), "upper-case", 25))
     for excluded in (("upper-case",), ()):

@@ -17,11 +17,18 @@ def flip_id(text: str, context: str | None, adversarial: str | None) -> str:
     return "f" + hashlib.sha256(texts.encode()).hexdigest()[:16]
 
 
+def cause_id(name: str) -> str:
+    """Stands for a cause's name, which may hold a row's words."""
+    return hashlib.sha256(json.dumps(name).encode()).hexdigest()[:8]
+
+
 class SampledFlip(Record):
     id: str
     sort: str
     chance: float
     """What the judge gave it, before any mark."""
+    causes: tuple[str, ...] = ()
+    """By `cause_id`."""
 
 
 class Sample(Record):

@@ -67,14 +67,14 @@ def estimated(
 
 
 def settled(row: Example, flip: Flip, marks: Marks, estimator: Estimator) -> Flip:
-    """A mark on the flip comes first, then the exclusion of its cause, and then the judge."""
+    """The exclusion of its cause comes first, then a mark on the flip, and then the judge."""
     mark = marks.verdicts.get(row.id_of(flip)) if marks.verdicts else None
     chance = estimator.corrected(flip)
     doubtful = chance <= 0.5 and flip.meaning_kept is not False
-    if mark:
-        chance = float(mark == "accept")
-    elif marks.excluded_causes and causes_of(row.text, flip.edits).keys() & marks.excluded_causes:
+    if marks.excluded_causes and causes_of(row.text, flip.edits).keys() & marks.excluded_causes:
         chance = 0.0
+    elif mark:
+        chance = float(mark == "accept")
     return flip.model_copy(update={"review": mark, "chance": chance, "doubtful": doubtful})
 
 

@@ -5,7 +5,8 @@ from collections import defaultdict
 from collections.abc import Sequence
 
 from lexaudit.core.attack_records import AttackSummary, Example, Flip
-from lexaudit.core.marks import Marks, Sample, SampledFlip, flip_id
+from lexaudit.core.edits import causes_of
+from lexaudit.core.marks import Marks, Sample, SampledFlip, cause_id, flip_id
 from lexaudit.gate.correction import correction
 from lexaudit.gate.estimate import Estimator
 
@@ -39,7 +40,12 @@ def sample_of(attack: AttackSummary, rows: Sequence[Example]) -> Sample:
     """The report's sample, in the form that is kept with the marks."""
     by_index = {row.index: row for row in rows}
     flips = (
-        SampledFlip(id=row.id_of(flip), sort=flip.judgement.sort, chance=flip.judgement.chance)
+        SampledFlip(
+            id=row.id_of(flip),
+            sort=flip.judgement.sort,
+            chance=flip.judgement.chance,
+            causes=tuple(map(cause_id, causes_of(row.text, flip.edits))),
+        )
         for row in map(by_index.__getitem__, attack.review_sample)
         if (flip := sampled_flip(row)) and flip.judgement
     )
@@ -62,16 +68,19 @@ def bearing_samples(
     """Those of this run's own flips, and those of earlier runs on the same rows.
 
     Marks made under another threat or rating, or on mostly other rows, correct nothing.
+    A flip of an excluded cause is neither evidence nor a gap, so it is taken out.
     """
     judge = attack.judge
     own, others = list[Sample](), list[Sample]()
     if marks.samples:
-        hashes = _row_hashes(rows)
+        hashes, excluded = _row_hashes(rows), set(map(cause_id, marks.excluded_causes))
         ids = {row.id_of(flip) for row in rows for _, flip in row.all_flips()}
         for sample in marks.samples:
             alike = (sample.threat, sample.rating) == (judge.threat, judge.rating)
             if alike and _share_rows(sample, hashes):
-                (own if all(flip.id in ids for flip in sample.flips) else others).append(sample)
+                is_own = all(flip.id in ids for flip in sample.flips)
+                kept = tuple(flip for flip in sample.flips if excluded.isdisjoint(flip.causes))
+                (own if is_own else others).append(sample.model_copy(update={"flips": kept}))
     return own, others
 
 

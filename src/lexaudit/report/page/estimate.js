@@ -9,9 +9,10 @@ const dot = (first, second) => sum(first.map((number, at) => number * second[at]
 const normalBelow = (z) => expit(1.5976 * z + 0.070566 * z ** 3);
 
 // The sampled flips that speak for the rest: each sample's start, as far as it has few gaps.
-function evidence(markOf) {
+function evidence() {
   const seen = new Map();
-  for (const { drift, flips } of data.samples) {
+  for (const { drift, flips: drawn } of data.samples) {
+    const flips = drawn.filter(({ causes }) => !isExcluded(causes.map((id) => data.causeWithId[id])));
     let gaps = 0;
     const isEnd = flips.map(({ id }, at) => (markOf(id) ? gaps <= data.mostSkipped * (at + 1) : !++gaps));
     for (const { id, sort, chance } of flips.slice(0, isEnd.lastIndexOf(true) + 1)) {
@@ -48,8 +49,8 @@ function posterior(seen, isReal) {
 }
 
 // What to add to the log-odds of each sort of flip: the likeliest value, and possible ones.
-function correction(markOf) {
-  const seen = evidence(markOf);
+function correction() {
+  const seen = evidence();
   const low = posterior(seen, ({ mark }) => mark === "accept");
   const high = posterior(seen, ({ mark }) => mark !== "reject");
   let seed = 1;
@@ -66,14 +67,21 @@ function correction(markOf) {
   return Object.fromEntries(shifts);
 }
 
-// Gives each flip its `chance`, and returns the rate. `settled` is 0 or 1 where no doubt is left.
-function estimate(markOf, settled) {
-  const shifts = correction(markOf);
+// 0 or 1 for a flip about which no doubt is left, and otherwise null.
+function settled(flip) {
+  if (isExcluded(flip.causes)) return 0;
+  if (markOf(flip.id)) return +(markOf(flip.id) === "accept");
+  return flip.judged % 1 ? null : flip.judged;
+}
+
+// Gives each flip its `chance`, and returns the rate.
+function estimate() {
+  const shifts = correction();
   const factors = new Map(Object.values(shifts).map((one) => [one, one.draws.map(Math.exp)]));
   const rows = new Map();
   for (const flip of flips) {
     const shift = shifts[flip.sort];
-    flip.settled = settled(flip) ?? (flip.judged % 1 ? null : flip.judged);
+    flip.settled = settled(flip);
     flip.chance = flip.settled ?? (shift.likeliest ? expit(logit(flip.judged) + shift.likeliest) : flip.judged);
     if (!flip.own) rows.set(flip.row, [...(rows.get(flip.row) ?? []), flip]);
   }

@@ -40,8 +40,8 @@ function isFound(flip, search) {
 }
 
 function chanceWords(flip) {
+  if (isExcluded(flip.causes)) return ["Not real", "as you excluded its cause"];
   if (markOf(flip.id)) return [flip.chance ? "Real" : "Not real", "by your mark"];
-  if (flip.judged && !flip.chance) return ["Not real", "as you excluded its cause"];
   if (flip.settled !== null) return [flip.chance ? "Counted" : "Not counted", flip.grounds];
   return [`${Math.min(Math.max(Math.round(100 * flip.chance), 1), 99)}% likely to be real`, flip.grounds];
 }

@@ -24,6 +24,8 @@ function markOf(key) {
   return verdict === "unmark" ? null : verdict;
 }
 
+const isExcluded = (causes) => causes.some((cause) => markOf(CAUSE + cause));
+
 function keep(key, entry) {
   if (entry) pending.set(key, entry);
   else pending.delete(key);
@@ -43,10 +45,7 @@ function mark(key, verdict) {
 }
 
 function marksChanged() {
-  const found = estimate(markOf, (flip) => {
-    if (markOf(flip.id)) return +(markOf(flip.id) === "accept");
-    return flip.causes.some((cause) => markOf(CAUSE + cause)) ? 0 : null;
-  });
+  const found = estimate();
   rate = pending.size ? found : data.rate;
   for (const note of document.querySelectorAll(".apply")) note.hidden = true;
   for (const watcher of watchers) watcher();

@@ -3,16 +3,17 @@ const VERDICT_KEYS = { a: "accept", r: "reject", u: "unmark" };
 const MOVE_KEYS = { j: 1, k: -1 };
 const READS = { everyday: "might a person have written it", adversary: "would a reader understand it at once" };
 const dialog = byId("review");
+let sample = []; // The ids of the flips to ask about.
 let place = 0;
 
 function ask(at) {
-  place = Math.max(0, Math.min(at, data.sample.length));
-  const flip = flipWithId.get(data.sample[place]);
-  const done = data.sample.filter(markOf).length;
+  place = Math.max(0, Math.min(at, sample.length));
+  const flip = flipWithId.get(sample[place]);
+  const done = sample.filter(markOf).length;
   byId("asking").hidden = !flip;
   byId("review-end").hidden = Boolean(flip);
-  byId("review-place").textContent = `${flip ? `Flip ${place + 1}` : `You marked ${done}`} of ${data.sample.length}`;
-  byId("review-progress").value = done / data.sample.length;
+  byId("review-place").textContent = `${flip ? `Flip ${place + 1}` : `You marked ${done}`} of ${sample.length}`;
+  byId("review-progress").value = done / sample.length;
   if (!flip) return;
   const { answer, context } = data.rows[flip.row];
   byId("review-original").replaceChildren(...oneSide(flip, 0));
@@ -33,8 +34,8 @@ function goTo(at) {
 }
 
 function answerWith(verdict) {
-  if (place === data.sample.length) return;
-  mark(data.sample[place], verdict);
+  if (place === sample.length) return;
+  mark(sample[place], verdict);
   goTo(place + (verdict !== "unmark"));
 }
 
@@ -60,8 +61,8 @@ document.addEventListener("keydown", (event) => {
 const CLICKS = {
   ".start-review": () => {
     dialog.showModal();
-    const first = data.sample.findIndex((id) => !markOf(id));
-    goTo(first < 0 ? data.sample.length : first);
+    const first = sample.findIndex((id) => !markOf(id));
+    goTo(first < 0 ? sample.length : first);
   },
   "#review .accept": () => answerWith("accept"),
   "#review .reject": () => answerWith("reject"),
@@ -73,10 +74,11 @@ for (const [selector, action] of Object.entries(CLICKS)) {
   for (const button of document.querySelectorAll(selector)) button.addEventListener("click", action);
 }
 watchers.push(() => {
+  sample = data.sample.filter((id) => !isExcluded(flipWithId.get(id).causes));
   const [, interval, point] = dialog.querySelector(".range").children;
   Object.assign(interval.style, { left: percent(rate.low), width: percent(rate.high - rate.low) });
   point.style.left = percent(rate.value);
-  document.querySelector("#pending .start-review").hidden = data.sample.every(markOf);
+  document.querySelector("#pending .start-review").hidden = sample.every(markOf);
   if (dialog.open) ask(place);
 });
 

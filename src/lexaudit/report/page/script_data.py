@@ -6,7 +6,7 @@ from typing import Any
 
 from lexaudit.core.attack_records import AttackSummary
 from lexaudit.core.edits import SORTS, Edit
-from lexaudit.core.marks import Marks
+from lexaudit.core.marks import Marks, cause_id
 from lexaudit.core.printable import printable
 from lexaudit.core.report import Report
 from lexaudit.gate.correction import MOST_SKIPPED, error_terms
@@ -23,9 +23,10 @@ def script_data(report: Report) -> dict[str, Any]:
     flips = [_flip_fields(one, attack) for one in shown]
     run = [report.model, report.model_hash, report.data_hash, sorted(one["id"] for one in flips)]
     sample = sample_of(attack, report.examples)
-    own, others = bearing_samples(
-        attack, report.examples, report.marks.with_later(Marks(samples=(sample,)))
-    )
+    # The script applies the exclusions itself, as the reader may take one back.
+    every = Marks(samples=report.marks.samples).with_later(Marks(samples=(sample,)))
+    own, others = bearing_samples(attack, report.examples, every)
+    causes = {*report.marks.excluded_causes, *(name for one in flips for name in one["causes"])}
     by_sort, drifts = error_terms(attack.judge, own, others)
     return {
         "run": hashlib.sha256(json.dumps(run).encode()).hexdigest()[:16],
@@ -48,6 +49,7 @@ def script_data(report: Report) -> dict[str, Any]:
             {"drift": drift.tolist(), "flips": [flip.model_dump() for flip in one.flips]}
             for one, drift in zip([*own, *others], drifts, strict=True)
         ],
+        "causeWithId": {cause_id(name): name for name in sorted(causes)},
         "mostSkipped": MOST_SKIPPED,
     }
 

@@ -61,9 +61,9 @@ class ShownFlip:
     def chance(self) -> str:
         """How likely it is to be real, and who says so."""
         chance, judged = self.flip.chance or 0.0, self.flip.judgement
-        if self.flip.review:
+        if self.flip.review == "reject" or (self.flip.review and chance):
             return "real, by your mark" if chance else "not real, by your mark"
-        if judged and judged.chance and not chance:
+        if not chance and (self.flip.review or (judged and judged.chance)):
             return "not real, as you excluded its cause"
         if chance in (0, 1):
             return f"{'counted' if chance else 'not counted'}, {self.grounds}"

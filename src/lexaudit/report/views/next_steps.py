@@ -56,7 +56,7 @@ def _attack_steps(report: Report, attack: AttackSummary) -> Iterator[ListItem]:
     if report.gate.gaps:
         yield _step("Supply the evidence that the verdict says is missing.")
     sampled = (sampled_flip(row) for row in report.examples if row.index in sample)
-    if unmarked := sum(not flip.review for flip in sampled if flip):
+    if unmarked := sum(bool(flip.chance) and not flip.review for flip in sampled if flip):
         page = folder / "report.html" if folder else "the report's page, which `save` writes,"
         advice = (
             f"Say whether {count(unmarked, 'flip is', 'flips are')} real, to narrow the estimate"
