@@ -1,38 +1,49 @@
-"""The models that are hardened, and the rows that test them."""
+"""The models that are hardened, with their rows."""
 
-from dataclasses import dataclass
+import json
+from dataclasses import dataclass, replace
+from functools import cached_property
 from pathlib import Path
 
+import lexaudit
 from benchmarks import students
-from benchmarks.common import prepared
+from benchmarks.classifiers import victims
 from benchmarks.guided.cases import SST2_MODEL
+from benchmarks.rewordings import rewordings_of
+from lexaudit.core.output import cache_folder
+from lexaudit.data.rows import Row
+
+CASES = ("banking77", "snips", "sst2")
 
 
 @dataclass(frozen=True)
 class Case:
-    data_set: str
-    attacked: int
-    """The first test rows, which are shuffled."""
-    graded: int
-    """The test rows that accuracy is of."""
-    by_unseen: int = 0
-    """The rows that are attacked with edits that training never saw."""
-    method: str = "guided"
-    hub_model: str | None = None
-    """Otherwise it is the data set's student."""
-    beside_textattack: bool = False
+    name: str
+    data: Path
 
-    def original(self, data: Path) -> str:
-        return self.hub_model or str(students.student(self.data_set, data))
+    @cached_property
+    def original(self) -> str:
+        """DistilBERT for SST-2, and otherwise BERT-Tiny, trained as for BANKING77."""
+        if self.name == "sst2":
+            return SST2_MODEL
+        if self.name in students.STUDENTS:
+            return str(students.student(self.name, self.data))
+        if not (folder := cache_folder("benchmarks", "hardening") / self.name).exists():
+            lexaudit.train(self.rows("train"), students.BERT, folder, learning_rate=5e-4, epochs=8)
+        return str(folder)
 
-    def file(self, data: Path, part: str) -> Path:
-        return prepared(data, f"data/{students.FILES[self.data_set]}{part}.jsonl.gz")
+    def rows(self, part: str) -> list[Row]:
+        found = victims.rows(self.name, part, self.data)
+        return [replace(row, index=at) for at, row in enumerate(found)]
 
+    def file(self, part: str, folder: Path) -> Path:
+        lines = (json.dumps({"text": row.text, "label": row.label}) for row in self.rows(part))
+        (path := folder / f"{part}.jsonl").write_text("\n".join(lines))
+        return path
 
-CASES = {
-    "banking77": Case("banking77", 1000, 3080, by_unseen=500, beside_textattack=True),
-    "imdb": Case("imdb", 600, 5000, by_unseen=200),
-    "sst2": Case("sst2", 600, 1819, by_unseen=200, hub_model=SST2_MODEL),
-    "characters": Case("banking77", 500, 3080, method="characters"),
-    "sms-characters": Case("sms", 1029, 1029, method="characters"),
-}
+    @cached_property
+    def rewordings(self) -> dict[str, list[str]]:
+        """Of test rows, written by people or by a model that had no sight of lexaudit."""
+        if self.name == "snips":
+            return victims.noisy_snips(self.data)
+        return rewordings_of(self.name, [row.text for row in self.rows("test")])

@@ -1,117 +1,104 @@
-"""How much `harden` lowers flips on test rows, beside plain training and TextAttack's."""
+"""How much `harden` lowers flips by edits that it never saw, beside a control and TextAttack."""
 
 import argparse
-import json
-from collections.abc import Callable, Iterator
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from itertools import chain
+from pathlib import Path
 
 import lexaudit
-from benchmarks.common import add_parts, code_hash, print_table, text_key, was_attacked
+from benchmarks.classifiers import victims
+from benchmarks.common import add_parts, print_table
 from benchmarks.guided.peer import Peer, add_peer_arguments
+from benchmarks.hardening import trained
 from benchmarks.hardening.cases import CASES, Case
-from benchmarks.hardening.trained import Trained, Trainings, test_rows
-from lexaudit.core.output import cache_folder
-from lexaudit.core.rates import Rate
+from benchmarks.hardening.parts import without_each_part
+from benchmarks.hardening.probes import Flipped, Probes, fall, shown
+from benchmarks.hardening.trained import Trained
+from lexaudit.data.read import read_rows
 from lexaudit.models.decision import Decision
-from lexaudit.models.helpers.handle import remembering_helpers
 from lexaudit.models.load import load_classifier
 
-CONTROL, OTHER_SEED = "Control", 1
-PEER_RECIPE, PEER_BUDGET = "random", 25
-HEADER = (
-    *("Model", "CPU minutes", "Accuracy", "Counted flips", "All flips"),
-    *("By reserved edits", "By TextAttack's WordNet"),
-)
-
-Counts = list[tuple[int, int]]
+PEER_RECIPE, PEER_BUDGET, PEER_ROWS = "random", 25, 300
+PEER_COLUMN = "TextAttack's WordNet"
 
 
-class Tests:
-    """The same tests for every model of a case. Each result is cached."""
-
-    def __init__(self, name: str, options: argparse.Namespace) -> None:
-        self._name, self._case = name, CASES[name]
-        self._peer = Peer.of(options)
-        original = load_classifier(self._case.original(options.data))
-        self._teacher = original.teacher
-        self._rows = test_rows(self._case, options.data, original.labels)
-
-    def line(self, title: str, trained: Trained) -> tuple[str, ...]:
-        (accuracy,) = self._cached(self._accuracy, trained)
-        counted, raw = self._cached(self._flips, trained)
-        of_words = self._case.method == "guided" and title != CONTROL
-        unseen = self._cached(self._reserved, trained) if of_words else []
-        unseen += self._cached(self._wordnet, trained) if of_words and self._peer else []
-        minutes = f"{trained.seconds / 60:.1f}" if trained.seconds else ""
-        rates = [_shown(one) for one in (counted, raw, *unseen)]
-        return title, minutes, f"{accuracy.value:.1%}", *rates, *[""] * (2 - len(unseen))
-
-    def _accuracy(self, model: str) -> Counts:
-        answers = load_classifier(model).predict([row.text for row in self._rows])
-        pairs = zip(map(Decision().answer, answers), self._rows, strict=True)
-        return [(sum(one.label == row.label for one, row in pairs), len(self._rows))]
-
-    def _flips(self, model: str, rows: int | None = None, **options: object) -> Counts:
-        report = lexaudit.attack(
-            model,
-            self._rows[: rows or self._case.attacked],
-            method=self._case.method,
-            teacher=self._teacher,
-            seed=OTHER_SEED,
-            **options,
+def _table(case: Case, models: Iterable[tuple[str, Trained]], peer: Peer | None) -> Iterator[tuple]:
+    """The first model is the original. A last line gives the fall from it to the second."""
+    # DistilBERT is thirty times as slow to ask.
+    probes, results = Probes(case, 300) if case.name == "sst2" else Probes(case), []
+    yield (
+        "Model",
+        "CPU minutes",
+        "Exit code",
+        "Accuracy",
+        *probes.edits,
+        *[PEER_COLUMN] * bool(peer),
+    )
+    for title, one in models:
+        model, result = load_classifier(one.model), one.result
+        accuracy, flips = probes.measure(
+            lambda texts, model=model: [Decision().answer(x).label for x in model.predict(texts)]
         )
-        rates = report.attack.flip_rate, report.attack.raw_flip_rate
-        return [(one.count, sum(map(was_attacked, report.examples))) for one in rates]
-
-    def _reserved(self, model: str) -> Counts:
-        unchecked = {"naturalness": 0, "meaning_model": None}
-        return self._flips(model, self._case.by_unseen, reserved_edits=True, **unchecked)[1:]
-
-    def _wordnet(self, model: str) -> Counts:
-        rows = self._rows[: self._case.by_unseen]
-        found = self._peer.run(self._name, load_classifier(model), rows, PEER_RECIPE, PEER_BUDGET)
-        return [(sum(bool(one.adversarial) for one in found), sum(one.attacked for one in found))]
-
-    def _cached(self, test: Callable[[str], Counts], trained: Trained) -> list[Rate]:
-        model, code = (
-            load_classifier(trained.model).fingerprint(),
-            code_hash("attack", "judge", "lexicon"),
+        results.append([*flips.values(), *([_by_wordnet(case, model, peer)] if peer else [])])
+        costs = (
+            f"{one.seconds / 60:.1f}" * bool(one.seconds),
+            "" if result is None else result.exit_code,
         )
-        key = text_key(repr((self._case, test.__name__, model, code)))
-        path = cache_folder("benchmarks", "hardening") / f"{key}.json"
-        if not path.exists():
-            path.write_text(json.dumps(test(trained.model)))
-        return [Rate.of(*counts) for counts in json.loads(path.read_text())]
+        yield title, *costs, f"{accuracy.value:.1%}", *map(shown, results[-1])
+    yield "Fall, first line to second", "", "", "", *map(fall, *results[:2])
 
 
-def _shown(rate: Rate) -> str:
-    return f"{rate.value:.1%} ({rate.low:.0%} to {rate.high:.0%}), {rate.count} of {rate.total}"
+def _by_wordnet(case: Case, model, peer: Peer) -> Flipped:
+    names = {label.lower(): label for label in model.labels}
+    rows = [replace(row, label=names[row.label.lower()]) for row in case.rows("test")[:PEER_ROWS]]
+    found = peer.run(case.name, model, rows, PEER_RECIPE, PEER_BUDGET)
+    return {at: bool(one.adversarial) for at, one in enumerate(found) if one.attacked}
 
 
-def _models(case: Case, trainings: Trainings, peer: Peer | None) -> Iterator[tuple[str, Trained]]:
-    yield "Original", trainings.original
-    yield "`harden`", trainings.hardened()
-    yield CONTROL, trainings.control()
-    if peer and case.beside_textattack:
-        yield "TextAttack's training", trainings.by_textattack(peer)
+def _models(case: Case, options: argparse.Namespace) -> Iterator[tuple[str, Trained]]:
+    yield "Original", Trained(case.original)
+    yield "`harden`", trained.hardened(case)
+    if not options.no_control:
+        yield "Control", trained.control(case)
+    if (peer := Peer.of(options)) and case.name == "banking77":
+        yield "TextAttack's training", trained.by_textattack(case, peer)
 
 
-def _lines(name: str, options: argparse.Namespace) -> Iterator[tuple[str, ...]]:
-    code = code_hash("lexicon", "students")
-    folder = cache_folder("benchmarks", "hardening", f"{name}-{code}")
-    trainings, tests = Trainings(CASES[name], options.data, folder), Tests(name, options)
-    yield HEADER
-    for title, trained in _models(CASES[name], trainings, Peer.of(options)):
-        yield tests.line(title, trained)
-    print(f"\n`harden` itself exited with {trainings.result().exit_code}.")
+def _written_rows(case: Case) -> Iterator[tuple]:
+    """A scikit-learn model, fitted again on the rows that `harden` writes for it."""
+    rows, probes = case.rows("train"), Probes(case)
+    old = victims.trained("words", rows)
+
+    def write(out: Path) -> None:
+        lexaudit.harden(old, rows, out / "rows.jsonl")
+
+    written = read_rows(Path(trained.cached(case, "written", write).model, "rows.jsonl"))
+    repeated = rows * round(len(written) / len(rows))
+    yield "Fitted on", "Rows", "Accuracy", *probes.edits
+    results = []
+    for title, on in (("The rows", rows), ("Written rows", written), ("Repeated rows", repeated)):
+        model = old if on is rows else victims.trained("words", on)
+        accuracy, flips = probes.measure(model.predict)
+        results.append(flips.values())
+        yield title, f"{len(on):,}", f"{accuracy.value:.1%}", *map(shown, flips.values())
+    yield "Fall, first line to second", "", "", *map(fall, *results[:2])
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_peer_arguments(parser)
-    add_parts(parser, CASES)
+    parser.add_argument("--no-control", action="store_true", help="save nearly half of the time")
+    add_parts(parser, (*CASES, "parts", "rows"))
 
 
 def run(options: argparse.Namespace) -> None:
     for name in options.parts:
         print(f"\n## {name}\n")
-        with remembering_helpers():
-            print_table(_lines(name, options))
+        case = Case(name if name in CASES else CASES[0], options.data)
+        if name == "rows":
+            print_table(_written_rows(case))
+        elif name == "parts":
+            models = chain([("Original", Trained(case.original))], without_each_part(case))
+            print_table(_table(case, models, None))
+        else:
+            print_table(_table(case, _models(case, options), Peer.of(options)))

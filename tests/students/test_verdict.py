@@ -1,19 +1,25 @@
-"""The exit code of a hardening, from its figures."""
+"""The checks of a hardening, from its figures."""
 
+import numpy as np
 import pytest
 
 from lexaudit.core.rates import Rate
 from lexaudit.gate.paired import Change
-from lexaudit.students.hardening.record import Hardening, ReservedTest, Standing
-from lexaudit.students.hardening.verdict import judge
+from lexaudit.students.hardening.record import BeforeAndAfter, Hardening, Standing
+from lexaudit.students.hardening.verdict import judge, loss_interval
 
 
-def exit_code(flips=(60, 10), robust=(50, 2), wrong=0, rows=400, unseen=(40, 20), labelled=True):
+def flips(before, after, new=2):
+    """Of 200 rows, with `new` that flip only afterwards."""
+    robust = Change(gained=before - after + new, lost=new)
+    return BeforeAndAfter(before=Rate.of(before, 200), after=Rate.of(after, 200), robust=robust)
+
+
+def not_passed(attack=flips(60, 10), right=(0, 0), rows=1000, **more):  # noqa: B008
     before, after = (
         Standing(accuracy=Rate.of(rows, rows), flip_rate=rate, raw_flip_rate=rate)
-        for rate in (Rate.of(count, 200) for count in flips)
+        for rate in (attack.before, attack.after)
     )
-    old, new = (Rate.of(count, 200) for count in unseen)
     result = Hardening(
         model="m",
         method="guided",
@@ -24,29 +30,49 @@ def exit_code(flips=(60, 10), robust=(50, 2), wrong=0, rows=400, unseen=(40, 20)
         maybe_seen_before=0,
         before=before,
         after=after,
-        correct=Change(gained=0, lost=wrong),
-        robust=Change(gained=robust[0], lost=robust[1]),
-        labelled=labelled,
-        reserved=ReservedTest(before=old, after=new, robust=Change(gained=0, lost=0)),
+        correct=Change(gained=right[0], lost=right[1]),
+        robust=attack.robust,
+        **{"unseen": flips(40, 20), "labels_alone": flips(20, 15)} | more,
     )
-    return result.model_copy(update={"gate": judge(result, 0.01, [])}).exit_code
+    checks = judge(result, 0.01, [], broad=True).checks
+    assert checks[0].name == "unseen edits"
+    return {one.name: one.status for one in checks if one.status != "passed"}
 
 
 @pytest.mark.parametrize(
-    ("figures", "code"),
+    ("figures", "found"),
     [
-        ({}, 0),
-        ({"wrong": 4}, 0),
-        ({"wrong": 5}, 1),
-        ({"wrong": 5, "labelled": False}, 3),
-        ({"rows": 299}, 3),
-        ({"flips": (60, 55), "robust": (10, 5)}, 1),
-        ({"flips": (3, 30), "robust": (0, 27)}, 1),
-        ({"flips": (3, 3), "robust": (0, 0)}, 3),
-        ({"flips": (7, 1), "robust": (7, 4)}, 3),
-        ({"flips": (7, 6), "robust": (2, 1)}, 1),
-        ({"unseen": (40, 40)}, 1),
+        ({}, {}),
+        ({"right": (30, 20)}, {}),
+        ({"right": (20, 20)}, {"accuracy": "incomplete"}),
+        ({"right": (12, 18), "rows": 498}, {"accuracy": "incomplete"}),
+        ({"right": (5, 30)}, {"accuracy": "failed"}),
+        ({"right": (0, 30), "labelled": False}, {"accuracy": "incomplete"}),
+        ({"rows": 250}, {"accuracy": "incomplete"}),
+        ({"attack": flips(60, 55, 5)}, {"fresh attack": "failed"}),
+        ({"attack": flips(3, 30, 27)}, {"fresh attack": "failed"}),
+        ({"attack": flips(3, 3, 0)}, {"fresh attack": "incomplete"}),
+        ({"attack": flips(7, 4)}, {"fresh attack": "incomplete"}),
+        ({"unseen": flips(40, 40)}, {"unseen edits": "failed"}),
+        ({"unseen": flips(0, 0, 0)}, {"unseen edits": "incomplete"}),
+        ({"labels_alone": flips(20, 21)}, {"labels alone": "failed"}),
+        (
+            {"by_cause": {"signature": flips(24, 40, 20), "typo": flips(9, 10)}},
+            {"causes": "failed"},
+        ),
+        ({"unseen_by_kind": {"aside": flips(5, 20, 15)}}, {"causes": "failed"}),
+        ({"by_cause": {"typo": flips(9, 12, 5)}}, {}),
+        ({"worse_classes": {"a unedited": Change(gained=0, lost=12)}}, {"classes": "failed"}),
     ],
 )
-def test_a_pass_needs_a_clear_gain_within_the_loss_and_on_unseen_edits(figures, code):
-    assert exit_code(**figures) == code
+def test_each_check_fails_when_it_is_clear_and_is_incomplete_when_rows_are_few(figures, found):
+    assert not_passed(**figures) == found
+
+
+@pytest.mark.parametrize(("rows", "gained"), [(300, 0.0), (500, 0.02), (3000, 0.03)])
+def test_a_loss_at_the_allowance_is_seldom_passed_or_failed(rows, gained):
+    draws = np.random.default_rng(0).multinomial(
+        rows, [gained, gained + 0.01, 0.99 - 2 * gained], 2000
+    )
+    low, high = np.array([loss_interval(Change(gained=a, lost=b), rows) for a, b, _ in draws]).T
+    assert np.mean(high <= 0.01) < 0.06 and np.mean(low > 0.01) < 0.04

@@ -1,7 +1,7 @@
 """Gradient descent, for students and Hugging Face classifiers alike."""
 
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from math import ceil
 from typing import Any
 
@@ -26,6 +26,21 @@ def seeded(seed: int) -> Iterator[None]:
     with torch.random.fork_rng():
         torch.manual_seed(seed)
         yield
+
+
+def fast_arithmetic(network: Any) -> Any:
+    """A block in which a transformer multiplies in bfloat16, where the processor has that built in.
+
+    It is 1.5 to 3 times as fast. The weights stay in full precision.
+    """
+    device = next(network.parameters()).device.type
+    is_native = (
+        torch.cuda.is_bf16_supported(including_emulation=False)
+        if device == "cuda"
+        else device == "cpu" and torch.cpu._is_avx512_bf16_supported()
+    )
+    has_lstm = any(isinstance(one, torch.nn.LSTM) for one in network.modules())
+    return torch.autocast(device, torch.bfloat16) if is_native and not has_lstm else nullcontext()
 
 
 class Descent:
@@ -76,13 +91,15 @@ def fit(
     tokens_a_pass: int,
 ) -> None:
     """Minimise cross-entropy. `logits_of` runs the network on the rows at the given positions."""
-    batches = shuffled_batches(lengths, epochs, seed)
+    random = np.random.default_rng(seed)
+    batches = [batch for _ in range(epochs) for batch in shuffled_batches(lengths, random)]
     descent = Descent(network, learning_rate, len(batches))
     network.train()
     with seeded(seed), torch.enable_grad(), progress("Training", len(batches)) as advance:
         for step, batch in enumerate(batches):
             for rows in in_parts(batch, max(lengths[row] for row in batch), tokens_a_pass):
-                logits = logits_of(rows)
+                with fast_arithmetic(network):
+                    logits = logits_of(rows).float()
                 wanted = torch.tensor([targets[row] for row in rows], device=logits.device)
                 loss = torch.nn.functional.cross_entropy(logits, wanted, reduction="sum")
                 descent.add(loss / len(batch))
@@ -97,13 +114,8 @@ def in_parts(batch: list[int], longest: int, tokens_a_pass: int) -> list[list[in
     return [batch[start : start + size] for start in range(0, len(batch), size)]
 
 
-def shuffled_batches(lengths: Sequence[int], epochs: int, seed: int) -> list[list[int]]:
-    random = np.random.default_rng(seed)
-    return [batch for _ in range(epochs) for batch in _epoch(lengths, random)]
-
-
-def _epoch(lengths: Sequence[int], random: np.random.Generator) -> list[list[int]]:
-    """Shuffled batches of rows of like length, which halves the padding."""
+def shuffled_batches(lengths: Sequence[int], random: np.random.Generator) -> list[list[int]]:
+    """An epoch's batches, of rows of like length, which halves the padding."""
     order = random.permutation(len(lengths)).tolist()
     batches = []
     for start in range(0, len(order), BATCH_ROWS * _SORTED_BATCHES):

@@ -1,13 +1,16 @@
 """How to train and how to harden. Importing this is cheap."""
 
-from dataclasses import dataclass
-from typing import Annotated, Literal, get_args
+from dataclasses import dataclass, replace
+from typing import Annotated, Literal, Self, get_args
 
 from lexaudit.attack.options import AttackOptions
 from lexaudit.core.errors import InputError
-from lexaudit.core.options import Option, SeedOptions
+from lexaudit.core.options import Option, SeedOptions, StrPath
 
 Mode = Literal["frozen", "fine-tune"]
+USUAL_ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
+_PAPERS_METHODS = ("word-score", "length", "sentence")
+_CHARACTER_METHODS = ("characters", "evasion")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -35,6 +38,9 @@ class TrainOptions(FitOptions):
     held_out: Annotated[
         float, Option("FRACTION", "The share of rows kept for measuring.", above=0, below=1)
     ] = 0.1
+    device: Annotated[
+        str | None, Option("NAME", "cpu, cuda, cuda:1 or mps. By default, a GPU if any.")
+    ] = None
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -44,6 +50,14 @@ class HardenOptions(FitOptions, AttackOptions):
     max_accuracy_loss: Annotated[
         float, Option("FRACTION", "The most accuracy to give up; 0.01 is a point.", least=0, most=1)
     ] = 0.01
+    distil_from: Annotated[
+        StrPath | None,
+        Option(
+            "MODEL",
+            "A stronger encoder or classifier to learn from, or none. By default all-MiniLM-L6-v2, "
+            "if it does better than the model.",
+        ),
+    ] = None
     test_rows: Annotated[
         int | None, Option("N", "Rows attacked as a test: 300, or 150 long ones.", least=1)
     ] = None
@@ -59,9 +73,43 @@ class HardenOptions(FitOptions, AttackOptions):
     def most_test_rows(self) -> int:
         return self.test_rows or 300
 
+    @property
+    def trains_broadly(self) -> bool:
+        """Whether the rows are edited at random. Pal and Tople's defence does without."""
+        return not {*self.named_methods} <= {*_PAPERS_METHODS}
+
+    @property
+    def searched_methods(self) -> list[str]:
+        """Those whose edits cannot be drawn at random, so that only their flips can be learned."""
+        searched = (*_PAPERS_METHODS, "paraphrase") if self.llm else _PAPERS_METHODS
+        return [one for one in self.methods if one in searched]
+
+    @property
+    def steered_methods(self) -> list[str]:
+        """Those that choose each edit by the model's scores on the last."""
+        return [one for one in self.methods if one in ("guided", *_CHARACTER_METHODS)]
+
+    def only_for(self, methods: list[str]) -> dict[str, object]:
+        """What to change in these options, for an attack with only some of their methods."""
+        changes: dict[str, object] = {"variation": (), "typos": self.typos and "guided" in methods}
+        if "paraphrase" not in methods:
+            changes["rewordings"] = None
+        if self.method and {*methods}.isdisjoint(_CHARACTER_METHODS):
+            changes["character_kind"] = ()
+        return changes | ({"method": methods} if self.method else {})
+
+    def with_variations(self) -> Self:
+        """With no `--method`, the test has the variations too, as `audit` has."""
+        from lexaudit.lexicon.variations import VARIATIONS
+
+        has_room = self.budget is None or self.budget > len(self.named_methods) + 1
+        if self.method or self.built_in_variations or not has_room:
+            return self
+        return replace(self, variation={**dict.fromkeys(VARIATIONS), **self.own_variations})
+
     def __post_init__(self) -> None:
         super().__post_init__()
         if self.profile:
             raise InputError("Each model needs its own profile; drop --profile.")
         if self.reserved_edits:
-            raise InputError("harden tests with the reserved edits by itself; drop that option.")
+            raise InputError("harden chooses the unseen edits itself; drop --reserved-edits.")

@@ -22,12 +22,14 @@ from lexaudit.models.adapters.student.classifier import Network, Student
 from lexaudit.models.adapters.student.networks import SentenceNetwork
 from lexaudit.models.classifier import Input
 from lexaudit.models.helpers.sentence_encoder import SentenceEncoder, Tokens, pad, run_by_length
+from lexaudit.models.pretrained import move_to
 from lexaudit.students.fit import (
     BATCH_ROWS,
     ENCODER_RATE,
     ENCODER_TOKENS_A_PASS,
     LSTM_RATE,
     LSTM_TOKENS_A_PASS,
+    fast_arithmetic,
     fit,
     seeded,
 )
@@ -78,9 +80,10 @@ def train_student(rows: Sequence[Row], teacher: str, options: TrainOptions) -> S
         if on_words:
             network = new_word_network(card, [row.text for row in training])
         else:
-            encoder = SentenceEncoder.load(open_source(teacher), options.max_length)
+            encoder = SentenceEncoder.load(open_source(teacher), options.max_length, "cpu")
             card = card.model_copy(update={"max_length": encoder.max_length})
             network = SentenceNetwork(encoder, card)
+    move_to(network, options.device)
     sequences = network.tokenize(_inputs(training, pairs))
     if isinstance(network, SentenceNetwork):
         _fit_head(network, sequences, targets)
@@ -147,7 +150,7 @@ def _fit_head(
     network: SentenceNetwork, sequences: Sequence[Tokens], targets: Sequence[int]
 ) -> None:
     """Fit the head on the teacher's own vectors: at an encoder's rate, it would learn nothing."""
-    with progress("Encoding", len(sequences)) as advance:
+    with progress("Encoding", len(sequences)) as advance, fast_arithmetic(network):
         vectors = run_by_length(network.encoder, sequences, advance)
     scaler = StandardScaler().fit(vectors)
     # Some encoders have dead features. Scaled up, their weights would swamp every gradient.

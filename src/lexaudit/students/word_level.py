@@ -10,7 +10,6 @@ from lexaudit.core.errors import InputError
 from lexaudit.lexicon.vectors import load_vectors
 from lexaudit.models.adapters.student.card import StudentCard
 from lexaudit.models.adapters.student.networks import WordNetwork
-from lexaudit.models.pretrained import best_device
 
 _UNKNOWN = "[UNK]"
 _LEAST_KNOWN = 0.2
@@ -29,7 +28,6 @@ def new_word_network(card: StudentCard, texts: Sequence[str]) -> WordNetwork:
     table = np.zeros((len(vocabulary), vectors.matrix.shape[1]), dtype=np.float32)
     table[1:] = vectors.matrix[list(rows.values())]
     network = WordNetwork(tokenizer, torch.from_numpy(table), card)
-    network.to(best_device())
 
     sample = network.tokenize(texts[:: len(texts) // 200 + 1])
     known = np.mean([token != 0 for tokens in sample for token in tokens] or [False])

@@ -1,76 +1,87 @@
 """What `harden` tells the user."""
 
-from lexaudit.core.wording import count
-from lexaudit.report.views.outline import Outline, Quote, Section, Statement, done
-from lexaudit.students.hardening.record import Augmentation, Hardening, Training, reports_folder
+from collections.abc import Mapping
+from dataclasses import replace
+
+from lexaudit.core.rates import Rate
+from lexaudit.core.wording import count, percent
+from lexaudit.report.views.outline import Outline, Quote, Section, Statement, done, verdict_of
+from lexaudit.students.hardening.record import (
+    Augmentation,
+    BeforeAndAfter,
+    Hardening,
+    reports_folder,
+)
+
+_CAUSES_SHOWN = 8
 
 
 def hardening_outline(result: Hardening) -> Outline:
-    folder = result.location
-    before, after, training = result.before, result.after, result.training
-    rates = {
-        "Accuracy" if result.labelled else "Same decision": (before.accuracy, after.accuracy),
-        "Counted flips": (before.flip_rate, after.flip_rate),
-        "All flips": (before.raw_flip_rate, after.raw_flip_rate),
-    }
-    if reserved := result.reserved:
-        rates["Flips by unseen edits"] = reserved.before, reserved.after
+    before, after, training, folder = result.before, result.after, result.training, result.location
     edits = result.adversarial_rows + (training.edited_texts if training else 0)
-    rows = f"{result.training_rows:,} rows and {count(edits, 'edit')} of them ({result.method})"
-    figures = [
-        *(
-            (f"{name}, {when}", str(rate))
-            for name, pair in rates.items()
-            for when, rate in zip(("before", "after"), pair, strict=True)
-        ),
-        ("Trained on", rows),
-        ("Kept", _kept(training) if training else ""),
+    causes = sorted(result.by_cause.items(), key=lambda one: -_flips(one[1]))[:_CAUSES_SHOWN]
+    facts = [
+        ("Trained on", f"{result.training_rows:,} rows and {count(edits, 'edit')} of them"),
+        ("Distilled from", training.distilled_from if training else None),
         ("Tested on", _tested(result)),
         ("New model", Quote(folder or "")),
         ("Reports and rows", Quote(reports_folder(folder) if folder else "")),
     ]
-    return Outline("harden", _verdict(result), [Section(facts=figures)])
+    attack = [
+        _line("Real flips (estimated)", before.flip_rate, after.flip_rate),
+        _line("All flips", before.raw_flip_rate, after.raw_flip_rate),
+        *_lines({"Real flips, given labels alone": result.labels_alone}),
+        *_lines({name: one for name, one in causes if _flips(one)}),
+    ]
+    unseen = _lines({"Any of them": result.unseen or result.reserved, **result.unseen_by_kind})
+    right = _line(
+        "Accuracy" if result.labelled else "Same decision", before.accuracy, after.accuracy
+    )
+    tables = (
+        ("Flips by edits that training never saw", "Edit", unseen),
+        (f"Flips by a fresh attack ({result.method})", "Cause", attack),
+        ("Unedited rows", "", [right]),
+    )
+    sections = [
+        Section(title, columns=(first, "Before (95% interval)", "After"), rows=rows)
+        for title, first, rows in tables
+    ]
+    return Outline("harden", _verdict(result), [*sections, Section(facts=facts)])
 
 
-def _kept(training: Training) -> str:
-    """Nothing, if it is the last weights."""
-    kept = training.kept
-    last = next(one for one in training.checkpoints if one.step == training.steps)
-    if kept == last:
-        return ""
-    which = f"Step {kept.step:,} of {training.steps:,}"
-    if kept.share < 1:
-        which = f"{kept.share:.0%} of the change to the weights"
-    if last.accuracy_loss <= kept.accuracy_loss:
-        return f"{which}, which did best on the validation rows"
-    return (
-        f"{which}, since the last weights lost {100 * last.accuracy_loss:.1f} points of accuracy "
-        "on the validation rows; a higher --max-accuracy-loss would keep more"
+def _flips(test: BeforeAndAfter) -> float:
+    return max(test.before.value or 0, test.after.value or 0)
+
+
+def _lines(tests: Mapping[str, BeforeAndAfter | None]) -> list[tuple[str, ...]]:
+    return [_line(name, one.before, one.after) for name, one in tests.items() if one]
+
+
+def _line(name: str, *rates: Rate) -> tuple[str, ...]:
+    return name, *(
+        f"{percent(one.value)} ({one.low:.0%} to {one.high:.0%})" if one.total else "no rows"
+        for one in rates
     )
 
 
 def _tested(result: Hardening) -> str:
-    tested = f"{count(result.test_rows, 'row')} that hardening never used, by a fresh attack"
+    tested = (
+        f"{count(result.before.accuracy.total, 'row')} that hardening never used, of which "
+        f"{result.test_rows:,} were attacked"
+    )
     if not result.maybe_seen_before:
         return tested
     return (
         f"{tested}. The original's own training may have used {result.maybe_seen_before:,} of "
-        "them, which would flatter it; --test-data takes rows that it has not seen."
+        "those, which would flatter it; --test-data takes rows that it has not seen."
     )
 
 
 def _verdict(result: Hardening) -> Statement:
-    reasons, robust = " ".join(result.gate.failures + result.gate.gaps), result.robust
-    if result.gate.failures:
-        title = "Hardening fell short" if robust.better else "Hardening did not help"
-        return Statement("bad", title, reasons)
-    if reasons:
-        return Statement("unknown", "Not shown to help", reasons)
-    gain = (
-        f"{count(robust.gained, 'test row')} became correct and safe from this attack, and "
-        f"{robust.lost:,} stopped being so."
-    )
-    return Statement("good", "Hardening helped", gain)
+    failed = "Hardening fell short" if result.robust.better else "Hardening did not help"
+    title = {0: "Hardening helped", 1: failed, 3: "Not shown to help"}[result.exit_code]
+    passed = " ".join(one.sentence for one in result.checks if one.status == "passed")
+    return replace(verdict_of(result.checks, passed), title=title)
 
 
 def augmentation_outline(result: Augmentation) -> Outline:

@@ -1,99 +1,85 @@
-"""What each row's answer should be: as its label says, or else as the original model does."""
+"""What is trained on: texts with the scores that they should get, edited anew for each epoch."""
 
-from collections.abc import Mapping, Sequence
+import json
+from collections.abc import Sequence
+from dataclasses import dataclass
+from random import Random
+from typing import Any
 
 import numpy as np
 
 from lexaudit.attack.attacked_row import AttackedRow
-from lexaudit.attack.methods.options import USUAL_BUDGET
-from lexaudit.attack.options import AttackOptions
-from lexaudit.attack.probes.accuracy import CLEAN, Labelling, measure_baseline
-from lexaudit.core.errors import IncompleteError
-from lexaudit.core.progress import progress
-from lexaudit.core.run_log import RunLog
-from lexaudit.data.rows import Row
-from lexaudit.models.classifier import Classifier, Scores
-from lexaudit.models.decision import SMALLEST, Answer, Floats
-from lexaudit.models.flags import FlagDecision
-from lexaudit.models.oracle import Failure, Oracle
+from lexaudit.models.classifier import Input
+from lexaudit.models.decision import Floats
+from lexaudit.students.hardening.distillation import StrongerModel
+from lexaudit.students.hardening.noise import Noise
 
-_ROWS_TO_CHECK_LABELS = 100
+_CLEAN_SHARE = 0.15
+_WORDINGS_SCORED = 5
+"""Of each row. A stronger model is slower than the one that it teaches, so epochs share them."""
+_TEMPERATURE, _LABEL_WEIGHT = 2.0, 0.1
 
 
-def subject_of(row: Row, options: AttackOptions) -> AttackedRow:
-    return AttackedRow.of(row, options.edit, options.budget or USUAL_BUDGET)
+@dataclass(frozen=True)
+class Lesson:
+    row: AttackedRow
+    label: str
+    scores: Floats
 
 
-def answers_on(oracle: Oracle, rows: Sequence[Row], options: AttackOptions) -> dict[int, Answer]:
-    """By row index."""
-    subjects = [subject_of(row, options) for row in rows]
-    with progress("Asking the model", len(rows)) as advance:
-        replies = oracle.ask([one.query(one.text, CLEAN) for one in subjects], advance)
-    answers = {}
-    for row, reply in zip(rows, replies, strict=True):
-        if isinstance(reply, Failure):
-            raise IncompleteError(
-                f"The model failed on row {row.index} ({reply.message}); mend it, or drop that row."
-            )
-        answers[row.index] = reply
-    return answers
-
-
-class AnswerKey:
-    """The right decision for each row, and the scores that training aims at."""
+class Course:
+    """The texts of each epoch depend on the seed and its number alone."""
 
     def __init__(
         self,
-        model: Classifier,
-        rows: Sequence[Row],
-        options: AttackOptions,
-        label_map: Mapping[str, str],
-        log: RunLog,
-        asking: int = _ROWS_TO_CHECK_LABELS,
+        lessons: Sequence[Lesson],
+        noise: Noise | None,
+        stronger: StrongerModel | None,
+        independent: bool,
+        seed: int,
     ) -> None:
-        """The model is asked about the first rows, and any that a label leaves in doubt."""
-        asked = [
-            row for at, row in enumerate(rows) if at < asking or model.flag_at or not row.label
-        ]
-        oracle = Oracle(model, options.batch_size, log)
-        self._plain = answers_on(oracle, asked, options)
-        labelling = Labelling(model, rows, label_map, None, lambda _: None)
-        self._baseline = measure_baseline(
-            oracle, [subject_of(row, options) for row in asked], labelling
+        self.lessons, self.noise, self.stronger, self._seed = lessons, noise, stronger, seed
+        self.independent = independent
+        """Whether each score is a flag of its own, and not a share of 1."""
+        self._labels: Floats = np.array([one.scores for one in lessons], np.float32)
+        self._wordings: dict[int, tuple[list[str], Floats]] = {}
+        self.temperature = _TEMPERATURE if stronger else 1.0
+        """The loss divides the logits by it, as the stronger model's were."""
+
+    def epoch(self, number: int) -> tuple[list[str], Floats]:
+        """A text for each lesson, and its scores. Some are left as they are, to keep accuracy."""
+        clean, clean_scores = self._wording(0)
+        if not self.noise:
+            return clean, clean_scores
+        texts, scores = self._wording(
+            1 + number % _WORDINGS_SCORED if self.stronger else 1 + number
         )
-        self.decision = self._baseline.decision
-        self.outputs = list(self._plain[asked[0].index].probabilities)
-        """The model's names for its scores, in its own order."""
-        self.independent = model.multi_label
+        random = Random(f"{self._seed} epoch {number}")
+        kept = np.array([random.random() < _CLEAN_SHARE for _ in clean])
+        texts = [
+            clean[at] if kept[at] else self.noise.roughened(at, text, random)
+            for at, text in enumerate(texts)
+        ]
+        return texts, np.where(kept[:, None], clean_scores, scores)
 
-    def original(self, row: Row) -> str:
-        """The original model's decision, for a row that it was asked about."""
-        answer = self._baseline.replies[row.index]
-        assert isinstance(answer, Answer)
-        return answer.prediction
+    def _wording(self, turn: int) -> tuple[list[str], Floats]:
+        """Turn 0 is the rows' own words."""
+        if turn in self._wordings:
+            return self._wordings[turn]
+        texts = [one.row.text for one in self.lessons]
+        if turn and self.noise:
+            random = Random(f"{self._seed} wording {turn}")
+            vectors = self.stronger.vectors if self.stronger else None
+            texts = [self.noise.reworded(at, random, vectors) for at in range(len(texts))]
+        if not self.stronger:
+            return texts, self._labels
+        inputs = [one.row.input(text) for one, text in zip(self.lessons, texts, strict=True)]
+        scores = self.stronger.scores(inputs, self.temperature)
+        self._wordings[turn] = texts, (1 - _LABEL_WEIGHT) * scores + _LABEL_WEIGHT * self._labels
+        return self._wordings[turn]
 
-    def is_labelled(self, row: Row) -> bool:
-        return row.index in self._baseline.truth
 
-    def due(self, row: Row) -> str:
-        return self._baseline.truth.get(row.index) or self.original(row)
-
-    def decide(self, scores: Sequence[float]) -> str:
-        return self.decision.answer(Scores(dict(zip(self.outputs, scores, strict=True)))).prediction
-
-    def graded(self, rows: Sequence[Row]) -> list[Row]:
-        """The rows that accuracy is of: those with a label, or all if none has one."""
-        return [row for row in rows if self.is_labelled(row)] or list(rows)
-
-    def scores(self, row: Row) -> Floats:
-        if self.is_labelled(row) and not self.decision.thresholds:
-            return np.array([name == self.due(row) for name in self.outputs], dtype=float)
-        scores = dict(self._plain[row.index].probabilities)
-        if isinstance(self.decision, FlagDecision):
-            for label, due in self._baseline.true_flags.get(row.index, {}).items():
-                # Among scores that add up to 1, a due flag must leave the others nothing.
-                if due and not self.independent:
-                    scores = dict.fromkeys(scores, 0.0)
-                scores[self.decision.flag_of(label).score_name] = float(due)
-        values = np.array([scores[name] for name in self.outputs])
-        return values if self.independent else (values + SMALLEST) / (values + SMALLEST).sum()
+def row_line(index: int, item: Input, label: Any, **more: Any) -> str:
+    """A line of JSON, with the column names that `--data` finds by itself."""
+    texts = {"text": item} if isinstance(item, str) else {"text": item[0], "text_pair": item[1]}
+    return json.dumps({"index": index, **texts, "label": label, **more}) + "\n"

@@ -5,7 +5,6 @@ from typing import Literal
 
 from pydantic import Field, JsonValue
 
-from lexaudit.core.attack_records import AttackSummary
 from lexaudit.core.checks import Check, Gate, Result
 from lexaudit.core.rates import Rate
 from lexaudit.core.record import Record
@@ -14,27 +13,21 @@ from lexaudit.gate.paired import Change, Paired
 
 
 class Standing(Record):
+    """One model's figures: its accuracy, and the flips that a fresh attack finds."""
+
     accuracy: Rate
     """With no labels, the share of rows that are decided as the original decides them."""
     flip_rate: Rate
     raw_flip_rate: Rate
 
-    @classmethod
-    def of(cls, accuracy: Rate, summary: AttackSummary) -> "Standing":
-        return cls(
-            accuracy=accuracy, flip_rate=summary.flip_rate, raw_flip_rate=summary.raw_flip_rate
-        )
 
+class BeforeAndAfter(Record):
+    """The flip rate under some edits, for the original and for the new model."""
 
-class JudgedWeights(Record):
-    """The weights at one point of training, as the validation rows judge them."""
-
-    step: int
-    share: float = 1.0
-    """How far it lies from the original weights towards that step's."""
-    accuracy_loss: float
-    flips: int
-    """Random edits of validation rows that change its decision."""
+    before: Rate
+    after: Rate
+    robust: Change
+    """The rows that stopped flipping, and those that began to."""
 
 
 class Training(Record):
@@ -42,43 +35,45 @@ class Training(Record):
     epochs: int
     learning_rate: float
     edited_texts: int
-    """Up to the step that was kept."""
-    checkpoints: tuple[JudgedWeights, ...]
-    kept: JudgedWeights
-
-
-class ReservedTest(Record):
-    """All flips, doubtful ones too, by the edits that training never saw."""
-
-    before: Rate
-    after: Rate
-    robust: Change
+    distilled_from: str | None = None
+    checkpoints: JsonValue = None
+    kept: JsonValue = None
+    """Version 2 chose among checkpoints."""
 
 
 class Hardening(Result):
-    """The fields with defaults are those that version 1 lacks."""
+    """The fields with defaults are those that an earlier version lacks."""
 
-    schema_version: Literal[1, 2] = 2
+    schema_version: Literal[1, 2, 3] = 3
     model: str
     method: str
     settings: dict[str, JsonValue]
     versions: dict[str, str] = Field(default_factory=installed_versions)
     training_rows: int
     adversarial_rows: int
-    """Flips that a search found in training rows, and that were trained on."""
+    """The user's rewordings of training rows, and flips that a search found in them."""
     test_rows: int
-    """The rows that were attacked. Accuracy may be measured on more."""
+    """The rows that were attacked. Accuracy and unseen edits are measured on more."""
     maybe_seen_before: int
     """Of those, the rows that the original model's own training may have used."""
     before: Standing
     after: Standing
     correct: Change
     robust: Change
-    """Of rows classified correctly and not flipped with their meaning kept."""
+    """Of rows classified correctly and not flipped by the attack."""
     labelled: bool = True
     """Whether the accuracy is by labels."""
     paired: Paired | None = None
-    reserved: ReservedTest | None = None
+    unseen: BeforeAndAfter | None = None
+    """By any of the edits that training never saw."""
+    unseen_by_kind: dict[str, BeforeAndAfter] = {}
+    by_cause: dict[str, BeforeAndAfter] = {}
+    """By each cause in the attack's report."""
+    labels_alone: BeforeAndAfter | None = None
+    """By the same attack, when it is given no scores."""
+    worse_classes: dict[str, Change] = {}
+    reserved: BeforeAndAfter | None = None
+    """Version 2's test, with a tenth of the thesaurus."""
     training: Training | None = None
     gate: Gate = Gate()
 

@@ -1,13 +1,16 @@
 """The models that can be trained further, behind one interface."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Sequence, Sized
+from collections.abc import Callable, Sequence, Sized
 from copy import deepcopy
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 import torch
 
+from lexaudit.attack.attacked_row import AttackedRow
+from lexaudit.core.errors import InputError, first_line
 from lexaudit.models.adapters.adjusted import Proxy
 from lexaudit.models.adapters.huggingface import (
     HuggingFaceClassifier,
@@ -20,8 +23,8 @@ from lexaudit.models.adapters.student.classifier import Student
 from lexaudit.models.adapters.student.networks import SentenceNetwork
 from lexaudit.models.classifier import Classifier, Input
 from lexaudit.models.helpers.sentence_encoder import pad
-from lexaudit.students.fit import ENCODER_TOKENS_A_PASS, LSTM_TOKENS_A_PASS
-from lexaudit.students.hardening.tying import tie
+from lexaudit.models.loaded import LoadedModel
+from lexaudit.students.fit import ENCODER_TOKENS_A_PASS, LSTM_TOKENS_A_PASS, fast_arithmetic
 
 _LSTM_RATE = 1e-3
 _BASE_WIDTH, _BASE_RATE = 768, 3e-5
@@ -30,23 +33,35 @@ _BASE_WIDTH, _BASE_RATE = 768, 3e-5
 class Trainee(ABC):
     """A copy of a model, so that the caller's own stays as it was."""
 
-    network: torch.nn.Module
-    learning_rate: float
-    tokens_a_pass: int
-    noise = 0.0
-    """Added to an edited text's word vectors, as a share of their size."""
-    word_table: Any
-
-    def tie(self, synonyms: Iterable[tuple[str, str, float]]) -> None:  # noqa: B027
-        """A head start, for a model that has one vector a word."""
+    network: Any
+    learning_rate = _LSTM_RATE
+    tokens_a_pass = LSTM_TOKENS_A_PASS
+    is_from_files = True
 
     def _take_encoder(self, encoder: Any) -> None:
-        self.word_table, width = encoder.get_input_embeddings(), encoder.config.hidden_size
-        # Apple's GPUs lack the sparse optimiser.
-        self.word_table.sparse = self.word_table.weight.device.type != "mps"
-        self.learning_rate = float(_BASE_RATE * (_BASE_WIDTH / width) ** 1.5)
-        # A narrow encoder trains fast and long, and without noise learns its rows by heart.
-        self.noise = max(0.0, 1 - width / _BASE_WIDTH)
+        table = encoder.get_input_embeddings()
+        # A sparse gradient spares each step the whole table, but cannot be added to the dense one
+        # of a layer that shares it, as in BART and T5. Apple's GPUs lack its optimiser.
+        users = sum(getattr(one, "weight", None) is table.weight for one in encoder.modules())
+        table.sparse = users == 1 and table.weight.device.type != "mps"
+        self.learning_rate = float(_BASE_RATE * (_BASE_WIDTH / table.weight.shape[1]) ** 1.5)
+        self.tokens_a_pass = ENCODER_TOKENS_A_PASS
+
+    def try_out(self, row: AttackedRow, rule: HeldOut, load: Callable[[Path], LoadedModel]) -> None:
+        """Refuse now a model that could not be trained, or not be opened again afterwards."""
+        try:
+            with torch.enable_grad(), fast_arithmetic(self.network):
+                self.logits(self.encode([row.input(row.text)])).sum().backward()
+            self.network.zero_grad()
+            if not self.is_from_files:
+                with TemporaryDirectory() as folder:
+                    self.save(Path(folder), "", rule)
+                    load(Path(folder)).close()
+        except Exception as error:  # A model's own code may raise anything.
+            raise InputError(
+                f"This model cannot be trained and saved ({first_line(error)}); give "
+                "--out rows.jsonl for edited rows to train it on yourself."
+            ) from error
 
     @abstractmethod
     def encode(self, inputs: Sequence[Input]) -> Sequence[Any]: ...
@@ -80,26 +95,15 @@ def trainee_of(model: Classifier) -> Trainee:
 
 class _StudentTrainee(Trainee):
     def __init__(self, student: Student) -> None:
-        self._card = student.card
-        self.network = self._network = deepcopy(student.network).requires_grad_()
-        self.learning_rate, self.tokens_a_pass = _LSTM_RATE, LSTM_TOKENS_A_PASS
-        if isinstance(self._network, SentenceNetwork):
-            self._take_encoder(self._network.encoder.model)
-            self.tokens_a_pass = ENCODER_TOKENS_A_PASS
-        else:
-            self.word_table = self._network.word_embeddings
-
-    def tie(self, synonyms: Iterable[tuple[str, str, float]]) -> None:
-        if not isinstance(self._network, SentenceNetwork):
-            ids = self._network.tokenizer.get_vocab()
-            known = ((ids[a], ids[b], chance) for a, b, chance in synonyms if a in ids and b in ids)
-            tie(self.word_table.weight, known)
+        self._card, self.network = student.card, deepcopy(student.network).requires_grad_()
+        if isinstance(self.network, SentenceNetwork):
+            self._take_encoder(self.network.encoder.model)
 
     def encode(self, inputs: Sequence[Input]) -> Sequence[Any]:
-        return list(self._network.tokenize(inputs))
+        return list(self.network.tokenize(inputs))
 
     def logits(self, encoded: Sequence[Any]) -> Any:
-        return self._network(*pad(encoded, self._network.head.weight.device))
+        return self.network(*pad(encoded, self.network.head.weight.device))
 
     def save(self, folder: Path, attack: str, held_out: HeldOut) -> None:
         card = self._card
@@ -109,18 +113,21 @@ class _StudentTrainee(Trainee):
             "hardened_against": (*card.hardened_against, attack),
             "held_out": min(card.held_out, held_out, key=lambda rule: rule.cut),
         }
-        Student(self._network, card.model_copy(update=changes)).save(folder)
+        Student(self.network, card.model_copy(update=changes)).save(folder)
 
 
 class _HuggingFaceTrainee(Trainee):
     def __init__(self, classifier: HuggingFaceClassifier) -> None:
+        self._dtype, model = classifier.model.dtype, deepcopy(classifier.model)
+        # A LoRA adapter saved alone would point the loader at another repository.
+        model = model.merge_and_unload() if hasattr(model, "merge_and_unload") else model
         # Steps of this size vanish in half precision.
-        self._dtype = classifier.model.dtype
-        self.network = self._model = deepcopy(classifier.model).float().requires_grad_()
-        self._tokenizer = classifier.tokenizer
-        self._limit = token_limit(self._model, self._tokenizer)
-        self._take_encoder(self._model)
-        self.tokens_a_pass = ENCODER_TOKENS_A_PASS if can_pad(self._model, self._tokenizer) else 1
+        self.network = model.float().requires_grad_()
+        self._tokenizer, self.is_from_files = classifier.tokenizer, bool(classifier.source)
+        self._limit = token_limit(self.network, self._tokenizer)
+        self._take_encoder(self.network)
+        if not can_pad(self.network, self._tokenizer):
+            self.tokens_a_pass = 1
 
     def encode(self, inputs: Sequence[Input]) -> Sequence[Any]:
         texts = ([item] if isinstance(item, str) else item for item in inputs)
@@ -130,8 +137,8 @@ class _HuggingFaceTrainee(Trainee):
         return len(encoded["input_ids"])
 
     def logits(self, encoded: Sequence[Any]) -> Any:
-        return self._model(**collate(self._model, self._tokenizer, list(encoded))).logits
+        return self.network(**collate(self.network, self._tokenizer, list(encoded))).logits
 
     def save(self, folder: Path, attack: str, held_out: HeldOut) -> None:
-        self._model.to(self._dtype).save_pretrained(folder)
+        deepcopy(self.network).to(self._dtype).save_pretrained(folder)
         self._tokenizer.save_pretrained(folder)

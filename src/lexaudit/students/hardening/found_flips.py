@@ -7,27 +7,24 @@ from lexaudit.core.errors import IncompleteError
 from lexaudit.core.progress import say
 from lexaudit.core.report import Report
 from lexaudit.data.rows import Row
-from lexaudit.students.hardening.variation import DRAWN_METHODS
 from lexaudit.students.options import HardenOptions
 
 Attack = Callable[..., Report]
-"""`attack(model, rows, folder, **changed_options)`, where a model of None is the original."""
+"""`attack(model, rows, folder, **changed_options)`."""
 
 
 def found_flips(
-    rows: Sequence[Row], options: HardenOptions, attack: Attack, folder: Path | None
+    model: object, rows: Sequence[Row], options: HardenOptions, attack: Attack, folder: Path | None
 ) -> list[tuple[int, str]]:
     """Each one's row index and text. A doubtful one might teach a wrong label."""
-    methods = [one for one in options.methods if one not in DRAWN_METHODS]
-    if not methods:
+    if not (methods := options.searched_methods):
         return []
     rows = rows[: options.attack_rows]
     say(f"Finding flips to train on in {len(rows):,} rows.")
-    naturalness = options.naturalness if "word-score" in methods else None
-    report = attack(None, rows, folder, method=methods, typos=False, naturalness=naturalness)
+    report = attack(model, rows, folder, **options.only_for(methods))
     attempts = [(row.index, one) for row in report.examples for one in row.attempts.values()]
     kept = [(index, str(one.adversarial)) for index, one in attempts if one.counts]
-    if not kept and len(methods) == len(options.methods):
+    if not kept and not options.trains_broadly:
         raise IncompleteError(
             f"The {', '.join(methods)} attack flipped "
             f"{sum(row.outcome == 'flipped' for row in report.examples):,} of {len(rows):,} "

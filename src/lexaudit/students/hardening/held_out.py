@@ -1,4 +1,4 @@
-"""Which rows are for training, which choose a checkpoint, and which test the result."""
+"""Which rows are trained on, and which are held out to test the result."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -11,23 +11,22 @@ from lexaudit.students.split import hold_out, split
 
 _USUAL_SHARE, _MOST_HELD_OUT = 0.1, 2000
 _FEWEST_UNSEEN = 100
-_MOST_FOR_THE_TEST = 0.75
 
 
 @dataclass(frozen=True)
-class Parts:
+class Split:
     training: list[Row]
-    validation: list[Row]
     test: list[Row]
+    """Both are in a seeded random order, so the first rows are a fair sample."""
     rule: HeldOut
     """It holds no text that was trained on."""
     maybe_seen: frozenset[int]
     """The test rows that the original's own training may have used."""
 
 
-def part_rows(
+def split_rows(
     rows: Sequence[Row], given: Sequence[Row] | None, own: HeldOut | None, options: HardenOptions
-) -> Parts:
+) -> Split:
     """`given` is --test-data, and `own` the rule by which a student's training held rows out."""
     wanted = max(2 * options.most_test_rows, min(_MOST_HELD_OUT, _USUAL_SHARE * len(rows)))
     if given is None:
@@ -36,17 +35,15 @@ def part_rows(
         unseen = [row for row in held if own and own.holds(row.text)]
     else:
         rule = HeldOut(seed=own.seed if own else options.seed, cut=0)
-        training, held = list(rows), _beside(rows, given, rule)
+        training = sorted(rows, key=lambda row: rule.position(row.text))
+        held = _beside(rows, given, rule)
         unseen = held
-    # The rule's order is a seeded shuffle, so the first rows are a fair sample.
-    held = held[: max(2 * options.most_test_rows, _MOST_HELD_OUT)]
     if len(held) < 2 or not training:
         raise InputError(
             "Too few distinct texts are left to train on some and test on others; give more rows."
         )
-    count = max(len(held) // 2, min(options.most_test_rows, int(_MOST_FOR_THE_TEST * len(held))))
-    seen = {row.index for row in held[:count]} - {row.index for row in unseen}
-    return Parts(training, held[count:], held[:count], rule, frozenset(seen))
+    seen = {row.index for row in held} - {row.index for row in unseen}
+    return Split(training, held, rule, frozenset(seen))
 
 
 def _rule(rows: Sequence[Row], own: HeldOut | None, fraction: float, seed: int) -> HeldOut:
