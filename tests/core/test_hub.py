@@ -213,6 +213,9 @@ def test_verified_hub_model_is_the_folder_of_its_commit(hub, tmp_path):
     folder = lexaudit.verify("me/m", tmp_path / "x.lock", tokenizer_only=True)
     assert (folder.name, (folder / "vocab.txt").read_bytes()) == (MAIN, VOCAB)
     assert lexaudit.scan("me/m").scanned[0].digest == lexaudit.scan(folder).scanned[0].digest
+    (folder / "chat_template.jinja").write_text("Not on the hub.")
+    with pytest.raises(lexaudit.MismatchError, match="template"):
+        lexaudit.verify("me/m", tmp_path / "x.lock", tokenizer_only=True)
     hub.refs["main"] = FIX
     with pytest.raises(lexaudit.MismatchError, match="model_max_length"):
         lexaudit.verify("me/m", tmp_path / "x.lock", tokenizer_only=True)

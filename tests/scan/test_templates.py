@@ -166,6 +166,7 @@ def test_python_is_out_of_reach(tmp_path):
     [
         "{% if %}",
         "{% set forced_ = {} %}",
+        "{% set result_.depth = 9 %}",
         "{% include 'config.json' %}",
         "{% block a %}{% endblock %}",
         "{% if mode %}{{ dict.fromkeys([]) }}{% endif %}",

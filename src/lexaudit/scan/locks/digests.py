@@ -61,7 +61,9 @@ class FileDigests:
 @contextmanager
 def hashing(source: Source) -> Iterator[FileDigests]:
     """Hash a model's files in the background, for as long as the block runs."""
-    pool, stop = ThreadPoolExecutor(min(_MOST_THREADS, os.cpu_count() or 1)), Event()
+    # For a hub model, most of the threads wait on the network.
+    threads = _MOST_THREADS if source.repo else min(_MOST_THREADS, os.cpu_count() or 1)
+    pool, stop = ThreadPoolExecutor(threads), Event()
     try:
         yield FileDigests(source, pool, stop)
     finally:

@@ -211,7 +211,7 @@ def require_carried(tree: nodes.Template) -> None:
     bound = {one.name for one in names if one.ctx != "load"}
     bound |= {macro.name for macro in tree.find_all(nodes.Macro)}
     called = {getattr(call.node, "name", "") for call in tree.find_all(nodes.Call)}
-    taken = (bound | {one.name for one in names}) & _OWN_NAMES
+    taken = (bound | {one.name for one in (*names, *tree.find_all(nodes.NSRef))}) & _OWN_NAMES
     for name in sorted(taken | (bound & called & _FUNCTIONS)):
         raise UntranslatableError(f"it gives the name `{name}` a meaning of its own")
     for parent, node in _pairs(tree):

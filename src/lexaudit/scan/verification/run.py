@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterator
+from dataclasses import replace
 from datetime import UTC, datetime
 from hashlib import sha256
 from pathlib import Path
@@ -96,6 +97,10 @@ def _fetched(model: str) -> Source:
         spare = {file for one in exports if _is_export(one.entry) for file in one.files}
         spare.difference_update(*(one.files for one in loaded))
         source.fetch(file for file in model_files(source) if file not in spare)
+        # A loader reads whatever lies in the cached folder, whether or not the hub lists it.
+        here = open_source(source.folder)
+        source = replace(source, files=tuple(sorted({*source.files, *here.files})))
+        here.require_full_listing()
     return source
 
 
