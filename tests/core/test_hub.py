@@ -11,7 +11,7 @@ from types import SimpleNamespace
 
 import huggingface_hub
 import pytest
-from huggingface_hub import constants
+from huggingface_hub import constants, hf_api
 from huggingface_hub.utils._shared_blobs import shared_store_blob_paths
 
 import lexaudit
@@ -98,7 +98,7 @@ def hub(tmp_path, monkeypatch):
         monkeypatch.setattr(constants, "ENDPOINT", url)
         template = url + "/{repo_id}/resolve/{revision}/{filename}"
         monkeypatch.setattr(constants, "HUGGINGFACE_CO_URL_TEMPLATE", template)
-        monkeypatch.setattr(huggingface_hub.hf_api.api, "endpoint", url)
+        monkeypatch.setattr(hf_api.api, "endpoint", url)
         state.go_offline = lambda: monkeypatch.setattr(constants, "HF_HUB_OFFLINE", True)
         yield state
         server.shutdown()

@@ -50,7 +50,7 @@ def key_pair(name, password=None):
 def test_unchanged_model_needs_neither_numpy_nor_the_hub(model):
     code = (
         "import sys, lexaudit; print(lexaudit.verify('model', 'model.lock'));"
-        "assert not {'numpy', 'torch', 'huggingface_hub', 'tokenizers'} & set(sys.modules)"
+        "assert not {'numpy', 'rich', 'huggingface_hub', 'tokenizers'} & set(sys.modules)"
     )
     assert subprocess.check_output([sys.executable, "-c", code], text=True) == f"{model}\n"
 
@@ -283,7 +283,9 @@ def test_audit_holds_the_model_and_not_the_tokenizers_folder_to_the_lock(model):
     options = {"tokenizer": model, "reference": "model.lock"}
     assert lexaudit.audit(candidate, **options).exit_code == 0
     make.save_table(Path(candidate), -TABLE)
-    [finding] = lexaudit.audit(candidate, **options).failing_findings
+    report = lexaudit.audit(candidate, **options)
+    assert "Do not ship this model" in str(report) and "repair" not in str(report)
+    [finding] = report.failing_findings
     assert (finding.rule, finding.model) == ("weights-changed", "candidate")
     assert lexaudit.audit(lambda texts: texts, **options).exit_code == 3
     assert lexaudit.audit(lambda texts: texts, **options, skip="model").exit_code == 0

@@ -1,6 +1,7 @@
 """What a scan reports."""
 
 import json
+import re
 from hashlib import sha256
 from typing import Any, Literal
 
@@ -8,6 +9,8 @@ from pydantic import computed_field, model_validator
 
 from lexaudit.core.record import Record
 from lexaudit.core.severity import Severity
+
+_ABOUT_THE_MODEL = ("weights-changed", "weights-ruined", "files-changed", "files-missing")
 
 
 class Finding(Record):
@@ -52,6 +55,13 @@ class Finding(Record):
             for one in (self, *self.also)
         ]
         return sha256(json.dumps(sorted(facts)).encode()).hexdigest()[:16]
+
+    @property
+    def is_about_tokenizer(self) -> bool:
+        """As against the weights, the model's own settings or its other files."""
+        if self.rule == "settings-changed":
+            return bool(re.search(r"token|vocab|\.(model|spm)$", self.file))
+        return self.rule not in _ABOUT_THE_MODEL
 
     def fails_at(self, least: Severity) -> bool:
         return self.severity.reaches(least) and self.ignored_because is None

@@ -14,8 +14,6 @@ from urllib.parse import quote
 
 from lexaudit.core.errors import IncompleteError, InputError, first_line
 from lexaudit.core.output import cache_folder, write_whole
-from lexaudit.core.printable import printable
-from lexaudit.core.progress import say
 
 _BUSY = (429, 500, 502, 503, 504)
 _WAITS = (1, 2, 4)
@@ -70,9 +68,10 @@ def find_commit(name: str) -> HubCommit:
         cached = _cached_commit(repo, revision or "main", error)
         if constants.HF_HUB_OFFLINE or revision == cached.commit:
             return cached
-        say(
-            f"The hub cannot be reached, so {printable(name)} is its cached commit {cached.commit}."
-        )
+        # Verifying a local model should not wait for the import of a terminal library.
+        from lexaudit.core.progress import say
+
+        say(f"The hub cannot be reached, so {name} is its cached commit {cached.commit}.")
         return replace(cached, unconfirmed=first_line(error))
     commit = str(info.sha)
     files = tuple(sorted(sibling.rfilename for sibling in info.siblings or ()))

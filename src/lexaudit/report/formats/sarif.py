@@ -43,6 +43,7 @@ def render_sarif(report: Report, outline: Outline) -> str:
     for section in outline.sections if report.attack else ():
         facts = (f"{name}: {value}" for name, value in filled(section.facts))
         notifications += [{"level": "note", "message": _message(fact)} for fact in facts]
+    time, evidence = report.checked_at, {"model", "revision", "digest", "lock_digest"}
     run = {
         "tool": {"driver": {"name": "lexaudit", "version": __version__, "rules": rules}},
         "invocations": [
@@ -50,8 +51,13 @@ def render_sarif(report: Report, outline: Outline) -> str:
                 "executionSuccessful": report.complete,
                 "exitCode": report.exit_code,
                 "toolExecutionNotifications": notifications,
+                **({"endTimeUtc": f"{time:%Y-%m-%dT%H:%M:%SZ}"} if time else {}),
             }
         ],
+        "properties": {
+            "versions": report.versions,
+            "scanned": [one.model_dump(include=evidence) for one in report.scanned],
+        },
         "results": [_result(finding, places) for finding in report.findings],
     }
     return json.dumps({"$schema": _SCHEMA, "version": "2.1.0", "runs": [run]}, indent=2)

@@ -19,7 +19,13 @@ REVIEW = "review"
 def next_steps(report: Report) -> list[ListItem]:
     urgent, later = [], []
     model = report.settings.get("model") or next((one.model for one in report.scanned), None)
-    if report.failing_findings:
+    if not all(finding.is_about_tokenizer for finding in report.failing_findings):
+        advice = (
+            "Do not ship this model until its findings are explained. If a change is not meant, "
+            "take the approved files again."
+        )
+        urgent.append(_step(advice))
+    elif report.failing_findings:
         reference = report.settings.get("reference")
         repair = ["repair", report.settings.get("tokenizer") or model, "--out", "repaired"]
         advice = (

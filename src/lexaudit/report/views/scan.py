@@ -120,7 +120,14 @@ def tokenizer_section(report: Report, most: int = _SHOWN_IN_AN_AUDIT) -> Section
     state = tokenizer_state(report)
     notes = [f"report.json has {count(len(found) - most, 'more finding')}."] * (len(found) > most)
     items = [*map(_finding_item, found[:most])]
-    return Section(f"Tokenizer: {state.title.lower()}", facts, items=items, notes=notes)
+    return Section(
+        f"{_subject(report).capitalize()}: {state.title.lower()}", facts, items=items, notes=notes
+    )
+
+
+def _subject(report: Report) -> str:
+    findings = report.failing_findings or report.findings
+    return "tokenizer" if all(finding.is_about_tokenizer for finding in findings) else "model"
 
 
 def tokenizer_state(report: Report) -> Statement:
@@ -129,14 +136,14 @@ def tokenizer_state(report: Report) -> Statement:
     active = sum(finding.ignored_because is None for finding in report.findings)
     found = count(active, "finding")
     if report.failing_findings:
-        return Statement("bad", found, f"The tokenizer has {found}.")
+        return Statement("bad", found, f"The {_subject(report)} has {found}.")
     if "failed" in statuses:
         return Statement(
             "unknown", "Not fully checked", "The tokenizer could not be checked fully."
         )
     if active:
         return Statement(
-            "warn", found, f"The tokenizer has {found} below severity {report.fail_on}."
+            "warn", found, f"The {_subject(report)} has {found} below severity {report.fail_on}."
         )
     if "checked" not in statuses:
         return Statement("unknown", "Not checked", "The tokenizer was not checked.")
