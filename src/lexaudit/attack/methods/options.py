@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Annotated, Literal, cast
 
-from lexaudit.attack.methods.variations.named import (
+from lexaudit.attack.methods.named_variations import (
     Named,
     OwnVariation,
     parse_variations,

@@ -12,6 +12,7 @@ import numpy as np
 from lexaudit.attack.methods.characters.edits import edit_for
 from lexaudit.attack.methods.contract import Proposal, Steps, Task, ask
 from lexaudit.attack.methods.pieces import Piece
+from lexaudit.attack.methods.track_record import TrackRecord
 from lexaudit.core.edits import Edit
 from lexaudit.lexicon.characters.disguises import Disguise, length_in_letters, most_edits
 from lexaudit.models.decision import Floats
@@ -138,9 +139,5 @@ class DisguiseSearch:
         return edits[:enough]
 
     def _lessons(self) -> list[list[str | float]]:
-        """Only each disguise's first try, since later ones favour what was tried most."""
-        return [
-            [one.name, round(min(max(trials.gains[0], 0.0), 1.0), 3)]
-            for one, trials in self._trials.items()
-            if trials.gains
-        ]
+        tried = ((one.name, trials.gains) for one, trials in self._trials.items())
+        return TrackRecord.lessons((name, gains[0]) for name, gains in tried if gains)

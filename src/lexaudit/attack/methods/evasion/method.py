@@ -1,9 +1,8 @@
 """`--method evasion`: what someone who wants past a filter would try, all together."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
-from math import sqrt
 from typing import Any
 
 from lexaudit.attack.methods.characters.edits import TYPO, edit_for
@@ -14,11 +13,11 @@ from lexaudit.attack.methods.evasion.row_search import PADDING, SYNONYMS, Evasio
 from lexaudit.attack.methods.pieces import Piece, find_pieces
 from lexaudit.attack.methods.rewritten import Span
 from lexaudit.attack.methods.salience import Salience
+from lexaudit.attack.methods.track_record import TrackRecord
 from lexaudit.lexicon.characters.disguises import DISGUISES, Disguise
 from lexaudit.lexicon.places import editable_places, swap_edits
 
 _MOST_WORDS = 60
-_BENEFIT_OF_DOUBT = 0.5
 # Before any row has shown what works: the first three break up a word for any tokenizer, and many
 # tokenizers undo the last three.
 _TRUST = {
@@ -42,8 +41,7 @@ class EvasionMethod(Method):
         self._paddings = {
             english: paddings(context.seen, context.decision, english) for english in (True, False)
         }
-        self._tries: Counter[str] = Counter()
-        self._gains: defaultdict[str, float] = defaultdict(float)
+        self._record = TrackRecord()
 
     def search(self, task: Task) -> Steps[Proposal]:
         if task.threat != "adversary":
@@ -59,30 +57,18 @@ class EvasionMethod(Method):
         random = task.random()
         kinds = {one.name: one.kind for one in self._disguises}
         promise = {
-            name: self._promise(name, random.random(), _TRUST.get(kinds.get(name, name), 1))
+            name: self._record.promise(name, random.random(), _TRUST.get(kinds.get(name, name), 1))
             for name in (*tactics, PADDING)
         }
         sentences = self._paddings[not task.language]
-        sentences = sorted(sentences, key=lambda one: -self._promise(one, random.random()))
+        sentences = sorted(sentences, key=lambda one: -self._record.promise(one, random.random()))
         search = EvasionSearch(task, tactics, weights, sentences, promise)
         proposal = yield from search.run()
-        # Only a tactic's first try, since later ones favour what was tried most.
         firsts = [(name, gains[0]) for name, gains in search.gains.items()]
-        lessons = [*firsts, *search.padding_gains]
-        return replace(
-            proposal, lessons=[[name, round(min(max(gain, 0), 1), 3)] for name, gain in lessons]
-        )
+        return replace(proposal, lessons=TrackRecord.lessons([*firsts, *search.padding_gains]))
 
     def learn(self, lessons: Sequence[list[Any]]) -> None:
-        for name, gain in (lesson for row in lessons for lesson in row):
-            self._tries[name] += 1
-            self._gains[name] += gain
-
-    def _promise(self, name: str, luck: float, trust: float = 1) -> float:
-        """Its mean gain so far, and a random bonus that shrinks as it is tried."""
-        tries = self._tries[name] + 1
-        bonus = trust * _BENEFIT_OF_DOUBT * (1 + luck) / 2 / sqrt(tries)
-        return self._gains.get(name, 0.0) / tries + bonus
+        self._record.learn(lessons)
 
     def _synonyms(self, task: Task, words: dict[Span, float]) -> Tactic:
         """For each word, one that a reader would understand, unless the article must change."""

@@ -5,8 +5,8 @@ from itertools import islice
 
 from lexaudit.attack.methods.context import SearchContext
 from lexaudit.attack.methods.contract import Method, Proposal, Steps, Task, try_each
+from lexaudit.attack.methods.named_variations import TEXT, OwnVariation
 from lexaudit.attack.methods.rewritten import edits_to
-from lexaudit.attack.methods.variations.named import TEXT, OwnVariation
 from lexaudit.core.edits import VARIATION, Edit
 from lexaudit.core.errors import InputError, first_line
 from lexaudit.lexicon.variations import VARIATIONS
