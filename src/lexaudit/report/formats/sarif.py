@@ -40,6 +40,8 @@ def render_sarif(report: Report, outline: Outline) -> str:
     ]
     reasons = *report.gate.failures, *report.gate.gaps
     notifications += [{"level": "error", "message": _message(reason)} for reason in reasons]
+    if report.attack:
+        notifications.append({"level": "note", "message": _message(outline.verdict.detail)})
     for section in outline.sections if report.attack else ():
         facts = (f"{name}: {value}" for name, value in filled(section.facts))
         notifications += [{"level": "note", "message": _message(fact)} for fact in facts]

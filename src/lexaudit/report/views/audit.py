@@ -87,6 +87,7 @@ def _attack_sentences(report: Report, attack: AttackSummary) -> Iterator[str]:
         unread = count(attack.unread_rows, "row")
         yield f"On {unread} a reply could not be read, which may hide a flip."
     if attack.character_only_rows:
-        yield f"Only character edits were tried on {count(attack.character_only_rows, 'row')}."
+        rows = count(attack.character_only_rows, "row")
+        yield f"On {rows} the only search was for character edits."
     if attack.untried_rows and attack.flip_rate.total:
         yield f"The rate leaves out {count(attack.untried_rows, 'row')} that no method could edit."
