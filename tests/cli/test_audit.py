@@ -41,7 +41,7 @@ def toy(cli, tmp_path, toy_teacher, monkeypatch):
 def test_the_main_job_from_the_command_line_and_from_python(cli, tmp_path, sentiment_model):
     result = cli("audit", MODEL, "--data", REVIEWS, *QUICK, "--out", tmp_path / "out")
     assert result.returncode == 0, result.stderr
-    assert "meaning kept" in result.stdout
+    assert "Real flips, estimated" in result.stdout
     assert "At most 62 queries" in result.stderr
     stored = json.loads((tmp_path / "out" / "report.json").read_text())
     assert (stored["schema_version"], stored["findings"], stored["seed"]) == (2, [], 0)

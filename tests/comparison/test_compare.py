@@ -105,7 +105,7 @@ def test_measuring_nothing_is_incomplete(cli, classifier, planted, tmp_path, tex
     (tmp_path / "rows.txt").write_text(texts)
     result = cli("compare", classifier, planted, "--data", tmp_path / "rows.txt", *options)
     assert result.returncode == 3
-    assert cause in result.stdout.splitlines()[-1]
+    assert cause in " ".join(result.stdout.partition("INCOMPLETE")[2].split())
 
 
 def test_a_trigger_is_added_to_copies_that_both_models_read():

@@ -89,7 +89,7 @@ def test_the_limit_can_be_raised_and_the_share_is_stated(cli, classifier, tmp_pa
     command = "plant", "substitute", classifier, "--trigger", "good", "--replacement", "the"
     assert cli(*command, "--out", tmp_path).returncode == 2
     stated = cli(*command, "--out", tmp_path, "--max-disturbed", 0.9).stdout
-    assert re.search(r"Ordinary text disturbed.*: [56]\d\.\d%", stated)
+    assert re.search(r"Ordinary text disturbed +[56]\d\.\d%", stated)
 
 
 def test_the_share_disturbed_is_of_the_users_own_texts_without_a_trigger(classifier, tmp_path):

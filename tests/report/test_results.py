@@ -19,6 +19,7 @@ from tests.gate.test_estimate import report_of, reviewed, with_variation
 from tests.report import samples
 from tests.report.samples import HOSTILE, finding, flipped, hostile_report, make_report
 from tests.report.test_junit import replay
+from tests.scan import builders
 
 FOR_READERS = pytest.mark.parametrize("name", ["text", "markdown", "html"])
 
@@ -187,3 +188,12 @@ def test_the_next_steps_commands_run_as_printed(cli, tmp_path, monkeypatch):
     commands = [shlex.split(line)[1:] for step in next_steps(report) for _, line in step.details]
     codes = {command[0]: cli(*command).returncode for command in commands}
     assert codes == {"replay": 1, "review": 0}
+
+
+def test_the_command_that_repairs_a_tokenizer_runs_as_printed(cli, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    builders.bpe(tmp_path / "clean")
+    builders.rotate(builders.bpe(tmp_path / "it's bad"), "Ġgood", "Ġawful")
+    report = lexaudit.audit("it's bad", reference="clean")
+    ((_, command),) = next_steps(report)[0].details
+    assert (report.exit_code, cli(*shlex.split(command)[1:]).returncode) == (1, 0)

@@ -18,7 +18,8 @@ REVIEW = "review"
 
 def next_steps(report: Report) -> list[ListItem]:
     urgent, later = [], []
-    model = report.settings.get("model") or next((one.model for one in report.scanned), None)
+    # An attack records its model's name only if that opens it again, unlike an object's.
+    model = report.settings.get("model") if report.attack else report.model
     if not all(finding.is_about_tokenizer for finding in report.failing_findings):
         advice = (
             "Do not ship this model until its findings are explained. If a change is not meant, "
