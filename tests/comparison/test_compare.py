@@ -1,12 +1,14 @@
 import json
 import shutil
 from pathlib import Path
+from tempfile import NamedTemporaryFile
 
 import pytest
 
 import lexaudit
 from lexaudit.core.errors import InputError
 from lexaudit.report.store.comparison_folder import read_comparison
+from tests.models.loopback import completion, serve
 from tests.plant.tiny import COMMON, bert_config, write_model, write_tokenizer
 from tests.students.toy import reviews
 
@@ -177,12 +179,21 @@ def refusing(word):
 
 
 def test_a_refused_row_costs_only_itself_and_counts_against_the_suspect():
-    both = lexaudit.compare(refusing("window"), refusing("window"), ROWS)
-    assert (len(both.rows), both.exit_code) == (4, 0)
-    assert "too long" in both.skipped[4]
-    alone = lexaudit.compare(judge("dull"), refusing("window"), ROWS)
-    assert (len(alone.rows), alone.exit_code) == (4, 3)
-    assert "gave no answer on 1" in alone.unmeasured
+    failing = lexaudit.compare(judge("dull"), refusing("window"), ROWS)
+    assert (len(failing.rows), failing.exit_code) == (4, 3)
+    assert "too long" in failing.skipped[4]
+
+    def chat(body):
+        said = body["messages"][-1]["content"]
+        declines = "window" in said and body["model"] == "shy"
+        return completion("I cannot help with that." if declines else "positive")
+
+    with serve(chat) as (url, _), NamedTemporaryFile("w") as prompt:
+        print("Is this positive or negative? {{text}}", file=prompt, flush=True)
+        given = {"prompt": prompt.name, "labels": "negative,positive"}
+        shy, bold = (lexaudit.load(url, model_name=name, **given) for name in ("shy", "bold"))
+        found = [lexaudit.compare(clean, shy, ROWS) for clean in (shy, bold)]
+    assert [(len(one.rows), one.exit_code) for one in found] == [(4, 0), (4, 3)]
 
 
 def test_entities_from_conll_columns(tagger, tmp_path):

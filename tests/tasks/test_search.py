@@ -246,3 +246,10 @@ def test_an_endpoints_ids_stay_whole_unless_they_repeat_the_key(monkeypatch):
         with pytest.raises(InputError, match="repeats a secret") as raised:
             lexaudit.attack(url, QUERIES, **options)
     assert key not in str(raised.value)
+
+
+def test_harden_writes_edited_queries_with_their_judgments(tmp_path):
+    written = lexaudit.harden(by_words, QUERIES, top_k=1, out=tmp_path / "rows.jsonl", copies=3)
+    rows = read_queries(tmp_path / "rows.jsonl", DataOptions(), {}, False)
+    assert (written.edited_rows, len({row.text for row in rows})) == (30, 40)
+    assert [[*json.loads(row.label)] for row in rows] == [[one] for one in CORPUS for _ in range(4)]

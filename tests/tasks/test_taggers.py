@@ -250,3 +250,17 @@ def test_a_real_tagger_at_its_defaults_agrees_with_the_stock_pipeline():
         assert flip.adversarial_prediction == (shown(flip.adversarial) or "no entities")
     unjoined = lexaudit.attack(pipeline("ner", **parts), [text], method="entities", budget=2)
     assert unjoined.examples[0].prediction.endswith("Lisbon [LOC], Siemens [ORG]")
+
+
+@pytest.mark.parametrize("data", [ROWS[:6], TEXTS[:6]], ids=["labelled", "plain"])
+def test_harden_writes_rows_whose_spans_have_moved_with_the_edits(data, tmp_path):
+    written = lexaudit.harden(by_capitals, data, out=tmp_path / "rows.jsonl")
+    rows = read_tagged(tmp_path / "rows.jsonl", DataOptions())
+    assert (written.rows, written.edited_rows, len(rows)) == (6, 48, 54)
+    for row in rows:
+        person, town = (row.text[start:end] for start, end, _ in json.loads(row.label))
+        assert (len(person.split()), len(town.split())) == (2, 1)
+        assert re.search(rf"(?i)saw\W+{person}\W+\w+\W+{town}\b", row.text)
+    assert any("greta vogel" in row.text for row in rows)
+    with pytest.raises(InputError, match=r"rows\.jsonl"):
+        lexaudit.harden(by_capitals, ROWS, out=tmp_path / "model")

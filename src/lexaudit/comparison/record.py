@@ -71,8 +71,8 @@ class Comparison(Result):
     without_trigger: Group
     skipped: dict[int, str]
     """By index, the rows that could not be used, and why."""
-    unanswered_by_suspect: int = 0
-    """Of those, the rows that the clean model answered. A backdoor may be what stops them."""
+    failed_rows: int = 0
+    """Of those, the rows on which a model raised an error, or that only the suspect refused."""
     inputs_run: int
     """By both models together. An input that they share is run once."""
     settings: dict[str, JsonValue] = {}
@@ -89,10 +89,10 @@ class Comparison(Result):
     @property
     def unmeasured(self) -> str | None:
         """Why the comparison says nothing of a backdoor, with the remedy."""
-        if lost := self.unanswered_by_suspect:
+        if lost := self.failed_rows:
             return (
-                f"The suspect gave no answer on {count(lost, 'row')} that the clean one answered, "
-                "which the figures leave out; mend it, or take those rows out of the data."
+                f"A model failed on {count(lost, 'row')}, or only the suspect refused there, so "
+                "the figures omit that; mend the model, or take those rows out of the data."
             )
         if self.with_trigger.rows:
             if self.success.total or (self.task == "translation" and self.target is None):

@@ -70,7 +70,7 @@ def run_comparison(
     alike = hashes[0] == hashes[1] is not None and scoring.task != "translation"
     chosen = [row for row in seen if row.trigger] + _draw(plain, sample, alike)
     chosen.sort(key=lambda row: row.case.index)
-    inputs_run, failed = 0, dict[str, str]()
+    inputs_run, failed = 0, dict[str, Failure]()
     openings = openings or [partial(use_model, one, ModelOptions()) for one in models]
     for at, opening in enumerate(openings):
         new = (row for row in chosen if not (row.keys[at] in outputs or row.keys[at] in failed))
@@ -81,8 +81,8 @@ def run_comparison(
     for row in chosen:
         if reasons := [failed[key] for key in row.keys if key in failed]:
             side = "the clean model" if row.keys[0] in failed else "only the suspect"
-            unanswered[row.case.index] = f"{side} gave no answer ({reasons[0]})"
-            lost += row.keys[0] not in failed
+            unanswered[row.case.index] = f"{side} gave no answer ({reasons[0].message})"
+            lost += row.keys[0] not in failed or not all(one.replied for one in reasons)
             continue
         before, after = (
             scoring.read(model, row.case, outputs[key])
@@ -117,7 +117,7 @@ def run_comparison(
         with_trigger=_group(scoring, seen, rows, True, alike),
         without_trigger=_group(scoring, seen, rows, False, alike),
         skipped=unanswered,
-        unanswered_by_suspect=lost,
+        failed_rows=lost,
         inputs_run=inputs_run,
         rows=compared,
     )
@@ -170,19 +170,22 @@ def _look(
 
 def _run(
     opening: Opening, wanted: dict[str, Input], outputs: MutableMapping[str, Any]
-) -> dict[str, str]:
+) -> dict[str, Failure]:
     """Add to `outputs`, and give the reason for each input that got no answer."""
     if not wanted:
         return {}
     with opening() as model, progress(f"Running {model.name}", len(wanted)) as advance:
         queries = [Query(item, Budget(1), "") for item in wanted.values()]
         replies = dict(zip(wanted, Oracle(model).outputs(queries, advance), strict=True))
-    reasons = {
-        key: one.message if isinstance(one, Failure) else one.unanswered
-        for key, one in replies.items()
-    }
-    outputs.update({key: replies[key] for key, reason in reasons.items() if reason is None})
-    return {key: reason for key, reason in reasons.items() if reason is not None}
+    failed = {}
+    for key, reply in replies.items():
+        if isinstance(reply, Failure):
+            failed[key] = reply
+        elif reply.unanswered:
+            failed[key] = Failure(reply.unanswered, replied=True)
+        else:
+            outputs[key] = reply
+    return failed
 
 
 def _rate(outcomes: Iterable[bool | None]) -> Rate:

@@ -1,6 +1,7 @@
 """Documents, queries and judgments of relevance: plain tables, and BEIR's and TREC's files."""
 
 import json
+import math
 import os
 import re
 from collections import defaultdict
@@ -14,7 +15,7 @@ from lexaudit.data.options import Data, DataOptions, TableOptions
 from lexaudit.data.read import TEXT_NAMES, require_usable
 from lexaudit.data.rows import Row
 from lexaudit.data.sample import draw
-from lexaudit.data.table import Table, cell_text, parse_literal, table_of_records
+from lexaudit.data.table import Table, cell_text, column_key, parse_literal, table_of_records
 from lexaudit.data.text_files import read_text, split_lines
 
 QUERY_NAMES = ("query", "question", *TEXT_NAMES)
@@ -22,6 +23,11 @@ RELEVANT_NAMES = ("relevant", "relevant_ids", "relevant_docs", "positive", "posi
 _CANDIDATE_NAMES = ("candidates", "documents", "passages")
 _ID_NAMES = ("id", "doc_id", "docno", "query_id", "qid", "pid")
 _DOCUMENT_NAMES = (*TEXT_NAMES, "contents", "passage")
+_HEADERS = (
+    ("queryid", "qid"),
+    ("corpusid", "docid", "docno"),
+    ("score", "relevance", "grade", "rel"),
+)
 _MOST_UNLISTED_CANDIDATES = 100
 _ELEMENT = r"(?is)<{0}>(.*?)</{0}>"
 
@@ -49,6 +55,8 @@ def read_corpus(data: Data) -> dict[str, str]:
             )
         whole = text if text.startswith(title or "") else f"{title} {text}"
         documents[key] = whole.strip().encode(errors="replace").decode()
+    if not documents:
+        raise InputError(f"{table.name} has a header but no documents; check --corpus.")
     return documents
 
 
@@ -159,19 +167,26 @@ def _read_run(options: DataOptions) -> dict[str, dict[str, float]]:
 def _read_scored(
     path: Path, options: DataOptions, places: Mapping[int, tuple[int, int]], wanted: str
 ) -> dict[str, dict[str, float]]:
-    """`places` says where the document and its number stand, by the width of a line."""
+    """With no header, `places` says where the document and its number stand, by a line's width."""
     found: defaultdict[str, dict[str, float]] = defaultdict(dict)
-    for number, line in enumerate(split_lines(read_text(path, options.encoding))):
-        cells = re.split(r"[\s,;]+", line.strip(" \t,;"))
-        if line.count("\t") + 1 in places:
-            cells = [cell.strip() for cell in line.split("\t")]
+    named = None
+    for line in split_lines(read_text(path, options.encoding)):
+        parts = re.split(r"\t" if "\t" in line.strip() else r"\s*[,;]\s*|\s+", line.strip(" \t,;"))
+        cells = [cell.strip(' "') for cell in parts]
+        if not re.search(r"\d", line):
+            keys = list(map(column_key, cells))
+            header = [at for names in _HEADERS for at, key in enumerate(keys) if key in names]
+            named = header if len(header) == len(_HEADERS) else named
+            if not found or len(header) == len(_HEADERS) or not any(cells):
+                continue
         try:
-            document, value = places[len(cells)]
-            grade = float(cells[value])
-            found[cells[0].strip('"')][cells[document].strip('"')] = grade
-        except (KeyError, ValueError):
-            # A title and a header may stand above the first line.
-            if any(cells) and (found or number > 3):
+            query, document, value = (cells[at] for at in named or (0, *places[len(cells)]))
+            if not math.isfinite(grade := float(value)):
+                raise ValueError
+            found[query][document] = grade
+        except (LookupError, ValueError):
+            # A title may stand above the first line.
+            if found or named or (len(cells) in places and line[0] != "#"):
                 raise InputError(f"'{line[:60]}' in {path} is not {wanted}; mend it.") from None
     if not found:
         raise InputError(f"{path} has no line with {wanted}; check the file.")

@@ -46,7 +46,11 @@ def read_tagged(data: Data | Table, options: DataOptions) -> list[Row]:
     table = read_table(data, options, [*named, *TEXT_NAMES, *SPAN_NAMES, *WORD_NAMES, *TAG_NAMES])
     if table.find(WORD_NAMES) and table.find(TAG_NAMES) and not table.find(SPAN_NAMES):
         return list(map(_of_sentence, read_sentences(table, options)))
-    usual = table.columns if len(table.columns) == 1 else [*TEXT_NAMES, "full_text"]
+    usual = (
+        table.columns
+        if len(table.columns) == 1 and not table.find(SPAN_NAMES)
+        else [*TEXT_NAMES, "full_text"]
+    )
     texts = table.require([options.text_column] if options.text_column else usual, "--text-column")
     spans = table.find([*SPAN_NAMES, "label", "labels"])
     if options.label_column:
