@@ -130,11 +130,12 @@ def _here(call: HardenCall) -> ModelOptions:
 
 def _read(data: Data, options: DataOptions, model: LoadedModel) -> tuple[str | None, list[Row]]:
     """With the task, unless it is to classify."""
-    from lexaudit.api.rows import read_for
+    from lexaudit.api.rows import read_for, task_by_asking
     from lexaudit.data.placeholders import with_placeholders_unlabelled
     from lexaudit.students.split import learnable
 
     task, rows = read_for(model.adapter, data, options)
+    task = task or task_by_asking(model.adapter, rows)
     if task in ("entities", "search"):
         return task, rows
     return None, learnable(with_placeholders_unlabelled(rows), need_labels=False)

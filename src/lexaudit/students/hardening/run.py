@@ -15,6 +15,7 @@ from lexaudit.core.report import Report
 from lexaudit.core.run_log import RunLog
 from lexaudit.data.rows import Row
 from lexaudit.lexicon.sentences import count_words
+from lexaudit.models.adapters.adjusted import unwrapped
 from lexaudit.models.adapters.student.classifier import Student
 from lexaudit.models.helpers.handle import remembering_helpers
 from lexaudit.models.loaded import LoadedModel
@@ -30,7 +31,7 @@ from lexaudit.students.hardening.lessons import Course, Lesson, row_line
 from lexaudit.students.hardening.loop import STATE_FILE, TrainingLoop
 from lexaudit.students.hardening.noise import Noise
 from lexaudit.students.hardening.record import Hardening, Training
-from lexaudit.students.hardening.trainee import Trainee, trainee_of, unwrapped
+from lexaudit.students.hardening.trainee import Trainee, trainee_of
 from lexaudit.students.hardening.unseen import Rewordings, UnseenEdits
 from lexaudit.students.hardening.verdict import judge
 from lexaudit.students.options import HardenOptions

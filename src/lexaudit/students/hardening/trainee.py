@@ -11,7 +11,7 @@ import torch
 
 from lexaudit.attack.attacked_row import AttackedRow
 from lexaudit.core.errors import InputError, first_line
-from lexaudit.models.adapters.adjusted import Proxy
+from lexaudit.models.adapters.adjusted import unwrapped
 from lexaudit.models.adapters.huggingface import (
     HuggingFaceClassifier,
     can_pad,
@@ -74,11 +74,6 @@ class Trainee(ABC):
 
     @abstractmethod
     def save(self, folder: Path, attack: str, held_out: HeldOut) -> None: ...
-
-
-def unwrapped(model: Classifier) -> Classifier:
-    """Without the user's names and thresholds, which leave its scores in their order."""
-    return unwrapped(model.inner) if isinstance(model, Proxy) else model
 
 
 def can_train(model: Classifier) -> bool:
