@@ -15,7 +15,7 @@ REQUESTS = {
 }
 KINDS = ("new", "blue", "big", "cheap", "second", "wooden")
 THINGS = ("lamp", "chair", "table", "clock", "shelf", "desk", "mirror", "bed", "sofa")
-TEST_ROWS = 60
+TEST_ROWS = 450
 
 
 def sentence(form: str, kind: str, thing: str) -> str:

@@ -1,4 +1,4 @@
-"""Short trainings that each leave out one part of the recipe, to show its share of the gain."""
+"""Trainings that each leave out one part of the recipe, to show its share of the gain."""
 
 from collections.abc import Iterator
 from functools import cache
@@ -18,7 +18,7 @@ from lexaudit.students.hardening.noise import SHARES, Noise
 from lexaudit.students.hardening.trainee import trainee_of
 from lexaudit.students.options import HardenOptions
 
-OPTIONS = HardenOptions(epochs=3)
+OPTIONS = HardenOptions()
 DISTILLING = "distilling"
 
 
@@ -37,7 +37,9 @@ def without_each_part(case: Case) -> Iterator[tuple[str, Trained]]:
     def train(out: Path, left_out: str | None) -> None:
         trainee, teaching = trainee_of(model), None if left_out == DISTILLING else stronger()
         with patch.dict(SHARES, {left_out: 0}), staged_folder(out) as stage:
-            TrainingLoop(trainee, Course(lessons, noise, teaching, False, 0), OPTIONS, stage).run()
+            TrainingLoop(
+                trainee, Course(lessons, noise, teaching, False, OPTIONS.seed), OPTIONS, stage
+            ).run()
             (stage / EDITS_FILE).unlink()
             trainee.save(stage, "", model.card.held_out)
 

@@ -2,7 +2,6 @@
 
 import gzip
 import json
-from dataclasses import replace
 
 import pytest
 
@@ -106,9 +105,8 @@ def test_the_prompted_benchmark_runs_on_its_stand_in(run):
     assert [line.split(" | ")[2] for line in table[2:4]] == ["0 of 6"] * 2
 
 
-def test_hardening(run, monkeypatch):
-    case = replace(hardening.CASES["characters"], data_set="imdb")
-    monkeypatch.setitem(hardening.CASES, "characters", case)
-    lines = run("hardening", "characters").splitlines()
-    titles = [line.split(" | ")[0] for line in lines if " of 6 |" in line]
-    assert titles == ["| Original", "| `harden`", "| Control"]
+def test_hardening(run, data, monkeypatch):
+    monkeypatch.setattr(hardening, "SST2_MODEL", str(students.student("imdb", data)))
+    monkeypatch.setattr("benchmarks.hardening.command.CASES", ("sst2",))
+    titles = [line.split(" | ")[0] for line in run("hardening", "sst2", "rows").splitlines()]
+    assert {"| Original", "| `harden`", "| Control", "| Written rows"} <= {*titles}
