@@ -158,9 +158,11 @@ for (const row of document.querySelectorAll("[data-cause]")) {
     button.textContent = markOf(key) ? "Include" : "Exclude";
   });
 }
-for (const name of document.querySelectorAll("#by-class dt .quote")) {
-  const from = name.textContent;
-  if (flips.some((flip) => flip.from === from)) name.replaceWith(linked(element("a", "", ...name.childNodes), { from }));
+for (const [menu, selector] of Object.entries({ from: "#by-class dt .quote", to: ".into .quote, .classes .quote" })) {
+  for (const name of document.querySelectorAll(selector)) {
+    const filters = { [menu]: name.textContent };
+    if (flips.some((flip) => flip[menu] === name.textContent)) name.replaceWith(linked(element("a", "", ...name.childNodes), filters));
+  }
 }
 byId("more-causes")?.addEventListener("click", ({ target }) => {
   for (const row of document.querySelectorAll("[data-cause]")) row.hidden = false;

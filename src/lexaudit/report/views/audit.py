@@ -56,9 +56,8 @@ def verdict(report: Report) -> Statement:
 
 
 def _attack_sentences(report: Report, attack: AttackSummary) -> Iterator[str]:
-    if attack.flip_rate.total and report.max_flip_rate is None:
-        yield figures.headline(attack)
     if not report.limits_flips:
+        yield figures.headline(attack) if attack.flip_rate.total else ""
         yield "No `--max-flip-rate` was set, so the flip rate neither passes nor fails."
         if (lowest := attack.lowest_passing_limit) is not None:
             yield f"The lowest limit that this run would pass is {percent(lowest)}."

@@ -39,9 +39,11 @@ def causes_section(report: Report, attack: AttackSummary, most: int = 6) -> Sect
     if any(one.own for one in harmful):
         notes.append("Your own variations are in no rate but their own.")
     if near := attack.near_boundary:
+        meaning = "Those show an unsure model rather than a brittle one."
         notes.append(
             f"Of the {count(near.total, 'row')} with a likely real flip, {near.count or 'none'} "
-            "began near the decision boundary. Such flips show an unsure model, not a brittle one."
+            "began near the decision boundary. "
+            + (meaning if near.count else "The model was fairly sure of each before the edit.")
         )
     columns = "Cause", "Rows flipped, where tried", "Pushes into", "Example", "Remedy"
     return Section("Why does it flip?", (), columns, rows, long_columns=2, notes=notes)

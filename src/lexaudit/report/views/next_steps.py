@@ -30,7 +30,8 @@ def next_steps(report: Report) -> list[ListItem]:
         reference = report.settings.get("reference")
         repair = ["repair", report.settings.get("tokenizer") or model, "--out", "repaired"]
         advice = (
-            "Do not ship this tokenizer until its findings are explained. To write a mended copy:"
+            "Do not ship this tokenizer until its findings are explained. `lexaudit repair` "
+            "writes a mended copy. To run it:"
         )
         urgent.append(_step(advice, *repair, *["--reference", reference] * bool(reference)))
     if not all(one.complete for one in report.scanned):
