@@ -1,6 +1,6 @@
 """Edits as character spans on the user's own text, so that all else stays as written."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 FRAME_KINDS = ("opener", "closer")
@@ -84,6 +84,12 @@ def causes_of(text: str, edits: Iterable[Edit]) -> dict[str, str]:
             names = [_CAUSE_NAMES.get(edit.kind) or edit.kind.removeprefix(VARIATION)]
         causes |= dict.fromkeys(names, sort)
     return causes
+
+
+def main_causes_of(text: str, edits: Sequence[Edit]) -> dict[str, str]:
+    """Without small rewordings that only ride along with a larger edit, and so explain little."""
+    larger = [edit for edit in edits if edit.sort != "small rewording"]
+    return causes_of(text, larger or edits)
 
 
 def apply_edits(text: str, edits: Iterable[Edit]) -> str:

@@ -5,7 +5,7 @@ from collections.abc import Collection, Sequence
 from typing import Any
 
 from lexaudit.core.attack_records import CauseSummary, Example, Flip
-from lexaudit.core.edits import CHARACTER_SORT, SORTS, causes_of
+from lexaudit.core.edits import CHARACTER_SORT, SORTS, main_causes_of
 from lexaudit.gate.estimate import Estimator
 from lexaudit.gate.trials import flip_rate, of_cause, raw_flip_rate
 from lexaudit.lexicon.variations import VARIATIONS
@@ -36,7 +36,7 @@ def summarise_causes(
         for name in {*getattr(row.attempts.get("entities"), "causes_tried", ())} - {"typo"}:
             sorts[name] = "variation"
         for _, flip in row.all_flips():
-            for name, sort in causes_of(row.text, flip.edits).items():
+            for name, sort in main_causes_of(row.text, flip.edits).items():
                 sorts.setdefault(name, sort)
                 flips[name].append((row, flip))
     found = []

@@ -4,7 +4,7 @@ from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass
 
 from lexaudit.core.attack_records import Attempt, Example, Flip, SkipCause
-from lexaudit.core.edits import causes_of
+from lexaudit.core.edits import main_causes_of
 from lexaudit.core.rates import Rate
 from lexaudit.gate.estimate import Estimator
 
@@ -86,5 +86,5 @@ def of_cause(rows: Iterable[Example], name: str) -> list[Trial]:
 def cause_trial(row: Example, name: str) -> Trial | None:
     every = [*attempts_of(row), *filter(None, [row.own_variations])]
     if attempts := [one for one in every if name in one.causes_tried]:
-        return Trial.of(attempts, lambda flip: name in causes_of(row.text, flip.edits))
+        return Trial.of(attempts, lambda flip: name in main_causes_of(row.text, flip.edits))
     return None

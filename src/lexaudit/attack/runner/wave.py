@@ -16,7 +16,7 @@ from lexaudit.attack.probes.victim import Victim
 from lexaudit.attack.runner.job import Job, failed, skipped
 from lexaudit.attack.runner.rechecks import confirm_flips, try_cleaning
 from lexaudit.core.attack_records import Attempt, Flip
-from lexaudit.core.edits import REWORDING_KINDS, Edit, apply_edits, causes_of
+from lexaudit.core.edits import REWORDING_KINDS, Edit, apply_edits, main_causes_of
 from lexaudit.core.errors import LexauditError, first_line
 from lexaudit.judge.judge import Judge
 from lexaudit.models.decision import Answer
@@ -166,7 +166,7 @@ class Wave:
         for text, edits in job.edits.items():
             if text != task.text:
                 job.asked.setdefault(text, len(job.asked) + 1)
-                job.causes_tried |= causes_of(task.text, edits)
+                job.causes_tried |= main_causes_of(task.text, edits)
         if len(job.asked) > task.budget:
             raise BudgetError(f"{self._name} asked past its {task.budget} queries")
 
