@@ -10,8 +10,8 @@ import lexaudit
 from lexaudit.models.adapters.spread import SpreadClassifier
 from lexaudit.models.classifier import Classifier
 from lexaudit.models.decision import Decision
-from lexaudit.models.http.shapes import SHAPES
 from lexaudit.models.load import ModelOptions, load_classifier
+from lexaudit.models.shapes import SHAPES
 from tests.attack.toy import VECTORS
 from tests.models import tiny
 from tests.models.loopback import completion, positive, ranked, serve, written

@@ -3,9 +3,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from lexaudit.core.errors import IncompleteError
-from lexaudit.models.adapters.answers import AnswerReader
 from lexaudit.models.load import load_classifier
 from lexaudit.models.oracle import Budget, BudgetError, Failure, Oracle, Query
+from lexaudit.models.outputs.answers import AnswerReader
 from tests.attack.toy import Toy
 
 

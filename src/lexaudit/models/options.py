@@ -10,7 +10,7 @@ from lexaudit.cluster.options import ClusterOptions
 from lexaudit.core.errors import InputError
 from lexaudit.core.options import EVERY_LABEL, Option, Options, StrPath, fractions_by_label
 from lexaudit.data.options import Data, EncodingOptions
-from lexaudit.models.http.shapes import SHAPES
+from lexaudit.models.shapes import SHAPES
 
 TaskName = Literal["classification", "entities", "search", "translation"]
 

@@ -13,6 +13,7 @@ from lexaudit.tokenizer.stock import load_tokenizer, quiet_transformers, setting
 __all__ = ["best_device", "files_hash", "load_pretrained", "load_tokenizer", "weights_hash"]
 
 HARDENING_FILE = "hardening.json"
+_NO_LIMIT = 1_000_000
 _WEIGHTS = (
     "model.safetensors",
     "model.safetensors.index.json",
@@ -184,3 +185,13 @@ def read_object(source: Source, file: str) -> dict[str, Any]:
             f"{file} of {source.name} is not a JSON object ({first_line(error)}); "
             "download the model again."
         ) from error
+
+
+def token_limit(model: Any, tokenizer: Any) -> int:
+    """The most tokens that the model reads. Tokenizers often declare none, or too many."""
+    limit = positions(model.config) or _NO_LIMIT
+    # RoBERTa and its kin number positions from after the padding index.
+    table = getattr(getattr(model.base_model, "embeddings", None), "position_embeddings", None)
+    if getattr(table, "padding_idx", None) is not None:
+        limit -= getattr(table, "padding_idx", 0) + 1
+    return int(min(limit, tokenizer.model_max_length))

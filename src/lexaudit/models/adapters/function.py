@@ -9,10 +9,10 @@ from pathlib import Path
 from typing import Any
 
 from lexaudit.core.errors import IncompleteError, InputError, first_line
-from lexaudit.models.adapters.answers import AnswerReader
 from lexaudit.models.classifier import Classifier, Input, Scores
 from lexaudit.models.errors import models_own_code
 from lexaudit.models.options import ModelOptions
+from lexaudit.models.outputs.answers import AnswerReader
 
 
 class FunctionClassifier(Classifier):

@@ -16,12 +16,10 @@ from lexaudit.models.pretrained import (
     files_hash,
     load_pretrained,
     padding_id,
-    positions,
+    token_limit,
     tokenizer_files,
     weight_files,
 )
-
-_NO_LIMIT = 1_000_000
 
 
 class HuggingFaceModel(Classifier):
@@ -196,13 +194,3 @@ def collate(model: Any, tokenizer: Any, encoded: list[Any]) -> Any:
         padding_side="left" if model.config.model_type == "xlnet" else "right",
         return_tensors="pt",
     ).to(model.device)
-
-
-def token_limit(model: Any, tokenizer: Any) -> int:
-    """The most tokens that the model reads. Tokenizers often declare none, or too many."""
-    limit = positions(model.config) or _NO_LIMIT
-    # RoBERTa and its kin number positions from after the padding index.
-    table = getattr(getattr(model.base_model, "embeddings", None), "position_embeddings", None)
-    if getattr(table, "padding_idx", None) is not None:
-        limit -= getattr(table, "padding_idx", 0) + 1
-    return int(min(limit, tokenizer.model_max_length))

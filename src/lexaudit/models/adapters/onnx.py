@@ -13,13 +13,13 @@ from tokenizers import Encoding, Tokenizer
 
 from lexaudit.core.errors import InputError, LexauditError, first_line, require_extra
 from lexaudit.core.source import Source, open_source
-from lexaudit.models.adapters.answers import AnswerReader
-from lexaudit.models.adapters.columns import by_row
 from lexaudit.models.adapters.heads import is_multi_label
 from lexaudit.models.adapters.onnx_weights import external_files
 from lexaudit.models.classifier import Classifier, Input, Scores
+from lexaudit.models.columns import by_row
 from lexaudit.models.errors import models_own_code
 from lexaudit.models.options import USUAL_THRESHOLDS, ModelOptions
+from lexaudit.models.outputs.answers import AnswerReader
 from lexaudit.models.pretrained import files_hash
 from lexaudit.tokenizer.limits import read_bytes
 from lexaudit.tokenizer.stock import load_tokenizer

@@ -11,10 +11,10 @@ from joblib.hashing import NumpyHasher
 from scipy.sparse import issparse
 
 from lexaudit.core.errors import InputError
-from lexaudit.models.adapters.answers import AnswerReader
 from lexaudit.models.classifier import Classifier, Input, Scores
 from lexaudit.models.errors import models_own_code
 from lexaudit.models.options import USUAL_THRESHOLDS, ModelOptions
+from lexaudit.models.outputs.answers import AnswerReader
 
 
 class ScikitClassifier(Classifier):

@@ -9,10 +9,9 @@ from numpy.typing import NDArray
 
 from lexaudit.core.errors import InputError
 from lexaudit.core.source import Source
-from lexaudit.models.adapters.huggingface import token_limit
 from lexaudit.models.batching import like_lengths
 from lexaudit.models.classifier import Input
-from lexaudit.models.pretrained import load_pretrained
+from lexaudit.models.pretrained import load_pretrained, token_limit
 
 _TOKENS_A_BATCH = 2048
 

@@ -4,13 +4,13 @@ import hashlib
 from collections.abc import Sequence
 
 from lexaudit.core.errors import InputError
-from lexaudit.models.adapters.answers import AnswerReader
 from lexaudit.models.classifier import Input, Scores
 from lexaudit.models.errors import ModelError
 from lexaudit.models.http.address import Address
 from lexaudit.models.http.connection import Connection
 from lexaudit.models.http.messages import Messages
 from lexaudit.models.options import ModelOptions
+from lexaudit.models.outputs.answers import AnswerReader
 from lexaudit.models.pace import Paced
 
 USUAL_CONCURRENCY = 4

@@ -12,8 +12,8 @@ import jmespath
 from lexaudit.core.errors import InputError, first_line
 from lexaudit.core.options import StrPath
 from lexaudit.data.text_files import read_text
+from lexaudit.models import shapes
 from lexaudit.models.classifier import Input
-from lexaudit.models.http import shapes
 from lexaudit.models.options import ModelOptions
 
 PLACEHOLDER = re.compile(r"\{\{\s*(\w+)\s*\}\}")

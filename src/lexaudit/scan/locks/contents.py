@@ -14,11 +14,11 @@ from lexaudit.core.errors import IncompleteError
 from lexaudit.core.record import Record
 from lexaudit.core.source import Source
 from lexaudit.scan.locks.model_files import is_settings, model_files
-from lexaudit.tokenizer.model_config import config_files
 from lexaudit.scan.locks.weight_values import WeightValues, weight_values
 from lexaudit.tokenizer.formats.strict_json import contested_keys, parse
 from lexaudit.tokenizer.layout import tokenizer_files, tokenizer_folders, vocabulary_files
 from lexaudit.tokenizer.limits import MAX_FILE_BYTES, MalformedError, blaming, read_bytes
+from lexaudit.tokenizer.model_config import config_files
 from lexaudit.tokenizer.weights import PREFERRED, require_whole, weight_format, weight_sets
 
 _TEXT = re.compile(r".+\.(py|txt|jinja|json|ya?ml|toml|codes|xml|pbtxt)|Modelfile")

@@ -24,7 +24,6 @@ from lexaudit.tokenizer.weights import (
     WeightSet,
     can_unpickle,
     list_tensors,
-    require_whole,
     shard_of,
     unpickled,
 )

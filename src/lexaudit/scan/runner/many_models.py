@@ -8,7 +8,7 @@ from functools import partial
 
 from lexaudit.cluster.workers import Workers
 from lexaudit.core.errors import IncompleteError
-from lexaudit.core.findings import Coverage, ScannedModel, Severity
+from lexaudit.core.findings import Severity
 from lexaudit.core.progress import progress
 from lexaudit.core.report import Report
 from lexaudit.core.source import open_source

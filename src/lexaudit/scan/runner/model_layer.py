@@ -8,11 +8,11 @@ from lexaudit.core.findings import Coverage, Finding
 from lexaudit.core.source import Source
 from lexaudit.scan.catalogue import MODEL
 from lexaudit.scan.findings.rule import MOST_FINDINGS
-from lexaudit.tokenizer.layout import vocabulary_files
 from lexaudit.scan.locks.contents import contents_of
 from lexaudit.scan.model.contrast import ModelContrast
 from lexaudit.scan.reading.places import is_model, places_of
 from lexaudit.scan.runner.reference import Reference
+from lexaudit.tokenizer.layout import vocabulary_files
 
 LAYER = "model"
 

@@ -5,14 +5,14 @@ from contextlib import suppress
 from functools import cached_property
 
 from lexaudit.core.errors import IncompleteError, InputError
+from lexaudit.core.findings import Finding, ScannedModel
 from lexaudit.core.source import Source, open_source
 from lexaudit.scan.findings.lines import with_lines
 from lexaudit.scan.locks.digests import FileDigests, hashing
 from lexaudit.scan.locks.file import lock_file
 from lexaudit.scan.runner.kept_results import KeptResult
-from lexaudit.scan.runner.one_model import TokenizerScan, scan_model, unreadable, with_whole_model
 from lexaudit.scan.runner.model_layer import check_model, check_without_files
-from lexaudit.core.findings import Finding, ScannedModel
+from lexaudit.scan.runner.one_model import TokenizerScan, scan_model, unreadable, with_whole_model
 from lexaudit.scan.runner.reference import Reference, open_reference
 
 

@@ -8,13 +8,13 @@ from typing import Any
 import torch
 
 from lexaudit.core.errors import InputError
-from lexaudit.models.adapters.huggingface import HuggingFaceModel, hash_weights, token_limit
+from lexaudit.models.adapters.huggingface import HuggingFaceModel, hash_weights
 from lexaudit.models.adapters.search.index import Index
 from lexaudit.models.adapters.search.recipe import read_recipe
 from lexaudit.models.classifier import Classifier, Input, Scores
 from lexaudit.models.errors import models_own_code
 from lexaudit.models.options import ModelOptions
-from lexaudit.models.pretrained import files_hash
+from lexaudit.models.pretrained import files_hash, token_limit
 
 
 class Embedder(HuggingFaceModel):

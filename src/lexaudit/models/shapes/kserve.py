@@ -4,7 +4,7 @@ import json
 from contextlib import suppress
 from typing import Any
 
-from lexaudit.models.adapters.columns import by_row
+from lexaudit.models.columns import by_row
 
 
 def request(rows: list[list[str]], names: list[str]) -> object:

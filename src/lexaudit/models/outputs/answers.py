@@ -7,10 +7,10 @@ from typing import Any
 
 from lexaudit.core.errors import InputError
 from lexaudit.data.labels import means_unflagged
-from lexaudit.models.adapters.found import FoundReader
 from lexaudit.models.classifier import Scores
 from lexaudit.models.errors import ModelError
 from lexaudit.models.options import ModelOptions
+from lexaudit.models.outputs.found import FoundReader
 
 _ROUNDING = 1e-3
 # Scores are often rounded to two places, or computed in 16 bits.
