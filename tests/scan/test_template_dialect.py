@@ -109,6 +109,7 @@ def test_generated_templates_render_as_in_transformers():
         "messages.index(messages[1]) ~ messages[0].content.index('mor')",
         "messages.copy()[0].copy().role",
         "messages[0].content|truncate(12)",
+        "messages|map(attribute='name', default=none)|first",
         "'date_ and seen_ and forced_'",
     ],
 )

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -129,11 +130,12 @@ def correlate(
     Only the first principal `axes` of each side are used. Each shared axis is weighted by its
     correlation, so that what only one side knows counts little.
     """
-    count, sums = 0, [np.float32(0)] * 3
+    count = 0
+    sums: list[Any] = [0, 0, 0]
     for ours, theirs in pairs:
         products = ours.T @ ours, theirs.T @ theirs, ours.T @ theirs
         count, sums = count + len(ours), list(map(np.add, sums, products))
-    own, other, shared = (np.asarray(total / count) for total in sums)
+    own, other, shared = (total / count for total in sums)
     left, right = _whitening(own, axes), _whitening(other, axes)
     u, correlations, vt = np.linalg.svd(left.T @ shared @ right, full_matrices=False)
     weights = correlations[:dimensions]

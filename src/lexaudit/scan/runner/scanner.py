@@ -76,7 +76,9 @@ class Scanner:
             source = open_source(model)
             digests = _hashed(source)
             scanned = ScannedModel(
-                model=source.name, revision=source.revision, digest=digests and digests.of_model()
+                model=source.name,
+                revision=source.revision,
+                digest=digests.of_model() if digests else None,
             )
             by_file = digests.by_file() if digests else {}
             covered, found = check_model(source, reference, (), by_file, own_tokenizer=False)

@@ -148,7 +148,7 @@ class Dialect(ExpressionPrinter):
         names = list(inspect.signature(JINJA_FILTERS[node.name]).parameters)
         names = names[names.index("value") + 1 :]
         given = dict(zip(names, map(self.operand, node.args), strict=False))
-        given |= {pair.key: self.operand(pair.value) for pair in node.kwargs}
+        given |= {str(pair.key): self.operand(pair.value) for pair in node.kwargs}
         if len(given.keys() & set(names)) < len(node.args) + len(node.kwargs):
             raise UntranslatableError(f"it gives `{node.name}` arguments that it does not take")
         return given
@@ -156,6 +156,12 @@ class Dialect(ExpressionPrinter):
     def _by_member(self, node: nodes.Filter) -> str:
         """The arguments of a filter that applies a test, or another filter, to each member."""
         at = _SELECTING.get(node.name, 0)
+        if node.name == "map" and not node.args:
+            # To Jinja, a default of none is no default.
+            given = (
+                f"{one.key}=[{self.operand(one.value)}]|reject('none')|first" for one in node.kwargs
+            )
+            return f"({', '.join(given)})"
         if len(node.args) <= at:
             return self.arguments(node)
         name, is_map = getattr(node.args[at], "value", None), node.name == "map"
@@ -211,7 +217,8 @@ def require_carried(tree: nodes.Template) -> None:
     bound = {one.name for one in names if one.ctx != "load"}
     bound |= {macro.name for macro in tree.find_all(nodes.Macro)}
     called = {getattr(call.node, "name", "") for call in tree.find_all(nodes.Call)}
-    taken = (bound | {one.name for one in (*names, *tree.find_all(nodes.NSRef))}) & _OWN_NAMES
+    namespaces = {one.name for one in tree.find_all(nodes.NSRef)}
+    taken = (bound | {one.name for one in names} | namespaces) & _OWN_NAMES
     for name in sorted(taken | (bound & called & _FUNCTIONS)):
         raise UntranslatableError(f"it gives the name `{name}` a meaning of its own")
     for parent, node in _pairs(tree):

@@ -43,7 +43,8 @@ class _DataOnly(Environment):
         except (LookupError, TypeError):
             return Undefined()
 
-    getattr = getitem
+    def getattr(self, obj: Any, attribute: str) -> Any:
+        return self.getitem(obj, attribute)
 
 
 class _PlainFormatter(Formatter):

@@ -8,8 +8,8 @@ from lexaudit.scan.templates.effects import is_prose, words_of
 
 # A few words of a sentence may be a placeholder, or be glued to what is printed beside it.
 _MOST_LOST = 0.25
-_LOOKING = ("split", "rsplit", "partition", "rpartition", "startswith", "endswith", "replace")
-_LOOKING += ("find", "rfind", "index", "count", "removeprefix", "removesuffix")
+_LOOKING = {"split", "rsplit", "partition", "rpartition", "startswith", "endswith", "replace"}
+_LOOKING |= {"find", "rfind", "index", "count", "removeprefix", "removesuffix"}
 
 
 def unshown_prose(tree: nodes.Template, shown: Collection[str]) -> str | None:
