@@ -19,5 +19,5 @@ if __name__ == "__main__":
         data={"data_source": data},
         config={"tests": {"defaults": {"min_pass_rate": 0.9}, "robustness": limits}},
     )
-    harness.generate().run().report()
-    print(len(harness.testcases()))
+    table = harness.generate().run().report()
+    print(table["pass_count"].sum() + table["fail_count"].sum())
