@@ -14,8 +14,10 @@ from benchmarks.classifiers import victims
 from benchmarks.classifiers.readings import read, share
 from benchmarks.classifiers.runs import folder, kept_run, pair_of
 from benchmarks.rewordings import rewordings_of
+from lexaudit.core.marks import Marks
 from lexaudit.core.report import Report
 from lexaudit.data.rows import Row
+from lexaudit.gate.review import marked
 from lexaudit.models.helpers.handle import remembering_helpers
 
 Table = Iterator[Sequence[object]]
@@ -50,7 +52,13 @@ def rewordings(options: argparse.Namespace) -> Table:
 
 
 def ranking(options: argparse.Namespace) -> Table:
-    yield "Task", "Model", "Default headline", "Flipped by held-out rewordings"
+    yield (
+        "Task",
+        "Model",
+        "Default headline",
+        "Without the case variations",
+        "Flipped by held-out rewordings",
+    )
     for task in ("banking77", "snips"):
         rows, written = _reworded(task, options)
         file, rates = _as_file(task, written), []
@@ -61,9 +69,14 @@ def ranking(options: argparse.Namespace) -> Table:
                 )
                 settings = {"method": "paraphrase", "rewordings": file}
                 theirs = kept_run(f"{task}-{name}-held-out", options, model, rows, **settings)
-                rates.append((ours.attack.flip_rate.value, theirs.attack.raw_flip_rate.value))
-                yield task, name, _headline(ours), f"{rates[-1][1]:.1%}"
-        yield task, "Spearman's rank correlation", _correlation(rates), ""
+                uncased = marked(ours, Marks(excluded_causes=("lower-case", "upper-case")))
+                held_out = theirs.attack.raw_flip_rate.value
+                rates.append(
+                    (ours.attack.flip_rate.value, uncased.attack.flip_rate.value, held_out)
+                )
+                yield task, name, _headline(ours), f"{rates[-1][1]:.0%}", f"{held_out:.1%}"
+        *headlines, held_out = zip(*rates, strict=True)
+        yield task, "Rank correlation", *(_correlation(one, held_out) for one in headlines), ""
 
 
 def _models(task: str, options: argparse.Namespace) -> dict[str, Callable[[], object]]:
@@ -94,8 +107,8 @@ def _headline(report: Report) -> str:
     return f"{rate.value:.0%} ({rate.low:.0%} to {rate.high:.0%})"
 
 
-def _correlation(rates: Sequence[tuple[float, float]]) -> str:
-    """With Fisher's 95% interval."""
-    found = spearmanr(*zip(*rates, strict=True)).statistic
-    centre, reach = atanh(min(found, 0.999)), 1.96 * sqrt(1.06 / (len(rates) - 3))
+def _correlation(ours: Sequence[float], theirs: Sequence[float]) -> str:
+    """Spearman's, with Fisher's 95% interval."""
+    found = spearmanr(ours, theirs).statistic
+    centre, reach = atanh(min(found, 0.999)), 1.96 * sqrt(1.06 / (len(ours) - 3))
     return f"{found:.2f} ({tanh(centre - reach):.2f} to {tanh(centre + reach):.2f})"

@@ -35,9 +35,7 @@ def flips(options: argparse.Namespace, part: str = "test") -> dict[str, dict[str
         runs = {"train": (unseen[: _ROWS // 4], ())}
         if part == "test":
             rest = unseen[_ROWS // 4 :]
-            suited = [
-                r for r in rest if any(VARIATIONS[v].edits(r.text, "requests") for v in _RARE)
-            ]
+            suited = [r for r in rest if any(VARIATIONS[v].edits(r.text, "chat") for v in _RARE)]
             test = victims.rows(name, "test", options.data)[:_ROWS]
             runs = {"test": (test, ()), "rare": (suited, _RARE)}
         for run, (rows, only) in runs.items():

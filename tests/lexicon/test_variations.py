@@ -9,7 +9,9 @@ from lexaudit.lexicon.text_kinds import TextKind
 from lexaudit.lexicon.typos import typos
 from lexaudit.lexicon.variations import FIRST_NAMES, VARIATIONS
 
-REQUEST = "I don't know why Sarah cancelled the payment, and it's late. Can you please check?"
+REQUEST = (
+    "I don't know why my sister Sarah cancelled the payment, and it's late. Can you please check?"
+)
 TEXT_KINDS = get_args(TextKind)
 
 
@@ -78,12 +80,18 @@ def test_other_languages_get_only_what_needs_no_english():
 
 def test_a_name_is_exchanged_throughout_for_one_that_fits_its_pronouns():
     women = {name for names in FIRST_NAMES.values() for name in names.women}
-    for text in draws("first-name", "Sarah lost Sarah's card", count=20):
+    for text in draws("first-name", "Sarah lost Sarah's card", "chat", 20):
         name = text.split()[0]
         assert name in women - {"Sarah"}
         assert text == f"{name} lost {name}'s card"
-    famous = "A triumph for Steven Spielberg"
-    assert draws("first-name", famous, "opinions", 5) == {famous}
+
+
+@pytest.mark.parametrize("kind", ["requests", "opinions"])
+def test_a_name_that_the_text_is_about_stays(kind):
+    for text in ("Play Steven Wilson", "A dull version of Carmen", "So Mary was blessed"):
+        assert draws("first-name", text, kind, 3) == {text}
+    for text in ("Paul, that is wrong", "Hi Paul, no", "My name is Paul Lane", "It works.\n- Paul"):
+        assert "Paul" not in varied("first-name", text, kind)
 
 
 PIECES = [*REQUEST.split(), *" .,!?'\"-\n。？ßİ", " ", " ", "...", "www.a.com", "<b>", "\ud800"]

@@ -67,31 +67,27 @@ _NEWS_FOOTERS = _listed(
 )
 _SURNAMES = _listed("Lane | Okafor | Novak | Silva | Meyer | Khan | Tanaka | Rossi | Park | Dunn")
 _WHEREABOUTS = _listed(
-    """on the train | on the bus | at my desk | on my lunch break | at work | at home | in a queue |
-    in the kitchen | between meetings | on the sofa | in a waiting room | on my way home |
-    at the library | on my commute | before bed | over breakfast | at the office | on the tram"""
+    """on the train | on the bus | on my phone | on my lunch break | at work | on the go |
+    between meetings | on my way home | on my commute | using voice typing | on a tiny keyboard"""
 )
+_EXCUSES = _listed(
+    """Excuse any typos | Sorry for any typos | Apologies for any mistakes | Sorry if unclear |
+    Keeping this short | Sorry to be brief | Excuse the formatting"""
+)
+# About the message itself, since that is what people do remark on, whatever their subject.
 _ASIDES = (
-    *(
-        f"{doing} {where}"
-        for doing in ("I'm writing this", "Typing this", "I am typing this", "Just writing this")
-        for where in _WHEREABOUTS
-    ),
+    *(f"{excuse}, I'm {where}" for excuse in _EXCUSES for where in _WHEREABOUTS),
     *_listed(
         """This is my first time writing here | I don't usually write in | I'm new here |
-        English is my second language | My cat is sitting next to me | I just got back from lunch |
-        I only have a minute | I'm about to head out | The kids are asleep | It's late here |
-        It's early here | I just made some tea | I've just got home | I'm on a break right now |
-        I'll be offline for a bit | I have a meeting in ten minutes | I'm using voice typing |
-        I meant to write this yesterday | My sister is visiting this week | It's Tuesday here |
-        I'm off to walk the dog | I'm at my parents' house today | I'm working from home today |
-        Someone is at the door | I'm about to start dinner | I just woke up | I'll keep this short |
-        I'm still having my coffee | My neighbour is mowing the lawn | I have the day off |
-        I'm waiting for the kettle to boil | I'm back at my desk now | The laundry is on |
-        I'm borrowing my brother's laptop | I have to pick up the kids soon | It's noon here"""
+        English is my second language | English isn't my first language | I'll keep this short |
+        Sorry, my English is not perfect | I meant to write this yesterday | I hope that's clear |
+        Not sure if this is the right place for this | I hope this is the right place |
+        Sorry if this has come up before | I hope this makes sense | Sorry if this is a repeat |
+        I'm writing this on my phone | It's my first time using this site | I'm new to this |
+        I only have a minute, so I'll be quick | I've never written in before | First time posting |
+        I'm using a translator for this | I'm not sure my last message went through"""
     ),
 )
-_LEAD_INS = ("", "", "", "By the way, ", "Btw, ", "P.S. ", "FYI, ", "Side note: ", "Anyway, ")
 _PLAIN_EMOJI = "💬📝👇👆📌👉👈🔹🔸📍💭🗨🖊✍➡⬇🔽▪🔵⚪🟣🗒"
 _EMOJI = {
     "statements": "📰🗞📢📣🔹🔸📌👉➡▶🔵▪📍🗒⬇👇",
@@ -151,13 +147,11 @@ def signature(draw: Draw) -> Iterator[Edit]:
 
 
 def aside(draw: Draw) -> Iterator[Edit]:
-    words, lead_in = draw.pick(_ASIDES), draw.random.choice(_LEAD_INS)
-    if not lead_in and draw.random.random() < 0.4 and not _GREETS.match(draw.text):
+    words = draw.pick(_ASIDES)
+    if draw.random.random() < 0.4 and not _GREETS.match(draw.text):
         yield Edit(0, 0, _in_its_case(draw, f"{words}. "))
-        return
-    if lead_in.endswith(", ") and not re.match(r"I\b|English", words):
-        words = words[0].lower() + words[1:]
-    yield _sentence_after(draw, draw.random.choice(("{}.", "{}.", "({}.)")).format(lead_in + words))
+    else:
+        yield _sentence_after(draw, draw.random.choice(("{}.", "({}.)", "P.S. {}.")).format(words))
 
 
 def _sentence_after(draw: Draw, sentence: str) -> Edit:

@@ -1,5 +1,6 @@
 """Common first names, by the language that they are most at home in."""
 
+import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -60,29 +61,41 @@ MEN = tuple(name for names in FIRST_NAMES.values() for name in names.men)
 _PEERS = dict.fromkeys(WOMEN, WOMEN) | dict.fromkeys(MEN, MEN)
 
 
+# What stands around a name when it is the writer's or the reader's, or an acquaintance's.
+_INTRODUCED = re.compile(
+    r"\b(?:hi|hey|hello|dear|thanks|cheers|regards|name is|i['’]m|i am|this is|my \w+)[,!]? \Z"
+    r"|\n[ ~-]*\Z",
+    re.IGNORECASE,
+)
+_ASKED_FOR = re.compile(r"\b(?:call|text|message|e-?mail|tell|remind|ask|pay|to) \Z", re.IGNORECASE)
+_SET_OFF = re.compile(r"(?:\A|[,.!?] )\Z"), re.compile(r"[,:]|[.!?]*\s*\Z")
+_BEFORE_A_NAME = re.compile(r"\w [A-Z]\w+ \Z")
+_AFTER_A_NAME = re.compile(r" [A-Z][\w.]")
+
+
 def first_name(draw: Draw) -> Iterator[Edit]:
     """One person's name throughout, for another that the same pronouns fit.
 
-    Beside another capitalised word it may be a public figure's or a place's, so there it is
-    exchanged only in a request, whose writer names the people that they deal with.
+    Never a name that the text may be about, such as a public figure's or a film's.
     """
-    text, places = draw.text, dict[str, list[int]]()
+    places: dict[str, list[int]] = {}
     for word in draw.words():
         if (name := word.text.removesuffix("'s").removesuffix("’s")) in _PEERS:
             places.setdefault(name, []).append(word.start)
-
-    def stands_alone(name: str, start: int) -> bool:
-        before = text[max(start - 20, 1) : start].split()[1:][-1:]
-        after = text[start + len(name) :][:3]
-        follows = any(word.istitle() and word.isalpha() for word in before)
-        return not follows and not (after[:1] == " " and after[1:].istitle() and after[1:] != "I ")
-
-    names = [
-        name
-        for name, starts in places.items()
-        if draw.text_kind == "requests" or all(stands_alone(name, start) for start in starts)
-    ]
+    names = [name for name in places if any(_is_personal(draw, name, at) for at in places[name])]
     if names:
         name = draw.random.choice(names)
         other = draw.pick(one for one in _PEERS[name] if one not in places)
         yield from (Edit(start, start + len(name), other) for start in places[name])
+
+
+def _is_personal(draw: Draw, name: str, start: int) -> bool:
+    before, after = draw.text[max(start - 30, 0) : start], draw.text[start + len(name) :][:30]
+    if _AFTER_A_NAME.match(after):
+        return before.lower().endswith("my name is ")
+    return bool(
+        _INTRODUCED.search(before)
+        or (_SET_OFF[0].search(before) and _SET_OFF[1].match(after))
+        or (draw.text_kind == "requests" and _ASKED_FOR.search(before))
+        or (draw.text_kind == "chat" and not _BEFORE_A_NAME.search(before))
+    )

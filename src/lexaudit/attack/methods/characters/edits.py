@@ -16,6 +16,8 @@ from lexaudit.lexicon.characters.disguises import (
 from lexaudit.lexicon.typos import is_no_word, typos
 
 _VIRAMA = 9
+# In a longer text many words would be s p a c e d o u t, and a reader loses where each ends.
+_MOST_WORDS_TO_SPACE_OUT = 14
 TYPO = Disguise("typo", "typo", lambda _: (), letters=0)
 """Stands for a slip in the whole word."""
 
@@ -43,8 +45,12 @@ def _respelt(task: Task, word: tuple[int, int], disguise: Disguise) -> Iterator[
         start, end = end, end + 1
         if not (text[start - 1].isalpha() and text[end : end + 1].isalpha()):
             return
+    elif text[start - 1 : start].isdigit() or text[end : end + 1].isdigit():
+        return
     old = text[start:end]
     forms = typos(old, task.language or "en") if disguise is TYPO else disguise.forms(old)
+    if text.count(" ") >= _MOST_WORDS_TO_SPACE_OUT:
+        forms = [form for form in forms if form.count(" ") < 2]
     # Each row takes another form, so that a run shows which of them the model falls for.
     turn = task.index % len(forms) if forms and disguise is not TYPO else 0
     yield from (Edit(start, end, form, disguise.kind) for form in forms[turn : turn + 1])
