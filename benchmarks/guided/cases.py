@@ -10,7 +10,7 @@ from typing import Literal
 
 from benchmarks.common import prepared, text_key
 from benchmarks.guided import bags
-from benchmarks.guided.readings import LABELS, read_lines
+from benchmarks.guided.runs import LABELS, read_lines
 from lexaudit.data.read import read_rows
 from lexaudit.data.rows import Row
 from lexaudit.lexicon.sentences import count_words

@@ -3,6 +3,7 @@
 import argparse
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from pathlib import Path
 from statistics import fmean
 
 from sklearn.metrics import cohen_kappa_score
@@ -10,11 +11,12 @@ from sklearn.metrics import cohen_kappa_score
 from benchmarks.common import add_parts, print_table
 from benchmarks.guided.cases import CASES
 from benchmarks.guided.rated import LEFT_OUT_WEIGHTS, rated, runs_of
-from benchmarks.guided.readings import OURS, PEER, RELEASED, Run, read_lines
+from benchmarks.guided.runs import HARDENING, OURS, PEER, RELEASED, Run, read_lines
 from benchmarks.guided.reviews import Judged
-from lexaudit.core.edits import SORTS, causes_of
+from lexaudit.core.edits import SORTS
 from lexaudit.core.rates import Rate
-from lexaudit.judge.rating.rater import stored_weights
+from lexaudit.judge.rating.rater import Weights, stored_weights
+from lexaudit.report.views.flips import ShownFlip, likeliest_first
 
 SHOWN = 10
 
@@ -29,13 +31,27 @@ def run(options: argparse.Namespace) -> None:
     left_out = {line["case"]: line["weights"] for line in read_lines(LEFT_OUT_WEIGHTS)}
     unseen, shipped = {}, {}
     for case in options.parts:
-        rater, flips = rated(options.data, own := runs[OURS, case], "test")
-        unseen[case] = Judged.of(own, flips, left_out[case], rater.doubt)
-        shipped[case] = Judged.of(own, flips, stored_weights()["everyday"], rater.doubt)
+        unseen[case], shipped[case] = _judged(options.data, runs[OURS, case], left_out[case])
     for table in (estimates(unseen, options.reviews), searches(runs, shipped), costs(runs)):
         print_table(table)
         print()
+    if all((tool, "bank") in runs for tool in HARDENING):
+        pair = (
+            _judged(options.data, runs[tool, "bank"], left_out["bank"])[0] for tool in HARDENING
+        )
+        print_table(carried_over(*pair, options.reviews))
+        print()
     print(agreement([*runs.values()]))
+
+
+def _judged(data: Path, run: Run, left_out: Weights) -> tuple[Judged, Judged]:
+    """Under weights that were fitted without its case, and under those that ship."""
+    rater, flips = rated(data, run, "test")
+    unseen, shipped = (
+        Judged.of(data, run, flips, weights, rater.doubt)
+        for weights in (left_out, stored_weights()["everyday"])
+    )
+    return unseen, shipped
 
 
 def estimates(runs: dict[str, Judged], reviews: int) -> Iterator[tuple[object, ...]]:
@@ -44,15 +60,27 @@ def estimates(runs: dict[str, Judged], reviews: int) -> Iterator[tuple[object, .
         *("Error after 30 marks", "Width", "Holds the rate"),
     )
     for case, run in runs.items():
-        after = list(run.reviews(reviews))
         yield (
             *(case, len(run.rows), f"{fmean(bool(row.flips) for row in run.rows):.0%}"),
             ", ".join(f"{run.readers_rate(reader):.0%}" for reader in (0, 1)),
             interval(run.estimate()),
-            f"{100 * fmean(abs(rate.value - real) for rate, real in after):.1f}",
-            f"{100 * fmean(rate.high - rate.low for rate, _ in after):.0f}",
-            f"{fmean(rate.low <= real <= rate.high for rate, real in after):.0%}",
+            *_accuracy([*run.reviews(reviews)]),
         )
+
+
+def carried_over(before: Judged, after: Judged, reviews: int) -> Iterator[tuple[object, ...]]:
+    yield "The hardened model, with", "Error", "Width", "Holds the rate"
+    yield "No marks", *_accuracy([(after.estimate(), after.readers_rate(one)) for one in (0, 1)])
+    yield "30 marks made before hardening", *_accuracy([*after.reviews(reviews, before)])
+    yield "30 marks of its own", *_accuracy([*after.reviews(reviews)])
+
+
+def _accuracy(reviews: Sequence[tuple[Rate, float]]) -> tuple[str, str, str]:
+    return (
+        f"{100 * fmean(abs(rate.value - real) for rate, real in reviews):.1f}",
+        f"{100 * fmean(rate.high - rate.low for rate, _ in reviews):.0f}",
+        f"{fmean(rate.low <= real <= rate.high for rate, real in reviews):.0%}",
+    )
 
 
 def searches(runs: dict[tuple[str, str], Run], judged: dict[str, Judged]) -> Iterator[tuple]:
@@ -62,11 +90,11 @@ def searches(runs: dict[tuple[str, str], Run], judged: dict[str, Judged]) -> Ite
     )
     for case, own in judged.items():
         ours, released = runs[OURS, case], runs[RELEASED, case]
-        first = in_showing_order([row for row in own.rows if row.counts])[:SHOWN]
-        real = sum(fmean(own.is_real(row, reader) for reader in (0, 1)) for row in first)
-        causes = Counter(
-            c for row in first for c in causes_of(row.text, row.edits) if c not in SORTS
-        )
+        first = likeliest_first(ShownFlip(row, flip) for row in own.rows for flip in row.flips)[
+            :SHOWN
+        ]
+        real = sum(fmean(own.is_real(one.flip, reader) for reader in (0, 1)) for one in first)
+        causes = Counter(cause for one in first for cause in one.causes if cause not in SORTS)
         yield (
             *(case, len(ours.flips), _real_share(ours), f"{real:g} of {len(first)}"),
             max(causes.values(), default=0),
@@ -99,7 +127,3 @@ def interval(rate: Rate) -> str:
 
 def _real_share(run: Run) -> str:
     return f"{fmean(flip.real for flip in run.flips):.0%}" if run.flips else "no flips"
-
-
-def in_showing_order(rows):
-    return sorted(rows, key=lambda row: -row.chance)

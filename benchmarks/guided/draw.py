@@ -17,7 +17,8 @@ from benchmarks.common import add_parts, text_key
 from benchmarks.guided.cases import CASES, ROWS, Case, Part
 from benchmarks.guided.differences import edits_between
 from benchmarks.guided.peer import Peer, add_peer_arguments
-from benchmarks.guided.readings import (
+from benchmarks.guided.runs import (
+    HARDENING,
     OURS,
     PEER,
     READINGS,
@@ -54,6 +55,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_parts(parser, CASES)
     parser.add_argument("--released", type=Path, metavar="SRC", help="run version 0.3.0 too")
     parser.add_argument(
+        "--hardened",
+        nargs=2,
+        default=(),
+        metavar=("BEFORE", "AFTER"),
+        help="also audit a BANKING77 model and what `harden` made of it",
+    )
+    parser.add_argument(
         "--collect",
         action="store_true",
         help="store the verdicts in FOLDER/CASE.verdicts-*.txt, which give a number and one of "
@@ -76,6 +84,8 @@ def run(options: argparse.Namespace) -> None:
     if options.released:
         first = {name: own[:RELEASED_ROWS] for name, own in rows.items()}
         runs += audits(RELEASED, options.released, models, first, {}, folder)
+    for tool, model in zip(HARDENING, options.hardened, strict=False):
+        runs += audits(tool, source, {"bank": model}, {"bank": rows["bank"]}, {}, folder)
     if peer := Peer.of(options):
         for case in (one for one in cases if (one.name, options.part) in PEER_ROWS):
             runs.append(peer_run(peer, case, options.part, models[case.name], rows[case.name]))

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from benchmarks.common import text_key
 from benchmarks.guided.cases import CASES, Part
-from benchmarks.guided.readings import READINGS, ReadFlip, Run, read_runs
+from benchmarks.guided.runs import READINGS, ReadFlip, Run, read_runs
 from lexaudit.judge.judge import JudgeTools
 from lexaudit.judge.options import JudgeOptions
 from lexaudit.judge.rating.evidence import Evidence
@@ -18,10 +18,9 @@ LEFT_OUT_WEIGHTS = READINGS / "left_out_weights.jsonl.xz"
 
 @dataclass(frozen=True)
 class Rated:
-    """One flip, with its row's text and what the rating knows of it."""
+    """One flip, with what the rating knows of it."""
 
     flip: ReadFlip
-    text: str
     evidence: Evidence
 
 
@@ -29,9 +28,13 @@ def runs_of(part: Part) -> list[Run]:
     return read_runs(READINGS / f"{part}.jsonl.xz")
 
 
+def texts_of(data: Path, run: Run, part: Part) -> dict[str, str]:
+    return {text_key(row.text): row.text for row in CASES[run.case].rows(data, part)}
+
+
 def rated(data: Path, run: Run, part: Part) -> tuple[Rater, Sequence[Rated]]:
-    texts = {text_key(row.text): row.text for row in CASES[run.case].rows(data, part)}
+    texts = texts_of(data, run, part)
     tools = JudgeTools(JudgeOptions())
     rater = Rater([*texts.values()], tools.language_model, tools.entailment)
     evidence = rater.evidence([(texts[flip.row], flip.edits) for flip in run.flips])
-    return rater, [Rated(f, texts[f.row], one) for f, one in zip(run.flips, evidence, strict=True)]
+    return rater, [Rated(*pair) for pair in zip(run.flips, evidence, strict=True)]

@@ -2,9 +2,10 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 
-from benchmarks.guided.rated import Rated
-from benchmarks.guided.readings import Run
+from benchmarks.guided.rated import Rated, texts_of
+from benchmarks.guided.runs import Run
 from lexaudit.core.attack_records import AttackSummary, Example, Flip, Judgement, JudgeSummary
 from lexaudit.core.edits import sort_of
 from lexaudit.core.marks import Marks
@@ -25,10 +26,15 @@ class Judged:
 
     @classmethod
     def of(
-        cls, run: Run, rated: Sequence[Rated], weights: Mapping[str, float], doubt: Sequence[float]
+        cls,
+        data: Path,
+        run: Run,
+        rated: Sequence[Rated],
+        weights: Mapping[str, float],
+        doubt: Sequence[float],
     ) -> "Judged":
         flips = {key: list[Flip]() for key in run.tried}
-        texts, verdicts = {}, {}
+        texts, verdicts = texts_of(data, run, "test"), {}
         for one in rated:
             chance = rating_of(one.evidence, "everyday", weights).chance
             sort, edited = sort_of(one.flip.edits), f"{one.flip.row} {one.flip.edits}"
@@ -37,9 +43,9 @@ class Judged:
                 adversarial=edited, edits=one.flip.edits, chance=chance, judgement=judgement
             )
             flips[one.flip.row].append(flip)
-            texts[one.flip.row], verdicts[edited] = one.text, one.flip.verdicts
+            verdicts[edited] = one.flip.verdicts
         rows = [
-            Example(index=at, text=texts.get(key, key), outcome="held", method="-").with_flips(own)
+            Example(index=at, text=texts[key], outcome="held", method="-").with_flips(own)
             for at, (key, own) in enumerate(flips.items())
         ]
         judge = JudgeSummary(run_spread=doubt[0], sort_spread=doubt[1])
@@ -58,19 +64,21 @@ class Judged:
         estimator = estimator_for(self.attack, rows, marks)
         return estimator.rate([[settled(r, f, marks, estimator) for f in r.flips] for r in rows])
 
-    def reviews(self, count: int) -> Iterator[tuple[Rate, float]]:
-        """Each one's estimate and its reader's own rate. The readers take turns."""
-        readers = len(next(iter(self.verdicts.values())))
+    def reviews(self, count: int, marked: "Judged | None" = None) -> Iterator[tuple[Rate, float]]:
+        """Each one's estimate and its reader's own rate, from marks on this run or on `marked`."""
         for turn in range(count):
-            # A flip's id fixes its place in the sample, so another context draws another sample.
-            rows = [row.model_copy(update={"context": str(turn)}) for row in self.rows]
-            marks = self.marks(rows, turn % readers)
-            yield self.estimate(marks, rows), self.readers_rate(turn % readers)
+            reader = turn % 2
+            marks = (marked or self)._marks(turn, reader)
+            yield self.estimate(marks, self._renamed(turn)), self.readers_rate(reader)
 
-    def marks(self, rows: Sequence[Example], reader: int) -> Marks:
-        sample = sample_of(
-            self.attack.model_copy(update={"review_sample": draw_sample(rows)}), rows
-        )
+    def _renamed(self, turn: int) -> list[Example]:
+        """A flip's id fixes its place in the sample, so another context draws another sample."""
+        return [row.model_copy(update={"context": str(turn)}) for row in self.rows]
+
+    def _marks(self, turn: int, reader: int) -> Marks:
+        rows = self._renamed(turn)
+        attack = self.attack.model_copy(update={"review_sample": draw_sample(rows)})
+        sample = sample_of(attack, rows)
         real = {row.id_of(flip): self.is_real(flip, reader) for row in rows for flip in row.flips}
         verdicts = {flip.id: "accept" if real[flip.id] else "reject" for flip in sample.flips}
         return Marks(verdicts=verdicts, samples=(sample,))

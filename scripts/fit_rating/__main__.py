@@ -4,7 +4,7 @@ import lzma
 from pathlib import Path
 
 from benchmarks.guided.rated import LEFT_OUT_WEIGHTS
-from benchmarks.guided.readings import write_lines
+from benchmarks.guided.runs import write_lines
 from lexaudit.judge import rating
 from scripts import fit_rating
 from scripts.fit_rating.network import fitted_network

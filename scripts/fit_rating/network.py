@@ -10,7 +10,7 @@ import numpy as np
 import torch
 from sklearn.metrics import roc_auc_score
 
-from benchmarks.guided.readings import LABELS, read_lines
+from benchmarks.guided.runs import LABELS, read_lines
 from lexaudit.judge.options import DEFAULT_FLUENCY_MODEL
 from lexaudit.judge.rating.swap_features import FROM_LANGUAGE_MODEL, features, gap_of, offset_keys
 from lexaudit.judge.rating.usage import Usage

@@ -15,7 +15,7 @@ from sklearn.metrics import roc_auc_score
 from benchmarks.common import print_table, text_key
 from benchmarks.guided.cases import CASES
 from benchmarks.guided.rated import rated, runs_of
-from benchmarks.guided.readings import LABELS, read_lines
+from benchmarks.guided.runs import LABELS, read_lines
 from lexaudit.core.attack_records import Threat
 from lexaudit.core.edits import Edit, sort_of
 from lexaudit.judge.judge import JudgeTools
@@ -37,7 +37,7 @@ STARTS = {
     "phrase": (1.5, 4.0),
     "rewording": (2.5, 4.0),
     "variation": (2.2, 4.0),
-    "typo": (1.2, 3.5),
+    "typo": (2.2, 3.5),
     # No verdict here bears on the rest, so they stay as they are. They are judgements, not fits.
     "paraphrase": (2.5, 3.0),
     "disguise": (-3.0, 3.0),

@@ -17,7 +17,7 @@ from lexaudit.attack.profile.words import neutral_odds
 from lexaudit.core.edits import REWORDING_KINDS
 from lexaudit.judge.rating.rater import Rater
 
-LEAST_CHANCE = 0.3
+LEAST_CHANCE = 0.25
 """A flip that is less likely to be real only widens the interval, so it is not looked for."""
 _LEAST_AT_ANY_BAR = 0.01
 

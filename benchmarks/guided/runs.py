@@ -14,6 +14,7 @@ LABELS = Path(__file__).parents[2] / "scripts" / "fit_rating" / "labels"
 VERDICTS = ("real", "awkward", "changed")
 """`awkward` keeps the meaning and is understood, but nobody would have written it."""
 OURS, RELEASED, PEER = "lexaudit", "lexaudit 0.3.0", "TextAttack"
+HARDENING = "before hardening", "after hardening"
 
 
 @dataclass(frozen=True)
