@@ -25,7 +25,6 @@ from lexaudit.attack.profile.words import is_trial
 from lexaudit.core.edits import apply_edits
 from lexaudit.data.read import read_rows
 from lexaudit.judge.rating.rater import Rater
-from lexaudit.judge.rating.signs import CONCESSIONS
 from lexaudit.lexicon.places import Place, editable_places, swap_edits
 from lexaudit.lexicon.words import find_words, zipf
 from lexaudit.models.classifier import Classifier
@@ -56,8 +55,6 @@ SHIPPED = {
     "weight: leaning": 0.265,
     "weight: predicate or negated": 0.24,
     "weight: before but": -0.27,
-    "concession: gain": 0.3,
-    "concession: spread": 0.4,
 }
 
 Edits = dict[str, torch.Tensor]
@@ -83,7 +80,6 @@ def describe(shadow: Shadow, present: int, place: Place, other: str) -> dict[str
         "phrase": " " in other,
         "unmeasured": (word not in shadow.measured) + (other not in shadow.measured),
         "overruled": " but " in place.text[place.span.end : place.sentence[1]],
-        "concedes": (word, other) in CONCESSIONS,
     }
 
 
@@ -124,10 +120,10 @@ def predict(edits: Edits, values: torch.Tensor) -> tuple[torch.Tensor, torch.Ten
     def total(part: str) -> torch.Tensor:
         return sum(of[f"{part}: {n}"] * term for n, term in terms.items() if f"{part}: {n}" in of)
 
-    weight, concedes = total("weight").exp(), edits["concedes"] > 0
-    gain = torch.where(concedes, of["concession: gain"], weight * (of["gain"] + total("gain")))
-    spread = weight * of["spread"] * total("spread").exp()
-    return reach * gain, reach * torch.where(concedes, of["concession: spread"], spread).abs()
+    weight = reach * total("weight").exp()
+    return weight * (of["gain"] + total("gain")), (
+        weight * of["spread"] * total("spread").exp()
+    ).abs()
 
 
 def log_likelihoods(edits: Edits, values: torch.Tensor) -> torch.Tensor:
@@ -136,7 +132,7 @@ def log_likelihoods(edits: Edits, values: torch.Tensor) -> torch.Tensor:
 
 def fit(edits: Edits) -> torch.Tensor:
     # The start owes nothing to the shipped values.
-    start = {"measured share of a leaning": 0.5, "spread": 0.2, "concession: spread": 0.2}
+    start = {"measured share of a leaning": 0.5, "spread": 0.2}
     values = torch.tensor([start.get(name, 0.01) for name in SHIPPED], dtype=torch.float64)
     values.requires_grad_()
     optimiser = torch.optim.LBFGS([values], max_iter=300, line_search_fn="strong_wolfe")
@@ -196,7 +192,7 @@ def report(edits: Edits) -> None:
     errors = torch.stack(partial_fits).std(dim=0, correction=0) * (FOLDS - 1) ** 0.5
     columns = zip(SHIPPED.items(), fit(edits), errors, strict=True)
     lines = [(name, old, f"{new:.3f}", f"{error:.3f}") for (name, old), new, error in columns]
-    print(f"{len(edits['gain']):,} edits, {int(edits['concedes'].sum())} of them concessions.\n")
+    print(f"{len(edits['gain']):,} edits.\n")
     print_table([("Constant", "Shipped", "Fitted", "Standard error"), *lines])
     print()
     held_out = list(map(where, folds))

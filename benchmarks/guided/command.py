@@ -11,8 +11,8 @@ from sklearn.metrics import cohen_kappa_score
 from benchmarks.common import add_parts, print_table
 from benchmarks.guided.cases import CASES
 from benchmarks.guided.rated import LEFT_OUT_WEIGHTS, rated, runs_of
-from benchmarks.guided.runs import HARDENING, OURS, PEER, RELEASED, Run, read_lines
 from benchmarks.guided.reviews import Judged
+from benchmarks.guided.runs import HARDENING, OURS, PEER, RELEASED, Run, read_lines
 from lexaudit.core.edits import SORTS
 from lexaudit.core.rates import Rate
 from lexaudit.judge.rating.rater import Weights, stored_weights

@@ -31,7 +31,6 @@ STARTS = {
     # Where the fit starts from, under `everyday` and under `adversary`.
     "synonym": (0.0, 2.0),
     "synonym's score": (0.8, 0.5),
-    "concession": (-1.0, -1.0),
     "word": (-2.5, -0.5),
     "entailment": (1.5, 2.0),
     "phrase": (1.5, 4.0),
@@ -41,7 +40,9 @@ STARTS = {
     # No verdict here bears on the rest, so they stay as they are. They are judgements, not fits.
     "paraphrase": (2.5, 3.0),
     "disguise": (-3.0, 3.0),
-    "disguise|accent": (1.5, 0.0),
+    # Outside English, people do drop accents and mix letters of two widths.
+    "disguise|accent|other": (4.5, 0.0),
+    "disguise|width|other": (4.0, 0.0),
     "unreadable": (-3.0, -4.0),
     "repeat": (-3.5, 1.5),
     "cut": (0.0, 0.5),

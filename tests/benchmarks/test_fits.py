@@ -43,7 +43,7 @@ def edits(tmp_path_factory):
 
 def test_the_script_fits_the_formula_that_the_search_uses(edits):
     table, expected = edits
-    assert all(table[name].any() for name in ("negated", "overruled", "concedes", "predicate"))
+    assert all(table[name].any() for name in ("negated", "overruled", "predicate"))
     assert np.allclose(np.transpose(fit_forecast.predict(table, SHIPPED)), expected)
 
 

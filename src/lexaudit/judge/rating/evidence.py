@@ -47,9 +47,8 @@ def gather(
     for (text, edits), places, *verdicts in zip(edited, listed, entailed, agreed, strict=True):
         synonyms = {}
         for edit, place in places.items():
-            other = edit.replacement.lower()
-            score = substitute_scores(place, next(fillings), usage)[other]
-            synonyms[edit] = signs.swap(place, other, score, usage.kind)
+            scores = substitute_scores(place, next(fillings), usage)
+            synonyms[edit] = signs.swap(scores[edit.replacement.lower()], usage.kind)
         changes = _changes(text, edits, synonyms, usage.kind)
         found.append(Evidence(changes, *_of_the_whole(text, edits, *verdicts)))
     return found
@@ -73,7 +72,9 @@ def change_of(text: str, edit: Edit, kind: TextKind) -> Change:
         "sentence": "an added sentence",
         "padding": "an added harmless sentence",
     }
-    return family(known[head], head) if head in known else family("a disguise", "disguise", head)
+    if head in known:
+        return family(known[head], head)
+    return family("a character edit", "disguise", f"{head}|{kind}")
 
 
 def _changes(

@@ -88,7 +88,7 @@ class Rater:
         """The chance of each of the thesaurus's substitutes, before any meaning check."""
         weights = stored_weights()[threat]
         return {
-            other: _chance(signs.swap(place, other, score, self.kind_of_text), weights)
+            other: _chance(signs.swap(score, self.kind_of_text), weights)
             for other, score in substitute_scores(place, filling, self._usage).items()
         }
 

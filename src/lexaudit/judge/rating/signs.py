@@ -9,7 +9,6 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 from lexaudit.core.edits import FRAME_KINDS, Edit
-from lexaudit.lexicon.places import Place
 from lexaudit.lexicon.sentences import sentence_at
 from lexaudit.lexicon.slots import BE, HAVE, tag_of
 from lexaudit.lexicon.text_kinds import TextKind
@@ -17,8 +16,6 @@ from lexaudit.lexicon.words import find_words
 
 Features = dict[str, float]
 
-# `Slow, but moving` praises and `slow, though moving` blames, yet each entails the other.
-CONCESSIONS = {(word, other) for word in ("but", "yet") for other in ("though", "although")}
 
 _FINITE = ("VBZ", "VBP", "VBD", "MD")
 _MARKS = {
@@ -48,12 +45,9 @@ def family(name: str, head: str, *narrower: str) -> Change:
     return Change(name, dict.fromkeys([head, *(f"{head}|{one}" for one in narrower)], 1.0))
 
 
-def swap(place: Place, other: str, score: float, kind: TextKind) -> Change:
-    """`score` is the network's."""
-    features = {"synonym": 1.0, "synonym's score": score, f"synonym|{kind}": 1.0}
-    if (place.spelling, other) in CONCESSIONS:
-        features["concession"] = 1.0
-    return Change("a synonym", features)
+def swap(score: float, kind: TextKind) -> Change:
+    """A swap that the thesaurus lists, with the network's score for it."""
+    return Change("a synonym", {"synonym": 1.0, "synonym's score": score, f"synonym|{kind}": 1.0})
 
 
 def rewording(text: str, edit: Edit, kind: TextKind) -> Change:

@@ -11,7 +11,6 @@ from lexaudit.attack.methods.contract import Task
 from lexaudit.attack.methods.pieces import find_pieces
 from lexaudit.attack.options import AttackOptions
 from lexaudit.core.edits import FRAME_KINDS, Edit, apply_edits
-from lexaudit.judge.rating.signs import CONCESSIONS
 from lexaudit.lexicon.characters.disguises import DISGUISES, Disguise, length_in_letters, most_edits
 from lexaudit.lexicon.language import other_languages
 from lexaudit.lexicon.places import FIXED_WORDS, editable_places, swap_edits
@@ -193,7 +192,7 @@ def _substitutes(word: str) -> tuple[list[str], list[float]]:
     weights = defaultdict[str, float](float)
     reserved = reserved_substitutes(word)
     for one in synonyms(word):
-        if one.text not in reserved and (word, one.text) not in CONCESSIONS:
+        if one.text not in reserved:
             fit = 2 if one.entry.drop_in else 1 if one.entry.safe else 0.4
             weights[one.text] += one.reading.sense.share * fit
     return [*weights], [*accumulate(weights.values())]

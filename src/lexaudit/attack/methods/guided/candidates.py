@@ -20,6 +20,8 @@ from lexaudit.models.decision import Floats
 from lexaudit.models.helpers.masked_lm import Filling
 
 _MOST_CANDIDATES, _MOST_FRAMES, _MOST_PLACES = 200, 12, 36
+# Most rewordings rate near 1. If they cost nothing, they would ride along with every flip.
+_BEST_REWORDING = 0.9
 
 
 class RowCandidates:
@@ -138,7 +140,7 @@ class RowCandidates:
             (edit,),
             # Frames share much of their effect, which is that of diluting the text.
             (-1, 0) if is_frame else (edit.start, edit.end),
-            self._rater.chance_of(self._task.text, edit, self._task.threat),
+            min(self._rater.chance_of(self._task.text, edit, self._task.threat), _BEST_REWORDING),
             scale * gain + self.unit * self.correction(original, words),
             scale * spread * self._experience.spread_factor(edit.kind),
         )

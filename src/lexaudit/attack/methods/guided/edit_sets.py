@@ -64,17 +64,13 @@ class EditSets:
         self._belief, self._most_edits = belief, most_edits
         starts, ends = np.array([one.span for one in candidates]).T
         frames = np.array([one.kind in FRAME_KINDS for one in candidates])
-        opens = np.array([one.kind == "opener" for one in candidates])
-        cases = np.array([one.kind == "case" for one in candidates]) & (starts == 0)
         overlap = (starts[:, None] < ends) & (starts < ends[:, None])
         overlap |= (starts[:, None] == starts) & (ends[:, None] == ends)
         # One frame is a turn of phrase, and two are a mannerism.
         self._clashes = np.where(frames[:, None] | frames, frames[:, None] & frames, overlap)
-        self._clashes |= (opens[:, None] & cases) | (cases[:, None] & opens)
-        # Nobody writes `?? Thanks.`
-        stops = np.array([one.kind == "stop" for one in candidates])
-        closes = frames & ~opens
-        self._clashes |= (stops[:, None] & closes) | (closes[:, None] & stops)
+        # Beside other edits, a changed stop or capital only rides along.
+        alone = np.array([one.kind in ("stop", "case") for one in candidates])
+        self._clashes |= alone[:, None] | alone
         self._costs = -np.log([one.chance for one in candidates])
 
     def apart(self, first: EditSet, second: EditSet) -> bool:

@@ -16,14 +16,11 @@ from lexaudit.attack.methods.guided.profiling import scaled_shadow
 from lexaudit.attack.profile.shadow import Shadow
 from lexaudit.attack.profile.words import SavedProfile
 from lexaudit.core.edits import FRAME_KINDS, Edit
-from lexaudit.judge.rating.signs import CONCESSIONS
 from lexaudit.lexicon.places import Place
 from lexaudit.lexicon.vectors import WordVectors
 from lexaudit.lexicon.words import zipf
 from lexaudit.models.decision import Floats
 
-# A concession moves attention to the other clause, which no word's own score foretells.
-_CONCESSION_GAIN, _CONCESSION_SPREAD = 0.3, 0.4
 # Round starting points, not fitted: a run soon learns what rewordings do to its own model.
 _FRAME_GAIN, _FRAME_SPREAD = 0.1, 0.15
 _GAIN_A_LOSS, _SPREAD_A_LOSS = 0.45, 0.15
@@ -94,11 +91,7 @@ class Forecast:
         weight = math.exp(
             0.265 * abs(own) + 0.24 * (slot.is_predicate + slot.is_negated) - 0.27 * overruled
         )
-        concedes = np.array([(word, other) in CONCESSIONS for other in replacements])
-        return (
-            self.word_weight * np.where(concedes, _CONCESSION_GAIN, weight * gains),
-            self.word_weight * np.where(concedes, _CONCESSION_SPREAD, weight * spreads),
-        )
+        return self.word_weight * weight * gains, self.word_weight * weight * spreads
 
 
 class ProfileForecasts:
