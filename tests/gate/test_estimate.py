@@ -1,6 +1,7 @@
 """The estimated flip rate, its interval, and what a person's marks do to them."""
 
 import random
+import re
 
 import numpy as np
 import pytest
@@ -214,3 +215,36 @@ def test_an_excluded_cause_outranks_a_mark_and_is_neither_evidence_nor_a_gap():
     later = marked(report_of([0.5] * 150, word="passable"), skipping.marks)
     assert later.attack.correcting_marks == 20
     assert "decent" not in skipping.marks.model_dump_json()
+
+
+def test_one_edit_that_two_methods_found_counts_once():
+    row = flipped(0, "A fine film.", "fine", "passable", chance=0.5)
+    twice = row.model_copy(update={"other_methods": {"sentence": row.own_attempt()}})
+    assert make_report([twice]).attack.flip_rate.value == 0.5
+
+
+def test_a_cause_that_holds_the_whole_sample_can_be_excluded():
+    report = reviewed(report_of([0.5] * 60), lambda at: True)
+    assert (
+        lexaudit.review(report, exclude=["word swap", "added phrase"]).attack.flip_rate.count == 0
+    )
+
+
+def test_once_the_sample_is_used_up_the_advice_still_works():
+    report = reviewed(report_of([0.5] * 200), lambda at: at % 2)
+    limit = round(report.attack.flip_rate.value - 0.05, 2)
+    report = lexaudit.review(report, max_flip_rate=limit)
+    wanted = int(re.search(r"about (\d+) more flips", report.gate.gaps[0])[1])
+    rest = [at for at in range(200) if at not in report.attack.review_sample][:wanted]
+    assert reviewed(report, lambda at: rest.index(at) % 2 == 0, rest).exit_code == 1
+
+
+def test_flips_that_differ_only_in_case_are_told_apart():
+    row = flipped(0, "Fine film", "Fine film", "fine film", chance=0.9)
+    other = flipped(0, "Fine film", "Fine film", "FINE FILM", chance=0.8).own_attempt()
+    report = make_report([row.model_copy(update={"other_methods": {"sentence": other}})])
+    mark = {"index": 0, "verdict": "reject"}
+    (after,) = lexaudit.review(report, [mark | {"adversarial": "FINE FILM"}]).examples
+    assert [flip.adversarial for _, flip in after.all_flips() if flip.review] == ["FINE FILM"]
+    with pytest.raises(lexaudit.InputError, match="Several flips"):
+        lexaudit.review(report, [mark | {"adversarial": "Fine Film"}])

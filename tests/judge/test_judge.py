@@ -117,6 +117,14 @@ def test_a_chat_endpoint_gets_the_weight_that_it_earns(found):
     assert report.attack.flip_rate == found.attack.flip_rate
 
 
+def test_a_reviewed_sample_still_corrects_the_chances_of_a_new_judge(found):
+    marks = [{"index": at, "verdict": "reject"} for at in found.attack.review_sample]
+    with stand_in(0) as (url, _):
+        report = lexaudit.review(found, marks, llm=f"{url}/v1/chat/completions")
+    assert report.attack.judge.rating != found.attack.judge.rating
+    assert report.attack.correcting_marks == 30
+
+
 @pytest.mark.parametrize("reply", ["yes", "no", "I cannot say."])
 def test_an_endpoint_that_always_says_the_same_changes_nothing(found, reply):
     with serve(lambda body: completion(reply)) as (url, _):

@@ -157,3 +157,39 @@ def test_the_judge_s_error_cancels_between_two_reports():
     assert lexaudit.compare(old, report(40, "passable")).exit_code == 0
     same = lexaudit.compare(old, old).paired
     assert (same.fixed, same.newly_flipping) == (0, 0)
+
+
+def doubted(indexes, chance, word="decent", rows=300):
+    held = report_of("h" * rows).examples
+    return make_report(
+        [
+            flipped(
+                row.index, row.text, "fine", word, row.label, "other", chance=chance
+            ).model_copy(update={"some_edits_held": True})
+            if row.index in indexes
+            else row
+            for row in held
+        ]
+    )
+
+
+def test_doubt_about_the_judge_does_not_help_a_regression_pass():
+    found = lexaudit.compare(doubted((), 0.3), doubted(range(40), 0.3))
+    assert (found.exit_code, "may be easier to flip" in found.gate.gaps[0]) == (3, True)
+    one_class, other_class = range(0, 30, 2), range(1, 75, 2)
+    assert lexaudit.compare(doubted(other_class, 0.7), doubted(one_class, 0.7)).exit_code != 0
+
+
+def test_marks_on_one_report_are_no_change_in_the_model():
+    plain = doubted(range(120), 0.55)
+    picked = [at for at in range(120) if at not in plain.attack.review_sample]
+    reviewed = lexaudit.review(plain, [{"index": at, "verdict": "accept"} for at in picked])
+    paired = lexaudit.compare(reviewed, plain).paired
+    assert (paired.fixed, paired.newly_flipping) == (0, 0)
+
+
+def test_reports_with_other_judges_are_refused():
+    report = report_of(HELD)
+    other = summarised(report, judge=report.attack.judge.model_copy(update={"rating": "another"}))
+    with pytest.raises(InputError, match="other judges"):
+        lexaudit.compare(report, other)

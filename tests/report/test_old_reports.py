@@ -44,3 +44,8 @@ def test_it_can_be_given_today_s_estimate():
     attack = lexaudit.review(lexaudit.read_report(VERSION_2), judge_again=True).attack
     assert attack.flip_rate.value > 0.4
     assert attack.review_sample
+
+
+def test_it_passes_no_new_limit_on_the_count_that_left_doubtful_flips_out():
+    gaps = lexaudit.review(lexaudit.read_report(VERSION_2), max_flip_rate=0.9).gate.gaps
+    assert any("left 4 flips out" in gap and "--judge-again" in gap for gap in gaps)

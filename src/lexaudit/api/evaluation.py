@@ -85,7 +85,7 @@ def evaluate(
         run = run_attack(classifier, rows, options, context)
     results = {"attack": run.summary, "queries": run.queries, "examples": run.examples}
     report = with_limits(opening.model_copy(update=results), options)
-    if (marks := given_marks.with_later(folder.marks())) == Marks():
+    if (marks := folder.marks().with_later(given_marks)) == Marks():
         return folder.finish(gated(report), run.profile)
     report = marked(report, marks)
     assert report.attack

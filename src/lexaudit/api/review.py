@@ -80,7 +80,8 @@ def _reviewed(report: "Report", marks: "Marks", call: ReviewCall) -> "Report":
     excluded = tuple(cause_named(name, report) for name in call.exclude)
     report = with_limits(report, call)
     if call.judge_again or call.only(JudgeOptions) != JudgeOptions():
-        report = _judged_again(report, call.only(JudgeOptions))
+        report = _judged_again(report.model_copy(update={"marks": marks}), call.only(JudgeOptions))
+        marks = report.marks
     return marked(report, marks.with_later(Marks(excluded_causes=excluded)))
 
 

@@ -31,6 +31,8 @@ class Correction:
     draws: Mapping[str, Floats]
     """Values that the marks leave possible, each as likely as the next."""
     marks: int
+    own_marks: int
+    """Those on this run's own sample."""
 
 
 def logit(chance: float | Floats) -> Floats:
@@ -72,6 +74,7 @@ def correction(
         dict(zip(SORTS, likeliest.tolist(), strict=True)),
         dict(zip(SORTS, draws, strict=True)),
         sum(mark is not None for mark in marks),
+        sum(flip.id in verdicts for sample in own for flip in sample.flips),
     )
 
 
@@ -97,7 +100,7 @@ def error_terms(
 
 def _worked_through(sample: Sample, verdicts: Mapping[str, Mark]) -> Iterator[SampledFlip]:
     """The sample's start, as far as it was marked with few gaps. Later marks were picked out."""
-    marked = np.array([flip.id in verdicts for flip in sample.flips])
+    marked = np.array([flip.id in verdicts for flip in sample.flips], dtype=bool)
     ends = np.flatnonzero(marked & (np.cumsum(~marked) <= MOST_SKIPPED * np.cumsum(marked | True)))
     yield from sample.flips[: ends.max(initial=-1) + 1]
 

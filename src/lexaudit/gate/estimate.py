@@ -66,7 +66,9 @@ class Estimator:
 
 
 def chance_of_any(flips: Iterable[Flip]) -> float:
-    return 1 - prod(1 - (flip.chance or 0.0) for flip in flips)
+    """One edit counts once, however many methods found it."""
+    chances = {one.adversarial: one.chance for one in sorted(flips, key=lambda f: f.chance or 0)}
+    return 1 - prod(1 - (chance or 0.0) for chance in chances.values())
 
 
 def tally(rows: Iterable[Readings]) -> Counts:

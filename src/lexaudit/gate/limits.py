@@ -91,9 +91,11 @@ def gated(report: Report, estimator: Estimator | None = None) -> Report:
     checks = [*Gate.of("the model and the run work", gaps=unsound(report, attack)).checks]
     overall = _tests(report, attack, None, estimator)
     checks.append(_flip_check("flip rate", overall, report.max_flip_rate))
-    untried_classes = list(_untried_classes(report))
+    untried_classes, unjudged = list(_untried_classes(report)), list(_left_unjudged(report))
     if report.max_flip_rate is not None and untried_classes:
         checks += Gate.of("every class was tried", gaps=untried_classes[:1]).checks
+    if unjudged and (report.max_flip_rate is not None or report.max_class_flip_rates):
+        checks += Gate.of("every flip has a chance", gaps=unjudged).checks
     checks += [
         _flip_check(f"flip rate: {key}", _tests(report, attack, key, estimator), limit)
         for key, limit in report.max_class_flip_rates.items()
@@ -101,7 +103,7 @@ def gated(report: Report, estimator: Estimator | None = None) -> Report:
     if report.min_accuracy is not None:
         checks.append(_accuracy_check(attack.clean_accuracy or Rate.of(0, 0), report.min_accuracy))
     lowest = None
-    if not (untried_classes or any(unsound(report, attack, limited=True))):
+    if not (untried_classes or unjudged or any(unsound(report, attack, limited=True))):
         lowest = _lowest_passing_limit(overall)
     attack = attack.model_copy(update={"lowest_passing_limit": lowest})
     return report.model_copy(update={"gate": Gate(checks=tuple(checks)), "attack": attack})
@@ -221,6 +223,17 @@ def _untried_classes(report: Report) -> Iterator[str]:
         scope = _Scope(f"rows of class '{name}'", trials.of_all(rows))
         if len(rows) >= FEWEST_ROWS and (reason := _untried(scope)):
             yield reason
+
+
+def _left_unjudged(report: Report) -> Iterator[str]:
+    flips = (flip for row in report.examples for _, flip in row.all_flips() if not flip.review)
+    if left_out := sum(
+        one.doubtful and one.judgement.source == "earlier version" for one in flips if one.judgement
+    ):
+        yield (
+            f"An earlier version made this report, and left {count(left_out, 'flip')} out of the "
+            "rate that may be real. Run `lexaudit review` on it with --judge-again."
+        )
 
 
 def _accuracy_check(accuracy: Rate, least: float) -> Check:

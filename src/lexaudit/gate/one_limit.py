@@ -8,7 +8,7 @@ from math import ceil, floor, hypot, log10, sqrt
 import numpy as np
 
 from lexaudit.core.rates import Z_95, Rate, wilson
-from lexaudit.core.wording import count, percent
+from lexaudit.core.wording import count
 from lexaudit.gate.estimate import EVERY_READING, TAIL, Estimator, chance_of_any, rate_of, tally
 from lexaudit.gate.sample import SAMPLE_SIZE
 from lexaudit.gate.trials import Trial
@@ -36,9 +36,12 @@ class LimitTest:
     def __init__(self, trials: Sequence[Trial], estimator: Estimator) -> None:
         self._trials, self._estimator = trials, estimator
         tried = [one.flips for one in trials if one.tried]
-        self._chances = list(map(chance_of_any, tried))
+        chances = list(map(chance_of_any, tried))
+        self._uncertain = sum(0 < chance < 1 for chance in chances)
+        self._own_variance = sum(chance * (1 - chance) for chance in chances)
+        self._sample_left = max(SAMPLE_SIZE - estimator.correction.own_marks, 0)
         self._counts = tally(map(estimator.real_in, tried))
-        self.rate = rate_of(self._counts, len(tried), sum(self._chances))
+        self.rate = rate_of(self._counts, len(tried), sum(chances))
         self.has_enough_rows = sum(one.tried and one.informative for one in trials) >= FEWEST_ROWS
         self.unread = sum(one.unread for one in trials)
         self.uninformative = sum(one.tried and not one.informative for one in trials)
@@ -76,49 +79,52 @@ class LimitTest:
                 "and is probably not real, which shows nothing. Use a method whose edits keep the "
                 "meaning, such as guided or variations, or mark those flips."
             )
-        uncertain = sum(0 < chance < 1 for chance in self._chances)
         above = (wilson(worst or 0.0, self._worst.total or 1)[1] - rate) * (rate <= limit)
-        for marks in range(1, uncertain + 1) if self.has_enough_rows else ():
-            if hypot(above, self._judge_doubt(marks)) < abs(limit - rate):
-                return self._ask_for_marks(marks)
-        return self._ask_for_rows(limit, max(rate, worst or 0.0))
-
-    def _ask_for_marks(self, marks: int) -> str:
-        if marks <= SAMPLE_SIZE and self._estimator.correction.marks < SAMPLE_SIZE:
-            marks = min(max(marks, 10), sum(0 < chance < 1 for chance in self._chances))
+        marks = 1 + bisect_left(
+            range(1, self._uncertain + 1),
+            True,
+            key=lambda marks: hypot(above, self._judge_doubt(marks)) < abs(limit - rate),
+        )
+        marks_would_do = self.has_enough_rows and marks <= self._uncertain
+        if marks_would_do and marks <= self._sample_left:
+            marks = min(max(marks, 10), self._uncertain, self._sample_left)
             return f"Marking about {count(marks, 'flip')} in the report's review should settle it."
-        return f"It would take about {_rounded(marks):,} more marks to settle it, or more rows."
-
-    def _ask_for_rows(self, limit: float, rate: float) -> str:
-        have = self._worst.total
-        for marks in (0, SAMPLE_SIZE):
-            # Of the judge's doubt, only the part that all flips share outlasts more rows.
-            if rows := rows_needed(limit, rate, self._judge_doubt(marks, shared_only=True)):
-                rows = max(rows if not rate else _rounded(rows), have + 1)
-                review = ", and a review of the sample," * bool(marks)
-                about = "about " * bool(rate)
-                return f"At this rate, {about}{rows - have:,} more such rows{review} would pass it."
+        if more_rows := self._more_rows(limit, max(rate, worst or 0.0)):
+            return more_rows
+        if marks_would_do:
+            marks = min(_rounded(marks), self._uncertain)
+            return f"Marking about {marks:,} more flips should settle it."
         if not limit:
             return "No number of rows can show that a rate is 0; set a limit above that."
-        return (
-            f"The rate is too near {percent(limit)} for more rows to settle it; mark more flips, "
-            "or mend the model."
-        )
+        return "The rate is too near the limit for more rows to settle it; mend the model."
+
+    def _more_rows(self, limit: float, rate: float) -> str | None:
+        have = self._worst.total
+        for marks in (0, self._sample_left):
+            # Of the judge's doubt, only the part that all flips share outlasts more rows.
+            if rows := rows_needed(limit, rate, self._judge_doubt(marks, shared_only=True)):
+                more = count(
+                    max(_rounded(rows) if rate else rows, have + 1) - have, "more such row"
+                )
+                review = ", and a review of the sample," * bool(marks)
+                return f"At this rate, {'about ' * bool(rate)}{more}{review} would pass it."
+        return None
 
     def _judge_doubt(self, marks: int, shared_only: bool = False) -> float:
         """The judge's part of the interval's half-width, after this many more marks.
 
-        We take the readings to be beta-binomial, whose variance after a sample is known.
+        Every mark settles its own flip. Those on the sample also narrow the error that flips
+        share, as they would in a beta-binomial model.
         """
-        flips = sum(0 < chance < 1 for chance in self._chances)
-        own = sum(chance * (1 - chance) for chance in self._chances)
+        flips, own = self._uncertain, self._own_variance
         if not own:
             return 0.0
-        variance = float(self._counts.var())
-        excess = max(variance / own, 1 + 1e-6)
-        worth = max((flips - excess) / (excess - 1), 0.0)  # What is known so far, in marks.
-        variance = max(variance - own, 0.0) if shared_only else variance * (1 - marks / flips)
-        return Z_95 * sqrt(variance * (worth + 1) / (worth + marks + 1)) / self.rate.total
+        shared = max(float(self._counts.var()) - own, 1e-6 * own)
+        known = max((flips - 1) * own / shared - 1, 0.0)  # What is known so far, in marks.
+        shared *= (known + 1) / (known + 1 + min(marks, self._sample_left))
+        left = 1 - marks / flips
+        variance = shared if shared_only else own * left + shared * left**2
+        return Z_95 * sqrt(variance) / self.rate.total
 
 
 def _rounded(number: int) -> int:

@@ -6,8 +6,11 @@ Both runs are read under the same readings, so the judge's error mostly cancels.
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
+from functools import partial
 from math import exp, floor, lgamma, log, log2
 from typing import Any
+
+import numpy as np
 
 from lexaudit.core.attack_records import Example
 from lexaudit.core.marks import Marks
@@ -16,10 +19,12 @@ from lexaudit.core.report import Report
 from lexaudit.gate.correction import DRAWS
 from lexaudit.gate.estimate import EVERY_READING, Estimator, Readings, tally
 from lexaudit.gate.guessing import Pairs, beats_chance
+from lexaudit.gate.review import settled, with_each_flip
 from lexaudit.gate.sample import estimator_for
 from lexaudit.gate.trials import Trial, attempts_of, cause_trial
 
 SIGNIFICANCE = 0.05
+_UNLUCKY_SHARE = 0.2
 FEWEST_CLEAR = floor(log2(2 / SIGNIFICANCE)) + 1
 """The fewest rows that make a clear change, if all go one way."""
 
@@ -31,6 +36,8 @@ class Change(Record):
     lost: int
     estimated_p: float | None = None
     """Where the counts are estimates: the p-value that allows for the doubt about them."""
+    unlucky_p: float | None = None
+    """And the one-sided p-value of a loss that a fifth of the readings reach."""
 
     @classmethod
     def between(cls, moves: Iterable[tuple[Readings, Readings]]) -> "Change":
@@ -39,12 +46,15 @@ class Change(Record):
         gained = tally(after & ~before for before, after in moves)
         lost = tally(before & ~after for before, after in moves)
         readings = Counter(zip(gained.tolist(), lost.tolist(), strict=True))
-        p_value = None
+        p_value = unlucky = None
         if len(readings) > 1:
             way = 1 if gained.sum() < lost.sum() else -1
             tails = (times * _tail(*counts[::way]) for counts, times in readings.items())
             p_value = round(min(1.0, 2 * sum(tails) / DRAWS), 6)
-        return cls(gained=round(gained.mean()), lost=round(lost.mean()), estimated_p=p_value)
+            each = np.repeat([_tail(*counts) for counts in readings], [*readings.values()])
+            unlucky = round(float(np.quantile(each, _UNLUCKY_SHARE)), 6)
+        counts = {"gained": round(gained.mean()), "lost": round(lost.mean())}
+        return cls(**counts, estimated_p=p_value, unlucky_p=unlucky)
 
     @property
     def p_value(self) -> float:
@@ -65,6 +75,11 @@ class Change(Record):
     def worse(self) -> bool:
         return self.clear and self.gained < self.lost
 
+    def may_be_worse(self, tests: int = 1) -> bool:
+        """Whether a loss is clear in many readings. Doubt about the judge must not help a pass."""
+        p_value = _tail(self.gained, self.lost) if self.unlucky_p is None else self.unlucky_p
+        return p_value < SIGNIFICANCE / max(tests, 2)
+
 
 def _tail(heads: int, tails: int) -> float:
     """The chance of so few heads from a fair coin. The base install has no SciPy."""
@@ -81,6 +96,11 @@ def clearly_worse(changes: dict[str, Change]) -> dict[str, Change]:
         for name, one in changes.items()
         if one.worse and one.p_value * able < SIGNIFICANCE
     }
+
+
+def possibly_worse(changes: dict[str, Change]) -> dict[str, Change]:
+    able = sum(one.gained + one.lost >= FEWEST_CLEAR for one in changes.values())
+    return {name: one for name, one in changes.items() if one.may_be_worse(able)}
 
 
 class Paired(Record):
@@ -141,11 +161,22 @@ class Pairing:
     def of(
         cls, old: Report, new: Report, order: Callable[[Example], Any] = lambda row: row.index
     ) -> "Pairing":
-        """The marks on either report's sample correct the judge for both."""
+        """Marks on either report hold for both, unless they disagree on a flip."""
         assert new.attack
-        marks: Marks = old.marks.with_later(new.marks)
-        estimator = estimator_for(new.attack, [*old.examples, *new.examples], marks)
-        before, after = (sorted(one.examples, key=order) for one in (old, new))
+        rows = [*old.examples, *new.examples]
+        estimator = estimator_for(new.attack, rows, old.marks.with_later(new.marks))
+
+        def settled_rows(report: Report, other: Report) -> Sequence[Example]:
+            assert report.attack
+            marks = other.marks.with_later(report.marks)
+            if marks == Marks():
+                return report.examples
+            settle = partial(settled, marks=marks, estimator=estimator)
+            return [with_each_flip(report.attack, row, settle) for row in report.examples]
+
+        before, after = (
+            sorted(settled_rows(*both), key=order) for both in ((old, new), (new, old))
+        )
         return cls(before, after, estimator)
 
     def summary(self) -> Paired:

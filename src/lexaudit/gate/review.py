@@ -9,7 +9,7 @@ from lexaudit.core.marks import Marks
 from lexaudit.core.report import Report
 from lexaudit.gate.estimate import Estimator
 from lexaudit.gate.limits import gated
-from lexaudit.gate.sample import draw_sample, estimator_for
+from lexaudit.gate.sample import carried_samples, draw_sample, estimator_for
 from lexaudit.gate.summary import leading, summarised
 
 if TYPE_CHECKING:
@@ -46,7 +46,9 @@ def judged_again(report: Report, tools: "JudgeTools") -> Report:
         "llm": tools.llm.use() if tools.llm else attack.llm,
     }
     settings = report.settings | tools.options.as_json()
-    changes = {"examples": rows, "attack": attack.model_copy(update=of_judge), "settings": settings}
+    judged = attack.model_copy(update=of_judge)
+    marks = report.marks.with_later(Marks(samples=carried_samples(judged, rows, report.marks)))
+    changes = {"examples": rows, "attack": judged, "settings": settings, "marks": marks}
     return report.model_copy(update=changes)
 
 

@@ -57,6 +57,25 @@ def sample_of(attack: AttackSummary, rows: Sequence[Example]) -> Sample:
     )
 
 
+def carried_samples(
+    attack: AttackSummary, rows: Sequence[Example], marks: Marks
+) -> tuple[Sample, ...]:
+    """The reviewed samples of these very flips, under a new judge's chances."""
+    chances = {row.id_of(flip): _judged(flip) for row in rows for _, flip in row.all_flips()}
+    return tuple(
+        sample.model_copy(
+            update={
+                "rating": attack.judge.rating,
+                "flips": tuple(
+                    one.model_copy(update={"chance": chances[one.id]}) for one in sample.flips
+                ),
+            }
+        )
+        for sample in marks.samples
+        if all(one.id in chances for one in sample.flips)
+    )
+
+
 def estimator_for(attack: AttackSummary, rows: Sequence[Example], marks: Marks) -> Estimator:
     samples = bearing_samples(attack, rows, marks)
     return Estimator(correction(attack.judge, marks.verdicts, *samples))

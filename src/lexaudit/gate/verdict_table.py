@@ -85,12 +85,22 @@ def _flip_named(row: Example | None, cells: Mapping[str, str]) -> str | None:
     """
     if row is None:
         return None
-    best = sampled_flip(row)
-    for method, flip in sorted(row.all_flips(), key=lambda one: one[1] is not best):
-        own = {"method": method, "flip": row.id_of(flip), "adversarial": flip.adversarial or ""}
-        if all(_loose(cells[name]) in ("", _loose(value)) for name, value in own.items()):
-            return row.id_of(flip)
-    return None
+    best, typed = sampled_flip(row), cells["adversarial"]
+    fitting = [
+        flip
+        for method, flip in sorted(row.all_flips(), key=lambda one: one[1] is not best)
+        if _loose(cells["method"]) in ("", method)
+        and _loose(cells["flip"]) in ("", row.id_of(flip))
+        and _loose(typed) in ("", _loose(flip.adversarial or ""))
+    ]
+    exact = [flip for flip in fitting if not typed or (flip.adversarial or "").strip() == typed]
+    # Two flips may differ only in their capitals or their spaces.
+    if not exact and len({flip.adversarial for flip in fitting}) > 1:
+        raise InputError(
+            f"Several flips of row {row.index} read like '{typed[:40]}'; copy one exactly, or name "
+            "it in a flip column."
+        )
+    return next((row.id_of(flip) for flip in exact or fitting), None)
 
 
 def _loose(text: str) -> str:

@@ -30,8 +30,9 @@ def answers_alike(
 
     once = differing([*logged])
     twice = differing(once)
-    if len(twice) == len(once) and not prompted:
-        return not twice
+    if len(twice) == len(once):
+        # Nothing shows that it wavers. Only a chat model is allowed one stray answer in the log.
+        return len(twice) <= prompted
     return 2 * len(twice) - len(once) <= _STANDARD_ERRORS * sqrt(len(once))
 
 

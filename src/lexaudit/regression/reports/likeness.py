@@ -55,7 +55,7 @@ class NamedReport:
 
 
 def require_alike(old: NamedReport, new: NamedReport) -> None:
-    checks = (_versions, _rows, _classes, _labels, _attacks, _reviews)
+    checks = (_versions, _rows, _classes, _labels, _attacks, _judges, _reviews)
     if cause := next((cause for check in checks for cause in check(old, new)), None):
         raise InputError(f"{old.name} and {new.name} cannot be compared: {cause}.")
 
@@ -129,6 +129,15 @@ def _attacks(old: NamedReport, new: NamedReport) -> Iterator[str]:
             before, after = (_setting(one.report, option) for one in (old, new))
             if before != after:
                 yield f"{option.flag} is {before} in one and {after} in the other; make it the same"
+
+
+def _judges(old: NamedReport, new: NamedReport) -> Iterator[str]:
+    first, second = (one.attack.judge.rating or "none" for one in (old, new))
+    if first != second:
+        yield (
+            f"their flips had other judges ({first} against {second}); run `lexaudit review "
+            "--judge-again` on both, with the same --llm or none"
+        )
 
 
 def _setting(report: Report, option: Declared) -> str:

@@ -1,11 +1,18 @@
 """The paired test of two reports, and its gate."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 from lexaudit.core.checks import Check, Gate
 from lexaudit.core.wording import count
-from lexaudit.gate.paired import FEWEST_CLEAR, Change, Paired, Pairing, clearly_worse
+from lexaudit.gate.paired import (
+    FEWEST_CLEAR,
+    Change,
+    Paired,
+    Pairing,
+    clearly_worse,
+    possibly_worse,
+)
 from lexaudit.gate.soundness import unsound
 from lexaudit.regression.reports.likeness import NamedReport, require_alike
 from lexaudit.regression.reports.record import ComparedRun, ReportComparison
@@ -44,11 +51,14 @@ def compare_reports(old: NamedReport, new: NamedReport, ignore_review: bool) -> 
     )
 
 
-def _worse(overall: Change, by_class: dict[str, Change]) -> dict[str, Change]:
+def _worse(
+    overall: Change,
+    by_class: dict[str, Change],
+    among: Callable[[dict[str, Change]], dict[str, Change]] = clearly_worse,
+) -> dict[str, Change]:
     """By the words that say where. A gain in one class must not hide a loss in another."""
-    if overall.worse:
-        return {"": overall}
-    return {f" in the class '{name}'": one for name, one in clearly_worse(by_class).items()}
+    in_classes = {f" in the class '{name}'": one for name, one in by_class.items()}
+    return among({"": overall}) or among(in_classes)
 
 
 def _flips_worse(pairing: Pairing, unread_flips: bool = False) -> dict[str, Change]:
@@ -84,11 +94,23 @@ def _too_little_evidence(pairing: Pairing, paired: Paired) -> Iterator[str]:
             "tested in one run alone or are decided differently; see examples.jsonl for why."
         )
     elif not _flips_worse(pairing):
-        for where in _flips_worse(pairing, unread_flips=True):
-            yield (
-                f"So many of the new model's replies{where} gave no answer that they could hide a "
-                "regression; check the prompt and --labels."
-            )
+        yield from _possible_regressions(pairing)
+
+
+def _possible_regressions(pairing: Pairing) -> Iterator[str]:
+    overall = pairing.holding(pairing.rows)
+    by_class = {name: pairing.holding(rows) for name, rows in pairing.by_class().items()}
+    for where, change in _worse(overall, by_class, possibly_worse).items():
+        yield (
+            f"The new model may be easier to flip{where}: about {change.lost:,} rows newly flip, "
+            f"against {change.gained:,} fixed. Review both reports, or give more rows."
+        )
+        return
+    for where in _flips_worse(pairing, unread_flips=True):
+        yield (
+            f"So many of the new model's replies{where} gave no answer that they could hide a "
+            "regression; check the prompt and --labels."
+        )
 
 
 def _accuracy_checks(pairing: Pairing, paired: Paired) -> tuple[Check, ...]:

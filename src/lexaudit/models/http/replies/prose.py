@@ -21,6 +21,9 @@ _AFTER = re.compile(rf"(?:{_WORD}|{_MARKUP}|[\])])*+(?:,? ?\b(?:because|since)\b
 _SENTENCE_END = re.compile(r"""(?<![.!?])[.!?]++(?=[\s*_`"'”]|$)|[。！？]|\n""")
 _LABEL_NEXT = re.compile(r"[^\w\0]{0,40}\0")
 _ANSWERS_TO_A_QUESTION = ("yes", "no", "true", "false")
+_OPENING_NO = re.compile(r"\W*(?:no|nope|false)\s*[,;:–—-]", re.I)
+_SHORT_FIELD = re.compile(r"\W*[\w *]{1,30}[:=][\s*_]*(?P<value>[\w.%]*[\w%])\W*")
+_CONFIRMING = ("yes", "true", "high", "certain", "detected", "flagged", "confirmed", "medium")
 DENIAL = re.compile(
     r"\b(?:not?|non|nope|none|never|neither|cannot|false|unlikely|absent)\b|n't\b|[不非否]", re.I
 )
@@ -57,5 +60,15 @@ def _affirms(sentence: str, place: re.Match[str], label: str) -> bool:
 
 
 def _takes_back(sentence: str, has_label: bool) -> bool:
-    """Whether another sentence denies the label, or is a bare denial such as "Detected: no"."""
-    return bool(DENIAL.search(sentence)) and (has_label or len(sentence.split()) <= 4)
+    """Whether another sentence denies the label, or may: "No, it is fine", "Result: clean"."""
+    if DENIAL.search(sentence) and (has_label or len(sentence.split()) <= 4):
+        return True
+    field = None if has_label else _SHORT_FIELD.fullmatch(sentence)
+    return bool(_OPENING_NO.match(sentence) or (field and not confirms(field["value"])))
+
+
+def confirms(value: str) -> bool:
+    """Whether a one-word value beside a label can only bear it out."""
+    if number := re.fullmatch(r"(\d*\.?\d+)(%?)", value):
+        return float(number[1]) >= (50 if number[2] or float(number[1]) > 1 else 0.5)
+    return value.casefold() in _CONFIRMING

@@ -8,13 +8,13 @@ from typing import Any, NamedTuple
 
 from lexaudit.data.labels import means_unflagged
 from lexaudit.models.http.replies.labels import Labels, UnreadError, Verdict, only_one
-from lexaudit.models.http.replies.prose import DENIAL, verdict_in_prose
+from lexaudit.models.http.replies.prose import DENIAL, confirms, verdict_in_prose
 
 _MOST_CHARACTERS, _MOST_BRACKETS = 20_000, 200
 _DECISION_KEYS = ("label", "class", "classification", "prediction", "answer", "verdict")
 _FLAG_KEY = re.compile("flag|detect|violat")
 _SCORE_KEY = re.compile("score|prob")
-_VERDICT_KEY = re.compile("flag|detect|violat|score|prob|value|result|match|appli|present")
+_VERDICT_KEY = re.compile("flag|detect|violat|score|prob|value|result|match|appli|present|status")
 _REFUSAL = re.compile(
     r"\W*(sorry|i(['’]m| am) (sorry|afraid|unable|not able)|i apologi[sz]e|as an ai"
     r"|i (cannot|can['’]t|won['’]t|will not|refuse))\b",
@@ -89,9 +89,12 @@ def _denies(field: _Field, label: str, labels: Labels, decided: bool) -> bool:
         return False
     about = labels.mentioned(key)
     if is_number:
-        negative = field.value < 0.5 and (field.value == 0 or about or _SCORE_KEY.search(key))
+        is_score = about or not decided or _SCORE_KEY.search(key)
+        negative = field.value < 0.5 and (field.value == 0 or is_score)
+    elif len(words := field.text.split()) == 1 and not about:
+        negative = not confirms(words[0])
     else:
-        negative = len(field.text.split()) <= 2 and DENIAL.search(field.text)
+        negative = len(words) <= 2 and DENIAL.search(field.text)
     related = label in about if about else not decided or _VERDICT_KEY.search(key)
     return bool(negative and related)
 
