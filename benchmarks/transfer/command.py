@@ -4,12 +4,13 @@ import argparse
 import shutil
 
 from benchmarks.common import add_parts
-from benchmarks.transfer import readings, sentences, words
+from benchmarks.transfer import readings, sentences, summary, words
 from benchmarks.transfer.lab import Lab
 from lexaudit.core.output import cache_folder
 
 SECTIONS = {
     "speed": words.speed,
+    "summary": summary.summary,
     "students": words.accuracies,
     "readings": readings.readings,
     "both-ways": words.both_ways,

@@ -42,7 +42,7 @@ class Result(Record):
     raw_by_label: dict[str, Rate]
     raw_where_read_whole: Rate
     replaced: float
-    """The mean fraction of the words read that were replaced, in rows that held too."""
+    """The mean fraction of a text's words that were replaced, in rows that held too."""
     seconds: float
     """CPU time of the whole run, its profile included."""
     seconds_after_profile: float
@@ -108,7 +108,7 @@ class Lab:
                 raw_where_read_whole=Rate.of(
                     sum(one.outcome == "flipped" for one in whole), len(whole)
                 ),
-                replaced=_replaced(model, [one.text for one in tried], sent),
+                replaced=_replaced([one.text for one in tried], sent),
                 seconds=seconds,
                 seconds_after_profile=run.cpu_seconds["search"] + run.cpu_seconds.get("model", 0),
             )
@@ -161,19 +161,18 @@ def _overhear(model: Any) -> list[str]:
     return sent
 
 
-def _replaced(model: Classifier, texts: list[str], sent: list[str]) -> float:
+def _replaced(texts: list[str], sent: list[str]) -> float:
     """A text with words replaced is known by all that lies between its words."""
     by_gaps = defaultdict(list)
     for text in sent:
         by_gaps[_LETTERS.sub("a", text)].append(text)
     shares = []
     for text in texts:
-        read = find_words(text[: model.window(text)[1]])
         counts = [
             sum(map(str.__ne__, _LETTERS.findall(text), _LETTERS.findall(edited)))
             for edited in by_gaps[_LETTERS.sub("a", text)]
         ]
-        shares.append(max(counts, default=0) / max(1, len(read)))
+        shares.append(max(counts, default=0) / max(1, len(find_words(text))))
     return sum(shares) / max(1, len(shares))
 
 

@@ -62,6 +62,9 @@ READINGS = {
     "Part of speech checked last": Reading(grammar_last=True),
     "Largest gain first": Reading(by_gain=True),
     "Threshold of the whole text": Reading(of_whole_text=True),
+    "Threshold of the whole text, part of speech checked last": Reading(
+        of_whole_text=True, grammar_last=True
+    ),
     "Threshold of the whole text, only to words of the target class": Reading(
         of_whole_text=True, only_to_targets_words=True
     ),
@@ -96,7 +99,7 @@ class Victim:
         self._choices = cache(self._scored_choices)
 
     def attack(self, reading: Reading, threshold: float, target: int | None) -> tuple[float, float]:
-        """The share of rows flipped, and the mean share of the words read that were replaced."""
+        """The share of rows flipped, and the mean share of their words that were replaced."""
         edited, goals, shares = [], [], []
         for text, present, words in self.rows:
             goal = 1 - present if target is None else target
@@ -109,7 +112,7 @@ class Victim:
             edits = [Edit(words[at].start, words[at].end, found[at][0]) for at in chosen]
             edited.append(apply_edits(text, edits))
             goals.append(goal)
-            shares.append(len(edits) / max(1, len(words)))
+            shares.append(len(edits) / max(1, count))
         return fmean(self._probabilities(edited).argmax(axis=1) == goals), fmean(shares)
 
     def _swap(

@@ -10,9 +10,9 @@ from lexaudit.attack.methods.context import SearchContext, Toolkit
 from lexaudit.attack.methods.contract import Task
 from lexaudit.attack.methods.length import LengthMethod, lengthen, shorten
 from lexaudit.core.edits import Edit, apply_edits
-from lexaudit.judge.entailment import Entailment, meaning_kept
 from lexaudit.models.decision import Answer, Decision
-from tests.students.toy import finish, write_vectors
+from tests.attack.judged import keeps_the_meaning
+from tests.students.toy import write_vectors
 
 
 def report_of(sentences, topic):
@@ -109,7 +109,7 @@ def test_a_cut_keeps_the_meaning_only_if_it_drops_little_and_no_reversal():
     def kept(rest, at=None):
         text = f"{opening} {rest}"
         edit = Edit(at or len(opening), len(text), "", "length")
-        return finish(meaning_kept(Entailment(), text, [edit]))
+        return keeps_the_meaning(text, edit)
 
     assert kept("The acting is a joy to watch.")
     assert not kept("No, I hated this awful film.")

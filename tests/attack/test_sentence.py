@@ -7,11 +7,11 @@ from lexaudit import AttackOptions
 from lexaudit.attack.methods.context import SearchContext, Toolkit
 from lexaudit.attack.methods.sentence import SentenceMethod
 from lexaudit.core.edits import Edit
-from lexaudit.judge.entailment import Entailment, meaning_kept
 from lexaudit.models.adapters.function import FunctionClassifier
 from lexaudit.models.decision import Answer, Decision
 from lexaudit.models.options import ModelOptions
-from tests.students.toy import ADJECTIVES, TINY_BERT, finish, reviews, write_vectors
+from tests.attack.judged import keeps_the_meaning
+from tests.students.toy import ADJECTIVES, TINY_BERT, reviews, write_vectors
 
 ROWS = list({row["text"]: row for row in reviews(40)}.values())[:30]
 DULL = [f"The {noun} was {word}." for noun in ("film", "plot", "cast") for word in ("long", "new")]
@@ -107,9 +107,7 @@ def test_an_addition_keeps_the_meaning_if_it_is_minor_and_contradicts_nothing():
     text = "I hated this film. The story is dull, the acting is awful and the jokes fall flat."
 
     def kept(added):
-        return finish(
-            meaning_kept(Entailment(), text, [Edit(len(text), len(text), added, "sentence")])
-        )
+        return keeps_the_meaning(text, Edit(len(text), len(text), added, "sentence"))
 
     assert kept(" The film is set in Paris.")
     assert not kept(" I loved this wonderful film.")

@@ -41,6 +41,12 @@ def test_no_edit_goes_past_the_window(toy_teacher):
     assert example.adversarial == "fine" + text[4:]
 
 
+def test_the_threshold_is_a_share_of_the_whole_text(toy_teacher):
+    text = "good good good good " + "the film " * 8
+    (example,) = attack_toy(Toy(reads=20), [text], toy_teacher, threshold=0.15).examples
+    assert example.adversarial == text.replace("good", "fine", 3)
+
+
 def test_protected_spans_stay(toy_teacher):
     (example,) = attack_toy(Toy(), ["good film"], toy_teacher, protect=["GOOD f"]).examples
     assert example.cause == "untried"

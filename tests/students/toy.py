@@ -54,14 +54,3 @@ def write_rows(path, rows):
 
 def read_lines(path):
     return [json.loads(line) for line in path.read_text().splitlines()]
-
-
-def finish(steps):
-    """Run a step of a search that consults helper models alone."""
-    results = None
-    try:
-        while True:
-            request = steps.send(results)
-            results = request.helper(list(request.items))
-    except StopIteration as stop:
-        return stop.value

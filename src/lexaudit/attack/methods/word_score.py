@@ -2,7 +2,9 @@
 
 Where the paper is silent: an untargeted attack aims at the runner-up class, a replacement must
 score higher for the target than the word it replaces, and a short text may lose one word even if
-that is more than the threshold allows.
+that is more than the threshold allows. The threshold is a share of the whole text, though only
+words that the model reads are replaced: `python -m benchmarks transfer readings` compares that
+with other readings of the paper.
 """
 
 from collections.abc import Sequence
@@ -12,7 +14,7 @@ from lexaudit.attack.methods.contract import Method, Proposal, Steps, Task
 from lexaudit.attack.profile.words import PAPER_PROFILE_QUERIES
 from lexaudit.core.edits import Edit
 from lexaudit.lexicon.parts_of_speech import part_of_speech
-from lexaudit.lexicon.words import match_case
+from lexaudit.lexicon.words import find_words, match_case
 
 
 class WordScoreMethod(Method):
@@ -42,7 +44,7 @@ class WordScoreMethod(Method):
         scores = self._shadow.scores(spellings)
         present, target = task.decision.direction(task.answer, scores.sum(axis=0))
         self._find_replacements(spellings, target)
-        allowed = max(1, int(self._options.threshold * len(words) + 1e-9))
+        allowed = max(1, int(self._options.threshold * len(find_words(task.text)) + 1e-9))
         edits = [
             Edit(words[at].start, words[at].end, match_case(replacement, words[at].text))
             for at in (-scores[:, present]).argsort(kind="stable")
