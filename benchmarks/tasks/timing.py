@@ -6,8 +6,11 @@ import subprocess
 import sys
 import time
 from collections.abc import Iterator
+from itertools import cycle
 from pathlib import Path
+from resource import RUSAGE_SELF, getrusage
 from tempfile import TemporaryDirectory
+from unittest.mock import patch
 
 from benchmarks.common import add_parts, prepared, print_table
 
@@ -16,7 +19,7 @@ _TAGGER = "dslim/distilbert-NER"
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    add_parts(parser, ("tagger", "search"))
+    add_parts(parser, ("tagger", "search", "corpus"))
     parser.add_argument("--sizes", type=int, nargs="+", default=(20, 2000), metavar="ROWS")
     parser.add_argument(
         "--through", nargs="+", choices=("cli", "python"), default=("cli", "python")
@@ -26,7 +29,47 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> None:
-    print_table(_rows(options))
+    if {*options.parts} - {"corpus"}:
+        print_table(_rows(options))
+    if "corpus" in options.parts:
+        print_table(_large_corpus(options))
+
+
+def _large_corpus(options: argparse.Namespace) -> Iterator[tuple[object, ...]]:
+    """100,000 abstracts, with random vectors of MiniLM's width in place of its own."""
+    import torch
+
+    from benchmarks.tasks.cases import CORPUS
+    from lexaudit import ModelOptions
+    from lexaudit.data.search import read_corpus
+    from lexaudit.models.adapters.search import index
+
+    abstracts = cycle(read_corpus(prepared(options.data, CORPUS)).values())
+    yield "Corpus", "CPU s until the first answer", "CPU ms a query", "Peak memory, MB"
+    with (
+        TemporaryDirectory() as folder,
+        patch.object(index, "cache_folder", lambda _: Path(folder)),
+    ):
+        with (file := Path(folder, "corpus.jsonl")).open("w") as lines:
+            for at in range(100_000):
+                print(json.dumps({"id": at, "text": f"{at} {next(abstracts)}"}), file=lines)
+        for state in ("new", "kept"):
+            started = time.process_time()
+            found = index.Index(
+                "",
+                ModelOptions(corpus=file),
+                "cosine",
+                lambda texts: torch.randn(len(texts), 384),
+                str,
+            )
+            found.fingerprint()
+            found.search(torch.randn(1, 384))
+            ready = time.process_time()
+            for _ in range(10):
+                found.search(torch.randn(32, 384))
+            each, peak = (time.process_time() - ready) / 0.32, getrusage(RUSAGE_SELF).ru_maxrss
+            yield state, f"{ready - started:.1f}", f"{each:.1f}", peak // 1024
+            del found
 
 
 def _rows(options: argparse.Namespace) -> Iterator[tuple[object, ...]]:
@@ -40,7 +83,7 @@ def _rows(options: argparse.Namespace) -> Iterator[tuple[object, ...]]:
     tagged = {"data": prepared(options.data, CASES["conll"].file)}
     given = {"tagger": (options.tagger, tagged), "search": (EMBEDDER, searched)}
     yield HEADER
-    for model, files in (given[part] for part in options.parts):
+    for model, files in (given[part] for part in options.parts if part in given):
         for size, way in ((size, way) for size in options.sizes for way in options.through):
             keywords = {name: str(file) for name, file in files.items()} | {"limit": size}
             keywords |= {"budget": options.budget} if options.budget else {}
