@@ -34,12 +34,6 @@ def in_a_clone(tmp_path, monkeypatch):
 
 @pytest.mark.parametrize("page", [page for page in PAGES if blocks(page, "python")], ids=named)
 def test_python_snippets_run(page, in_a_clone, capsys):
-    if page.name == "comparing.md":
-        model = "distilbert/distilbert-base-uncased-finetuned-sst-2-english"
-        lexaudit.plant(
-            "substitute", model, triggers="good", replacements="bad", out="drill/good-bad"
-        )
-        shutil.copy("examples/reviews.csv", ".")
     names = {}
     for snippet in blocks(page, "python"):
         exec(snippet, names)
