@@ -50,7 +50,10 @@ class RowCandidates:
         ]
         found = [one for place in self._likeliest(places) for one in self._typos(place)]
         places = self._likeliest([place for place in places if place.synonyms])
-        fillings = yield from consult(self._rater.read, places)
+        fillings: Sequence[Filling | None] = [None] * len(places)
+        # A search model answers faster than the language model, which then reads only its flips.
+        if task.decision.task != "search":
+            fillings = yield from consult(self._rater.read, places)
         for place, filling in zip(places, fillings, strict=True):
             found += self._swaps(place, filling, least_chance)
         found += self._rewordings()
@@ -100,7 +103,9 @@ class RowCandidates:
             options[slip] = (edit,), self._rater.chance_of(place.text, edit, self._task.threat)
         return self._at(place, options)
 
-    def _swaps(self, place: Place, filling: Filling, least_chance: float) -> Iterator[Candidate]:
+    def _swaps(
+        self, place: Place, filling: Filling | None, least_chance: float
+    ) -> Iterator[Candidate]:
         chances = self._substitutes(place, filling).items()
         likely = {o: (swap_edits(place, o), one) for o, one in chances if one >= least_chance}
         return self._at(place, likely)
