@@ -9,6 +9,8 @@ from itertools import chain, islice, zip_longest
 from benchmarks.classifiers import victims
 from benchmarks.classifiers.readings import Pair, read, share
 from benchmarks.classifiers.runs import kept_run, pair_of
+from lexaudit.core.edits import apply_edits
+from lexaudit.lexicon.text_kinds import kind_of_text
 from lexaudit.lexicon.variations import VARIATIONS
 
 SETS = {
@@ -60,6 +62,10 @@ def variations(options: argparse.Namespace) -> Iterator[Sequence[object]]:
     yield "Variation", "Flips", "Keep their label", "And read naturally"
     of_kind = defaultdict(list)
     for name, by_kind in flips(options).items():
+        if not by_kind:
+            pairs = read(_edits(name, options), _READ)
+            yield f"`{name}`, edits that flipped nothing", 0, *_shares(pairs)
+            continue
         sample = spread(by_kind, _READ_OF_SOME.get(name, _READ))
         for kind, pair in sample:
             of_kind[kind] += [pair] * bool(pair.verdicts)
@@ -70,6 +76,15 @@ def variations(options: argparse.Namespace) -> Iterator[Sequence[object]]:
         )
     for kind, pairs in (*of_kind.items(), ("texts", [*chain(*of_kind.values())])):
         yield f"All, on {kind}", "", *_shares(pairs)
+
+
+def _edits(name: str, options: argparse.Namespace) -> Iterator[Pair]:
+    for data_set in chain(*SETS.values()):
+        rows = victims.rows(data_set, "test", options.data)
+        kind = kind_of_text([row.text for row in rows])
+        for row in rows:
+            if edits := VARIATIONS[name].edits(row.text, kind):
+                yield Pair(row.text, apply_edits(row.text, edits), str(row.label))
 
 
 def _shares(pairs: Sequence[Pair]) -> tuple[str, str]:

@@ -48,11 +48,8 @@ def test_fixed_changes(name, text, expected):
 
 
 @pytest.mark.parametrize("name", ["greeting", "thanks", "signature", "aside", "typo", "first-name"])
-def test_there_are_many_wordings_and_the_reserved_ones_are_never_trained_on(name):
-    training, reserved = (draws(name, REQUEST, wordings=part) for part in ("training", "reserved"))
-    assert len(training) > 60
-    assert len(reserved - {REQUEST}) > 10
-    assert not training & reserved
+def test_there_are_too_many_wordings_to_learn(name):
+    assert len(draws(name, REQUEST)) > 80
 
 
 def test_nothing_personal_is_added_to_news_or_a_query():
@@ -101,13 +98,12 @@ PIECES = [*REQUEST.split(), *" .,!?'\"-\n。？ßİ", " ", " ", "...", "www.a.co
 @given(
     st.lists(st.sampled_from(PIECES), max_size=14).map("".join),
     st.sampled_from(TEXT_KINDS),
-    st.sampled_from(["all", "training", "reserved"]),
     st.tuples(st.integers(0, 30), st.integers(1, 9)),
 )
-def test_edits_always_apply_and_leave_protected_spans(text, kind, wordings, span):
+def test_edits_always_apply_and_leave_protected_spans(text, kind, span):
     start, end = span[0], sum(span)
     for variation in VARIATIONS.values():
-        edits = variation.edits(text, kind, protected=[(start, end)], wordings=wordings)
+        edits = variation.edits(text, kind, protected=[(start, end)])
         assert text[start:end] in apply_edits(text, edits)
 
 

@@ -11,10 +11,10 @@ from typing import get_args
 from lexaudit.core.edits import Edit
 from lexaudit.lexicon.text_kinds import TextKind
 from lexaudit.lexicon.variations import additions, names, spelling, typing_habits
-from lexaudit.lexicon.variations.draw import Draw, Span, Wordings
+from lexaudit.lexicon.variations.draw import Draw, Span
 from lexaudit.lexicon.variations.names import FIRST_NAMES
 
-__all__ = ["FIRST_NAMES", "VARIATIONS", "Variation", "Wordings"]
+__all__ = ["FIRST_NAMES", "VARIATIONS", "Variation"]
 
 _ANY: tuple[TextKind, ...] = get_args(TextKind)
 _PERSONAL: tuple[TextKind, ...] = ("requests", "opinions", "chat", "other")
@@ -44,7 +44,6 @@ class Variation:
         seed: int = 0,
         language: str | None = None,
         protected: Sequence[Span] = (),
-        wordings: Wordings = "all",
     ) -> tuple[Edit, ...]:
         """Its edits of this text, in order, or none if it does not suit the text.
 
@@ -58,7 +57,7 @@ class Variation:
         ):
             return ()
         random = Random(f"{seed} {self.name} {text}".encode(errors="replace"))
-        draw = Draw(text, text_kind, language, random, protected, wordings)
+        draw = Draw(text, text_kind, language, random, protected)
         return tuple(
             Edit(edit.start, edit.end, edit.replacement, self.kind)
             for edit in sorted(self.change(draw))

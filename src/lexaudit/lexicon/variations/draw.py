@@ -5,20 +5,12 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from random import Random
-from typing import Literal
-from zlib import crc32
 
 from lexaudit.core.edits import Edit
 from lexaudit.lexicon.text_kinds import TextKind
 from lexaudit.lexicon.words import Word, find_words, prose_spans
 
-Wordings = Literal["all", "training", "reserved"]
-"""A fifth of each variation's wordings is reserved, so that a model can be tested on wordings that
-it was not trained on. A variation with one form, such as lower case, is the same in all three."""
-
 Span = tuple[int, int]
-
-_ONE_IN = 5
 
 
 @dataclass(frozen=True)
@@ -28,17 +20,9 @@ class Draw:
     language: str
     random: Random
     protected: Sequence[Span]
-    wordings: Wordings
-
-    def may_use(self, wording: str) -> bool:
-        if self.wordings == "all":
-            return True
-        return (crc32(wording.lower().encode()) % _ONE_IN == 0) == (self.wordings == "reserved")
 
     def pick(self, wordings: Iterable[str]) -> str:
-        """One of those that may be used, or an empty string if none may."""
-        usable = list(wordings if self.wordings == "all" else filter(self.may_use, wordings))
-        return self.random.choice(usable) if usable else ""
+        return self.random.choice(list(wordings))
 
     def may_edit(self, start: int, end: int) -> bool:
         return not any(start < last and first < end for first, last in self.protected)

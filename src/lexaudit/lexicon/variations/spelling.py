@@ -51,10 +51,10 @@ def _in_prose(draw: Draw, edits: Iterator[Edit]) -> Iterator[Edit]:
 
 def chat_spelling(draw: Draw) -> list[Edit]:
     edits = [
-        Edit(*found.span(), match_case(short, found[0]))
+        Edit(*found.span(), match_case(draw.pick(forms), found[0]))
         for found in draw.matches(_LONG_FORM)
         # A capital inside a sentence marks a title.
         if found[0][0] in (found[0][0].lower(), "I") or not found.start()
-        if (short := draw.pick(_SHORT_FORMS.get(found[0].lower(), ())))
+        if (forms := _SHORT_FORMS.get(found[0].lower()))
     ]
     return draw.random.sample(edits, min(len(edits), _MOST_SHORT_FORMS))

@@ -72,8 +72,7 @@ def no_punctuation(draw: Draw) -> list[Edit]:
 def doubled_punctuation(draw: Draw) -> Iterator[Edit]:
     for found in list(draw.matches(_MARK))[-1:]:
         forms = _REPEATED.get(found[0]) or [found[0] * times for times in (2, 3, 4, 5)]
-        if repeated := draw.pick(forms):
-            yield Edit(*found.span(), repeated)
+        yield Edit(*found.span(), draw.pick(forms))
 
 
 def phone_quotes(draw: Draw) -> list[Edit]:
@@ -107,6 +106,6 @@ def typo(draw: Draw) -> Iterator[Edit]:
         if not (names_stand_out and word.text[0].isupper()) and len(word.text) > 3
     ]
     for word in draw.random.sample(words, min(len(words), _WORDS_TRIED)):
-        if slip := next(filter(draw.may_use, slips(word.text, draw.language, draw.random)), None):
+        if slip := next(slips(word.text, draw.language, draw.random), None):
             yield Edit(word.start, word.end, slip)
             return
