@@ -1,1 +1,1 @@
-"""Searches for meaning-keeping edits that flip a classifier, and their runner."""
+"""Searches for harmless edits that change a model's decision, and their runner."""

@@ -1,1 +1,1 @@
-"""The user's rows: classification, entity tags and translation pairs."""
+"""The user's rows: labelled texts, entity tags, queries and translation pairs."""

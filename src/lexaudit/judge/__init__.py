@@ -1,1 +1,1 @@
-"""The chance that a flip is real: by a rating, entailment, a chat endpoint or a person's mark."""
+"""The chance that a flip is real, by the built-in rating, entailment or a chat endpoint."""

@@ -1,1 +1,1 @@
-"""Word vectors, neighbours, parts of speech, synonyms and antonyms."""
+"""Words and the edits that can be made of them: vectors, synonyms, variations and characters."""

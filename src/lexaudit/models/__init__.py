@@ -1,1 +1,1 @@
-"""The classifier protocol, its adapters and the query oracle."""
+"""What lexaudit needs of a model, the adapters that provide it, and the decisions that read it."""

@@ -1,1 +1,1 @@
-"""Labelled tokenizer backdoors for drills, and the measurement of their effect."""
+"""Labelled test backdoors in a tokenizer, and drills with them."""

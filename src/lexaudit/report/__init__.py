@@ -1,1 +1,1 @@
-"""Output formats of the report record."""
+"""What each result tells its user, how that is printed, and how it is stored."""
