@@ -14,6 +14,7 @@ from safetensors.numpy import save_file
 
 import lexaudit
 from lexaudit import IncompleteError, InputError, MismatchError, lock, scan, verify
+from lexaudit.scan.locks import digests
 from tests.scan import builders as make
 from tests.scan.builders import editing
 
@@ -94,6 +95,21 @@ def test_same_values_in_other_bytes_pass(model):
     (model / "README.md").write_text("A model.")
     shutil.copyfile("model.lock", model / "pins.json")
     assert verify(model, "model.lock") == verify(model, PINNED) == model
+
+
+def test_large_file_is_hashed_in_pieces(model, monkeypatch):
+    monkeypatch.setattr(digests, "_PIECE", 100)
+    path = model / "model.safetensors"
+    assert path.name in lock(model, "pieces.lock").contents.piecewise
+    written = path.read_bytes()
+    verify(model, "pieces.lock", out="out.json")
+    assert (
+        json.loads(Path("out.json").read_bytes())["model_digest"] == scan(model).scanned[0].digest
+    )
+    for at in (200, 299, 300, len(written) - 1):
+        path.write_bytes(written[:at] + bytes([written[at] ^ 1]) + written[at + 1 :])
+        with pytest.raises(MismatchError):
+            verify(model, "pieces.lock")
 
 
 def test_file_that_a_setting_names_counts_whatever_its_name(model):
@@ -202,15 +218,15 @@ def test_reports_name_what_was_checked(model):
         f"{sha256(file.read_bytes()).hexdigest()}  {file.name}\n"
         for file in sorted(model.iterdir())
     )
-    digests = sha256(listed.encode()).hexdigest(), lock(model, "model.lock").digest
+    expected = sha256(listed.encode()).hexdigest(), lock(model, "model.lock").digest
     for _ in range(2):
         verify(model, "model.lock", out="verified.json")
         scan(model, reference="model.lock", out="scanned.json")
         verified, scanned = (
             json.loads(Path(f).read_bytes()) for f in ("verified.json", "scanned.json")
         )
-        assert (verified["model_digest"], verified["lock_digest"]) == digests
-        assert (scanned["scanned"][0]["digest"], scanned["scanned"][0]["lock_digest"]) == digests
+        assert (verified["model_digest"], verified["lock_digest"]) == expected
+        assert (scanned["scanned"][0]["digest"], scanned["scanned"][0]["lock_digest"]) == expected
         assert all(one["checked_at"] and one["versions"]["lexaudit"] for one in (verified, scanned))
     for unsuitable in ("model.lock", "scanned.json", "model/report.json"):
         with pytest.raises(InputError):
@@ -221,7 +237,7 @@ def test_reports_name_what_was_checked(model):
     assert (
         lexaudit.Verification.model_validate_json(Path("verified.json").read_bytes()).exit_code == 1
     )
-    assert scan(model).scanned[0].digest != digests[0]
+    assert scan(model).scanned[0].digest != expected[0]
 
 
 def test_adapter(tmp_path):

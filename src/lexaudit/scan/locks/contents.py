@@ -38,6 +38,8 @@ class Contents(Record):
     """The SHA-256 of every other file that a loader might read."""
     digests: Mapping[str, str] = {}
     """The SHA-256 of each file as it is, the tokenizer's too. Empty in a lock before version 3."""
+    piecewise: Mapping[str, str] = {}
+    """A second digest of each large file, which is quicker to check. See `digests.py`."""
 
     def config(self, folder: str) -> dict[str, JsonValue]:
         """The config that transformers takes for one of the model's folders."""

@@ -6,6 +6,7 @@ Importing this is cheap. `lock.py` has the whole record.
 import re
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import cached_property
 from hashlib import sha256
 from typing import Literal, TypeVar
 
@@ -32,9 +33,10 @@ class _Versioned(_Part):
     schema_version: int = 0
 
 
-class _LockedFiles(_Part):
+class LockedFiles(_Part):
     weights: dict[str, _Part] = {}
     digests: dict[str, str] = {}
+    piecewise: dict[str, str] = {}
 
 
 class LockFields(_Part):
@@ -51,7 +53,7 @@ class LockFields(_Part):
 
 
 class LockSummary(LockFields):
-    contents: _LockedFiles | None = None
+    contents: LockedFiles | None = None
 
 
 @dataclass(frozen=True)
@@ -60,7 +62,7 @@ class LockFile:
     data: bytes
     """As `lock` wrote it: without the byte-order mark or the CRLF that a checkout may add."""
 
-    @property
+    @cached_property
     def digest(self) -> str:
         return sha256(self.data).hexdigest()
 

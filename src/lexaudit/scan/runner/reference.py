@@ -103,7 +103,8 @@ def lock_of(source: Source, tokenizer_only: bool) -> Lock:
     else:
         with hashing(source) as digests:
             snapshots = reference_of(source, to_lock=True).snapshots
-            contents = contents_of(source, digests.by_file()).read_in_full()
+            contents = contents_of(source, digests.by_file).read_in_full()
+            contents = contents.model_copy(update={"piecewise": digests.piecewise()})
         digests.require_unchanged()
     return Lock(
         source=source.repo or source.name,

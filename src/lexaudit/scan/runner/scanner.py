@@ -47,9 +47,7 @@ class Scanner:
                 return results
         reference = self.reference
         try:
-            results = scan_model(
-                source, reference, self._skip, digests.by_file() if digests else {}
-            )
+            results = scan_model(source, reference, self._skip, digests.by_file if digests else {})
             for hashed in filter(None, (digests, trusted)):
                 hashed.require_unchanged()
         except (IncompleteError, OSError) as error:
@@ -80,7 +78,7 @@ class Scanner:
                 revision=source.revision,
                 digest=digests.of_model() if digests else None,
             )
-            by_file = digests.by_file() if digests else {}
+            by_file = digests.by_file if digests else {}
             covered, found = check_model(source, reference, (), by_file, own_tokenizer=False)
         result = TokenizerScan(scanned).noting(lock_digest=reference.lock_digest)
         return with_whole_model(result, covered, found, reference)
@@ -89,6 +87,6 @@ class Scanner:
 def _hashed(source: Source) -> FileDigests | None:
     """None if a file cannot be read. The layer that needs that file says why."""
     with suppress(IncompleteError), hashing(source) as digests:
-        digests.by_file()
+        digests.of_model()
         return digests
     return None

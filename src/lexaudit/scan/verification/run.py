@@ -29,9 +29,9 @@ def verify_model(model: str, lock: str, options: VerifyOptions) -> Verification:
     try:
         if not exit_code_of(checks):
             source = _fetched(model)
-            with hashing(source) as digests:
-                summary = file.parse(LockSummary)
-                by_file, digest = digests.by_file(), digests.of_model()
+            summary = file.parse(LockSummary)
+            with hashing(source, summary.contents) as digests:
+                by_file, digest = digests.by_file, digests.of_model()
             found, findings = _model_checks(source, by_file, file, summary, options.tokenizer_only)
             digests.require_unchanged()
             checks += found
