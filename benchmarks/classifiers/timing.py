@@ -4,6 +4,7 @@ import argparse
 import csv
 import json
 import os
+import re
 import subprocess
 from collections.abc import Iterator, Sequence
 from pathlib import Path
@@ -83,6 +84,8 @@ def _texts_sent(report: lexaudit.Report) -> list[str]:
 
 
 def _langtest(python: Path, model: Path, data: Path) -> str:
+    # Its reader drops every row whose label is a word.
+    data.write_text(re.sub(r"(?m),(negative|positive)$", ",0", data.read_text("utf-8")), "utf-8")
     before = os.times()
     worker = Path(__file__).with_name("langtest_worker.py")
     printed = subprocess.check_output([python, "-P", worker, model, data], cwd=data.parent)
