@@ -1,8 +1,10 @@
 """What makes a function of a verb's declared arguments."""
 
+import gc
 import inspect
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from functools import wraps
 from typing import Any, ParamSpec, TypeVar, cast
 
@@ -30,7 +32,8 @@ def verb(
                 raise InputError(f"There is no option '{min(unknown)}'; see docs/commands.md.")
             try:
                 made = _make_call(call, arguments, keywords)
-                return _located(run(made), getattr(made, "out", None))
+                with _collecting_seldom():
+                    return _located(run(made), getattr(made, "out", None))
             except ModuleNotFoundError as error:
                 # The smaller extras are each checked where they are first needed.
                 require_extra("models", (error.name or "").partition(".")[0] or "torch")
@@ -40,6 +43,18 @@ def verb(
         return public
 
     return decorate
+
+
+@contextmanager
+def _collecting_seldom() -> Iterator[None]:
+    """Importing PyTorch makes a million lasting objects, which the collector keeps rereading."""
+    before = gc.get_threshold()
+    # A threshold of 0 means that the caller has turned the collector off.
+    gc.set_threshold(before[0] and max(before[0], 100_000))
+    try:
+        yield
+    finally:
+        gc.set_threshold(*before)
 
 
 def _located(result: Result, out: Any) -> Result:
