@@ -172,7 +172,13 @@ def test_the_review_asks_about_the_sample_in_order_and_hides_the_judge_s_view(sh
 
 def mixed(word="decent"):
     draw = random.Random(0)
-    return report_of([round(draw.uniform(0.05, 0.95), 2) for _ in range(120)], 200, word)
+    report = report_of([round(draw.uniform(0.05, 0.95), 2) for _ in range(120)], 200, word)
+    rows = list(report.examples)
+    # A second method finds the same edit of some rows, and another edit of others.
+    for at in range(0, 120, 5):
+        other = flipped(at, rows[at].text, "fine", "ok", chance=0.3) if at % 2 else rows[at]
+        rows[at] = rows[at].model_copy(update={"other_methods": {"sentence": other.own_attempt()}})
+    return make_report(rows)
 
 
 @pytest.mark.parametrize("keys", ["araaraaara" * 3, "r" * 30, "aarajaraaajr", "jjjjjjaaa", "a"])

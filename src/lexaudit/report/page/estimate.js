@@ -17,7 +17,7 @@ function evidence() {
     const isEnd = flips.map(({ id }, at) => (markOf(id) ? gaps <= data.mostSkipped * (at + 1) : !++gaps));
     for (const { id, sort, chance } of flips.slice(0, isEnd.lastIndexOf(true) + 1)) {
       const terms = data.errorsBySort[sort]?.map((term, at) => term + drift[at]);
-      if (terms && !seen.has(id)) seen.set(id, { terms, odds: logit(chance), mark: markOf(id) });
+      if (terms && chance % 1 && !seen.has(id)) seen.set(id, { terms, odds: logit(chance), mark: markOf(id) });
     }
   }
   return [...seen.values()];
@@ -89,10 +89,12 @@ function estimate() {
   const means = Array(DRAWS).fill(0);
   const variances = Array(DRAWS).fill(0);
   let expected = 0;
-  for (const own of rows.values()) {
+  for (const found of rows.values()) {
+    // One edit counts once, however many methods found it.
+    const own = [...new Map(found.sort((a, b) => a.chance - b.chance).map((one) => [one.id, one])).values()];
     expected += 1 - own.reduce((none, flip) => none * (1 - flip.chance), 1);
     const none = new Float64Array(DRAWS).fill(1);
-    for (const flip of new Map(own.map((one) => [one.id, one])).values()) {
+    for (const flip of own) {
       const [odds, factor] = [flip.judged / (1 - flip.judged), factors.get(shifts[flip.sort])];
       for (let at = 0; at < DRAWS; at++) none[at] *= flip.settled === null ? 1 / (1 + odds * factor[at]) : 1 - flip.settled;
     }
