@@ -85,7 +85,7 @@ def test_a_name_is_exchanged_throughout_for_one_that_fits_its_pronouns():
 
 @pytest.mark.parametrize("kind", ["requests", "opinions"])
 def test_a_name_that_the_text_is_about_stays(kind):
-    for text in ("Play Steven Wilson", "A dull version of Carmen", "So Mary was blessed"):
+    for text in ("Play Steven Wilson", "A dull version of Carmen", "In my view, Mary is blessed"):
         assert draws("first-name", text, kind, 3) == {text}
     for text in ("Paul, that is wrong", "Hi Paul, no", "My name is Paul Lane", "It works.\n- Paul"):
         assert "Paul" not in varied("first-name", text, kind)

@@ -63,7 +63,8 @@ _PEERS = dict.fromkeys(WOMEN, WOMEN) | dict.fromkeys(MEN, MEN)
 
 # What stands around a name when it is the writer's or the reader's, or an acquaintance's.
 _INTRODUCED = re.compile(
-    r"\b(?:hi|hey|hello|dear|thanks|cheers|regards|name is|i['’]m|i am|this is|my \w+)[,!]? \Z"
+    r"\b(?:hi|hey|hello|dear|thanks|cheers|regards|name is|i['’]m|i am|this is|my (?:friend|wife"
+    r"|husband|partner|sister|brother|son|daughter|cousin|colleague|boss|neighbou?r))[,!]? \Z"
     r"|\n[ ~-]*\Z",
     re.IGNORECASE,
 )
