@@ -28,7 +28,7 @@ def causes_section(report: Report, attack: AttackSummary, most: int = 6) -> Sect
             Quote(shortened(one.name, 40) + " (yours)" * one.own),
             "excluded" if one.excluded else f"{percent(one.rate.value)} ({one.rate.tally})",
             class_name(one.pushes_into),
-            example.inline(30) if (example := cause_example(report, one)) else "",
+            example.inline(60) if (example := cause_example(report, one)) else "",
             "" if one.excluded else one.remedy,
         )
         for one in harmful[:most]
