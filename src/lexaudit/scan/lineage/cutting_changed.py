@@ -25,7 +25,12 @@ def check(contrast: Contrast) -> Iterator[Finding]:
         yield RULE.finding(
             severity, ours.file, f"There are no merges, which {contrast.against} has."
         )
-    if ours.format == theirs.format == "gguf" and bool(ours.scores) != bool(theirs.scores):
+    # A family may be known by its tokens alone.
+    if (
+        contrast.strict
+        and ours.format == theirs.format == "gguf"
+        and bool(ours.scores) != bool(theirs.scores)
+    ):
         message = (
             f"The tokens have {'' if ours.scores else 'no '}scores to cut words by, unlike in "
             f"{contrast.against}."
