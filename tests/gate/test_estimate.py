@@ -9,6 +9,7 @@ from scipy.special import expit, logit
 
 import lexaudit
 from lexaudit.core.attack_records import Attempt, Example
+from lexaudit.core.edits import Edit, main_causes_of
 from lexaudit.core.marks import Marks
 from lexaudit.core.rates import Rate
 from lexaudit.gate.review import marked
@@ -180,7 +181,7 @@ def test_causes_come_worst_first_with_an_example_and_a_remedy():
     assert (worst.rate, worst.pushes_into) == (Rate.of(25, 100), "pos")
     assert worst.remedy.startswith("Lower-case the input")
     assert "FINE" in str(report.examples[worst.example_row])
-    rates = [one.rate.low for one in report.attack.causes]
+    rates = [one.rate.low for one in report.attack.causes if one.rate.total >= 5]
     assert rates == sorted(rates, reverse=True)
     assert "fine -> decent" not in by_name and by_name["word swap"].rate.count == 4
 
@@ -248,3 +249,11 @@ def test_flips_that_differ_only_in_case_are_told_apart():
     assert [flip.adversarial for _, flip in after.all_flips() if flip.review] == ["FINE FILM"]
     with pytest.raises(lexaudit.InputError, match="Several flips"):
         lexaudit.review(report, [mark | {"adversarial": "Fine Film"}])
+
+
+def test_a_word_or_a_phrase_is_blamed_by_name_only_when_it_stands_alone():
+    text, phrase = "a fine film.", Edit(0, 0, "In short, ", "opener")
+    swap, stop = Edit(2, 6, "decent"), Edit(11, 12, "", "stop")
+    assert [*main_causes_of(text, [phrase, stop])] == ["added phrase", 'adding "in short"']
+    assert [*main_causes_of(text, [phrase, swap])] == ["added phrase", "word swap"]
+    assert [*main_causes_of(text, [stop])] == ["final punctuation"]

@@ -107,3 +107,7 @@ def test_eight_bit_layers_stay_close_and_ignore_their_batch():
     fast = Int8Linear(linear)
     assert torch.allclose(fast(inputs)[0], linear(inputs)[0], atol=0.05)
     assert torch.equal(fast(inputs)[0], fast(inputs[:1])[0])
+
+
+def test_no_kernel_is_fetched_from_the_hub_to_run_a_model(sentiment_model):
+    assert sentiment_model.model.use_kernels is False

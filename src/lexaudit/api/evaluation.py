@@ -91,8 +91,8 @@ def evaluate(
     assert report.attack
     own = sum(bool(flip.review) for row in report.examples for _, flip in row.all_flips())
     say(
-        f"Of {len(marks.verdicts):,} marks from review, {own:,} are on flips of this run, and "
-        f"{report.attack.correcting_marks:,} correct the chances of other flips."
+        f"The review has {len(marks.verdicts):,} marks. Of those, {own:,} are on flips that this "
+        f"run found too. The estimate for the other flips uses {report.attack.correcting_marks:,}."
     )
     return folder.finish(report, run.profile)
 

@@ -26,7 +26,7 @@ SORTS = (
 """The broad sorts of edit, from those that most decide how a text reads."""
 _CAUSE_NAMES = {
     "contraction": "contracted or full form",
-    "grammar": "optional small word",
+    "grammar": "small change of grammar",
     "filler": "filler word",
     "spelling": "British or American word",
     "numeral": "number in words or digits",
@@ -87,9 +87,21 @@ def causes_of(text: str, edits: Iterable[Edit]) -> dict[str, str]:
 
 
 def main_causes_of(text: str, edits: Sequence[Edit]) -> dict[str, str]:
-    """Without small rewordings that only ride along with a larger edit, and so explain little."""
-    larger = [edit for edit in edits if edit.sort != "small rewording"]
-    return causes_of(text, larger or edits)
+    """Those that explain a flip.
+
+    A small rewording beside a larger edit only rides along. One word swap or phrase is blamed by
+    name only if it stands alone.
+    """
+    larger = [edit for edit in edits if edit.sort != "small rewording"] or edits
+    causes = causes_of(text, larger)
+    named = [name for name, sort in causes.items() if is_one_wording(name, sort)]
+    if len(named) > 1 or len(set(causes.values())) > 1:
+        return {name: sort for name, sort in causes.items() if name not in named}
+    return causes
+
+
+def is_one_wording(cause: str, sort: str) -> bool:
+    return sort in ("word swap", "added phrase") and cause != sort
 
 
 def apply_edits(text: str, edits: Iterable[Edit]) -> str:

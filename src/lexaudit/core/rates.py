@@ -43,6 +43,9 @@ class Rate(Record):
 
     @property
     def tally(self) -> str:
-        """Such as `3 of 40`, or for an estimate `about 3 of 40`."""
-        exact = abs((self.value or 0) * self.total - self.count) < 1e-6
-        return f"{'' if exact else 'about '}{self.count:,} of {self.total:,}"
+        """Such as `3 of 40`, or for an estimate `about 3.4 of 40`."""
+        expected = (self.value or 0) * self.total
+        if abs(expected - self.count) < 1e-6:
+            return f"{self.count:,} of {self.total:,}"
+        about = f"{expected:.1f}" if expected < 9.5 else f"{self.count:,}"
+        return f"about {about} of {self.total:,}"

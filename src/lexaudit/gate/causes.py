@@ -5,7 +5,7 @@ from collections.abc import Collection, Sequence
 from typing import Any
 
 from lexaudit.core.attack_records import CauseSummary, Example, Flip
-from lexaudit.core.edits import CHARACTER_SORT, SORTS, main_causes_of
+from lexaudit.core.edits import CHARACTER_SORT, is_one_wording, main_causes_of
 from lexaudit.gate.estimate import Estimator
 from lexaudit.gate.trials import flip_rate, of_cause, raw_flip_rate
 from lexaudit.lexicon.variations import VARIATIONS
@@ -13,7 +13,8 @@ from lexaudit.lexicon.variations import VARIATIONS
 # With less, one word or phrase is an anecdote, and counts only under its sort.
 _FEWEST_TRIED, _FEWEST_FLIPPED = 5, 2
 _MOST_CAUSES = 50
-_TRAIN = "Train on such edits with `lexaudit harden`."
+_TRAIN = "Train on such edits. `lexaudit harden` does that, or writes the rows for you."
+_TRAIN_IT_YOURSELF = "Train on such texts. `lexaudit harden --out rows.jsonl` writes some."
 
 
 def summarise_causes(
@@ -41,9 +42,8 @@ def summarise_causes(
                 flips[name].append((row, flip))
     found = []
     for name, sort in sorts.items():
-        is_one_wording = sort in ("word swap", "added phrase") and name not in SORTS
         is_anecdote = len(tried[name]) < _FEWEST_TRIED or len(flips[name]) < _FEWEST_FLIPPED
-        if name in excluded or not (is_one_wording and is_anecdote):
+        if name in excluded or not (is_one_wording(name, sort) and is_anecdote):
             trials = of_cause(tried[name], name)
             found.append(
                 CauseSummary(
@@ -51,18 +51,23 @@ def summarise_causes(
                     kind=sort,
                     rate=flip_rate(trials, estimator),
                     raw_rate=raw_flip_rate(trials),
-                    remedy=_remedy(name, sort, [flip for _, flip in flips[name]]),
+                    remedy=_remedy(name, sort, flips[name]),
                     own=name in own,
                     excluded=name in excluded,
                     **_illustration(flips[name]),
                 )
             )
-    found.sort(key=lambda one: (-(one.rate.low or 0), -(one.rate.value or 0), one.name))
+    found.sort(key=_worst_first)
     return tuple(
         one
         for at, one in enumerate(one for one in found if one.rate.total)
         if at < _MOST_CAUSES or one.kind == "variation" or one.excluded
     )
+
+
+def _worst_first(cause: CauseSummary) -> tuple[bool, float, float, str]:
+    rate = cause.rate
+    return rate.total < _FEWEST_TRIED, -(rate.low or 0), -(rate.value or 0), cause.name
 
 
 def _illustration(flips: Sequence[tuple[Example, Flip]]) -> dict[str, Any]:
@@ -91,10 +96,11 @@ def _outcome(row: Example, flip: Flip) -> str | None:
     return next((kind for kind in flip.kinds if not kind.startswith("edited")), "other documents")
 
 
-def _remedy(name: str, sort: str, flips: Sequence[Flip]) -> str:
-    if sort == CHARACTER_SORT and 2 * sum(bool(one.undone_by_cleaning) for one in flips) > len(
-        flips
-    ):
+def _remedy(name: str, sort: str, flips: Sequence[tuple[Example, Flip]]) -> str:
+    undone = sum(bool(flip.undone_by_cleaning) for _, flip in flips)
+    if sort == CHARACTER_SORT and 2 * undone > len(flips):
         return "Put `lexaudit.clean_text` before the model."
-    name = name.removeprefix("entity-")
+    if any(row.at_risk for row, _ in flips):
+        # A tagger needs the capitals that a classifier may drop, and `harden` cannot train it.
+        return _TRAIN_IT_YOURSELF
     return VARIATIONS[name].remedy if sort == "variation" and name in VARIATIONS else _TRAIN

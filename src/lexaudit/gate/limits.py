@@ -176,7 +176,7 @@ def _flip_check(name: str, tests: _Tests, limit: float | None) -> Check:
     scope, test = tests[0]
     return check(
         "passed",
-        f"{_figure(scope, test)}. The true rate is at most {percent(test.top)}, which is within "
+        f"{_figure(scope, test)}. The top of the interval, {percent(test.top)}, is within "
         f"the limit of {percent(limit)}.",
     )
 

@@ -163,6 +163,8 @@ def load_pretrained(
             weights_only=True,
             output_loading_info=True,
             **kwargs,
+            # By default, transformers fetches code from the hub for a model on a GPU, and runs it.
+            use_kernels=False,
         )
     except Exception as error:
         raise InputError(

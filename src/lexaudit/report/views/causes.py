@@ -34,10 +34,11 @@ def causes_section(report: Report, attack: AttackSummary, most: int = 6) -> Sect
         for one in harmful[:most]
     ]
     notes = [f"report.html has {count(len(harmful) - most, 'more cause')}."] * (len(harmful) > most)
+    notes += ["A flip by several edits counts under each of their causes."] * (len(harmful) > 1)
     if harmless := [one.name for one in attack.causes if one not in harmful]:
-        notes.append(f"These flipped nothing: {', '.join(harmless)}.")
+        notes.append(f"These variations flipped nothing: {', '.join(harmless)}.")
     if any(one.own for one in harmful):
-        notes.append("Your own variations are in no rate but their own.")
+        notes.append("Your own variations do not count towards the flip rate above.")
     if near := attack.near_boundary:
         meaning = "Those show an unsure model rather than a brittle one."
         notes.append(

@@ -8,6 +8,7 @@ from lexaudit.core.options import declared
 from lexaudit.core.report import Report
 from lexaudit.core.wording import count, percent
 from lexaudit.gate.sample import sampled_flip
+from lexaudit.models.load import has_files
 from lexaudit.models.options import ModelOptions
 from lexaudit.report.views.figures import is_estimate
 from lexaudit.report.views.outline import ListItem, command_line
@@ -37,7 +38,11 @@ def next_steps(report: Report) -> list[ListItem]:
     if not all(one.complete for one in report.scanned):
         urgent.append(_step("Mend what stopped the tokenizer checks, and run the command again."))
     elif not report.scanned:
-        later.append(_step("Check the tokenizer too: run `lexaudit scan` on the model's files."))
+        # `audit` has scanned whatever it could, and a function or an endpoint has no files.
+        if report.command == "attack" and isinstance(model, str) and has_files(model):
+            later.append(
+                _step("Check the tokenizer too: run `lexaudit scan` on the model's files.")
+            )
     elif not any(one.reference for one in report.scanned):
         advice = "For a surer tokenizer check, name the model that it came from with `--reference`."
         later.append(_step(advice))
@@ -62,7 +67,7 @@ def _step(text: str, *command: object) -> ListItem:
 def _attack_steps(report: Report, attack: AttackSummary) -> Iterator[ListItem]:
     folder, rate, sample = report.location, attack.flip_rate, set(attack.review_sample)
     if report.gate.gaps:
-        yield _step("Supply the evidence that the verdict says is missing.")
+        yield _step("Do what the verdict says would settle it.")
     sampled = (sampled_flip(row) for row in report.examples if row.index in sample)
     if unmarked := sum(bool(flip.chance) and not flip.review for flip in sampled if flip):
         page = folder / "report.html" if folder else "the report's page, which `save` writes,"
@@ -93,7 +98,9 @@ def _attack_steps(report: Report, attack: AttackSummary) -> Iterator[ListItem]:
         if (lowest := attack.lowest_passing_limit) is None:
             yield _step(advice + "Above it, the exit code is 1.")
         else:
-            advice += f"To hold this report to {percent(lowest)}, or to a limit of your own:"
+            advice += (
+                f"To try one on this report, such as the lowest that passes, {percent(lowest)}:"
+            )
             yield _step(advice, "review", folder, "--max-flip-rate", f"{lowest:g}")
     if 0 < rate.total < 100:
         yield _step("Give more rows for a sharper rate; 300 suit most limits.")

@@ -60,8 +60,8 @@ def _judge_facts(report: Report, attack: AttackSummary) -> Iterator[tuple[str, s
         yield (
             "Marks used",
             (
-                f"{len(marks):,} in all: {len(own):,} on flips of this run, and "
-                f"{attack.correcting_marks:,} from a random sample, to correct the other flips"
+                f"{len(marks):,}, of which {len(own):,} are on flips of this run; the estimate "
+                f"for unmarked flips uses {attack.correcting_marks:,}"
             ),
         )
     if trial := attack.judge.llm_trial:

@@ -50,8 +50,11 @@ class Trainee(ABC):
     def try_out(self, row: AttackedRow, rule: HeldOut, load: Callable[[Path], LoadedModel]) -> None:
         """Refuse now a model that could not be trained, or not be opened again afterwards."""
         try:
+            # On a GPU, an LSTM gives gradients only in training mode.
+            self.network.train()
             with torch.enable_grad(), fast_arithmetic(self.network):
                 self.logits(self.encode([row.input(row.text)])).sum().backward()
+            self.network.eval()
             self.network.zero_grad()
             if not self.is_from_files:
                 with TemporaryDirectory() as folder:
