@@ -155,7 +155,7 @@ def test_a_report_says_what_was_tested_and_why_it_flips(name):
         "Lower-case the input",
         "7 began near the decision boundary",
         "You excluded 1 cause in review: added phrase.",
-        f"{attack.correcting_marks} from a random sample",
+        f"unmarked flips uses {attack.correcting_marks}",
         "accepted 18 of 20 real flips",
         "odds by 3.0",
         "On 2 rows a reply could not be read",

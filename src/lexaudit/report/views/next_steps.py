@@ -8,7 +8,6 @@ from lexaudit.core.options import declared
 from lexaudit.core.report import Report
 from lexaudit.core.wording import count, percent
 from lexaudit.gate.sample import sampled_flip
-from lexaudit.models.load import has_files
 from lexaudit.models.options import ModelOptions
 from lexaudit.report.views.figures import is_estimate
 from lexaudit.report.views.outline import ListItem, command_line
@@ -38,6 +37,8 @@ def next_steps(report: Report) -> list[ListItem]:
     if not all(one.complete for one in report.scanned):
         urgent.append(_step("Mend what stopped the tokenizer checks, and run the command again."))
     elif not report.scanned:
+        from lexaudit.models.load import has_files
+
         # `audit` has scanned whatever it could, and a function or an endpoint has no files.
         if report.command == "attack" and isinstance(model, str) and has_files(model):
             later.append(
