@@ -62,6 +62,10 @@ CHANGES = {
     "vocabulary": lambda folder: make.rotate(folder, "good", "bad"),
     "the file that old loaders read": lambda f: make.rotate(f, "good", "bad", files=["vocab.txt"]),
     "config": lambda folder: make.write_json(folder / "config.json", {"model_type": "roberta"}),
+    "class": lambda f: make.write_json(
+        f / "tokenizer_config.json",
+        {"tokenizer_class": "TokenizersBackend", "do_lower_case": True, "model_max_length": 512},
+    ),
     "template": lambda folder: (folder / "chat_template.jinja").write_text("{{ messages }}!"),
     "processor": lambda f: make.write_json(f / "processor_config.json", {"chat_template": "a"}),
     "hidden template": lambda folder: (
@@ -81,10 +85,41 @@ CHANGES = {
 @pytest.mark.parametrize("change", CHANGES)
 def test_changed_model_raises(model, change):
     CHANGES[change](model)
-    for locked in ("model.lock", PINNED):
-        with pytest.raises(MismatchError) as raised:
-            verify(model, locked)
-        assert raised.value.report.exit_code == 1 and raised.value.report.path is None
+    with pytest.raises(MismatchError) as raised:
+        verify(model, "model.lock")
+    assert raised.value.report.exit_code == 1 and raised.value.report.path is None
+    unrecorded = change in ("weights that vLLM loads", "compiled code")
+    with pytest.raises(IncompleteError if unrecorded else MismatchError):
+        verify(model, PINNED)
+
+
+@pytest.mark.parametrize("part", ["head.safetensors", "linear.pt", "speech/model.safetensors"])
+def test_part_of_the_weights_is_no_spare_export(model, part):
+    (model / part).parent.mkdir(exist_ok=True)
+    shutil.copyfile(model / "model.safetensors", model / part)
+    (model / "tf_model.h5").write_text("An export.")
+    lock(model, "model.lock", replace=True)
+    (model / "tf_model.h5").unlink()
+    assert verify(model, "model.lock") == model
+    (model / part).unlink()
+    with pytest.raises(MismatchError, match="lacks"):
+        verify(model, "model.lock")
+
+
+def test_lost_tokenizer_fails_when_only_tokenizers_are_asked_for(model):
+    make.wordpiece(model / "second")
+    lock(model, "model.lock", replace=True, tokenizer_only=True)
+    shutil.rmtree(model / "second")
+    with pytest.raises(MismatchError, match="gone"):
+        verify(model, "model.lock", tokenizer_only=True)
+
+
+def test_weights_in_a_hidden_folder_are_not_locked_unseen(model):
+    (model / ".w").mkdir()
+    make.save_table(model / ".w", TABLE)
+    make.write_json(model / "config.json", {"transformers_weights": ".w/model.safetensors"})
+    with pytest.raises(IncompleteError, match="hidden folder"):
+        lock(model, "other.lock")
 
 
 def test_same_values_in_other_bytes_pass(model):
@@ -199,7 +234,9 @@ def test_signature(model, monkeypatch):
         lock(model, "model.lock", sign="ours.key")
     monkeypatch.setenv("LEXAUDIT_KEY_PASSWORD", "secret")
     monkeypatch.setattr("socket.socket", None)
-    lock(model, "model.lock", sign="ours.key")
+    with pytest.raises(InputError, match="another source"):
+        lock(model, "model.lock", sign="ours.key")
+    lock("model", "model.lock", sign="ours.key")
     assert verify(model, "model.lock", key="ours.pub") == model
     theirs = "verify key model.lock --signature model.lock.sig --public_key ours.pub"
     assert CliRunner().invoke(main, theirs.split()).exit_code == 0

@@ -121,7 +121,7 @@ def scan_with(seeds, file, content):
     copy = shutil.copytree(original, seeds / "copy")
     try:
         (copy / (seeds / file).name).write_bytes(content)
-        [result] = scan_model(open_source(copy), open_reference(str(original)))
+        [result] = scan_model(open_source(copy), open_reference(str(original)), (), {})
         if scan(copy).exit_code == 0:
             assert loads(copy / (seeds / file).name)
     finally:

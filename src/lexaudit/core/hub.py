@@ -71,7 +71,9 @@ def find_commit(name: str) -> HubCommit:
         # Verifying a local model should not wait for the import of a terminal library.
         from lexaudit.core.progress import say
 
-        say(f"The hub cannot be reached, so {name} is its cached commit {cached.commit}.")
+        say(
+            f"The hub cannot be reached. The cache has {name} at {cached.commit}, which may be old."
+        )
         return replace(cached, unconfirmed=first_line(error))
     commit = str(info.sha)
     files = tuple(sorted(sibling.rfilename for sibling in info.siblings or ()))

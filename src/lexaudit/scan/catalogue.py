@@ -43,9 +43,10 @@ STRUCTURE = _modules(
     "roles_exchanged",
     "hidden_adapter",
 )
-BEYOND_A_SNAPSHOT = _modules(
+FOR_VERIFY = _modules(
     "structure",
     "files_disagree",
+    "duplicate_key",
     "duplicate_token",
     "rewriting_normalizer",
     "rewriting_character_map",

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 from difflib import SequenceMatcher
 
 from lexaudit.core.findings import Finding, Severity
@@ -11,7 +12,7 @@ from lexaudit.scan.findings.words import (
 )
 from lexaudit.scan.lineage.contrast import Contrast
 from lexaudit.scan.locks.snapshot import other_templates_of, templates_of
-from lexaudit.tokenizer.layout import CONFIG
+from lexaudit.tokenizer.layout import CONFIG, PROCESSOR_CONFIGS
 
 RULE = Rule(
     "chat-template-changed",
@@ -65,6 +66,14 @@ def check(contrast: Contrast) -> Iterator[Finding]:
 def _pairs(contrast: Contrast) -> Iterator[tuple[str, str, str, str]]:
     """Each template's file and title, its text and the trusted text."""
     view, snapshot = contrast.examined.view, contrast.snapshot
+    if contrast.exact and snapshot.other_templates is None:
+        # A lock of version 2 holds a processor's template among the model's settings.
+        own = {
+            k: text
+            for k, text in view.chat_templates.items()
+            if not k.startswith(PROCESSOR_CONFIGS)
+        }
+        view = replace(view, chat_templates=own)
     ours, theirs = templates_of(view), snapshot.chat_templates
     file = next(iter(view.chat_templates), CONFIG).partition(":")[0]
     for name in ours | theirs:

@@ -93,8 +93,10 @@ def _effective_differences(contrast: Contrast) -> Iterator[_Difference]:
             and name not in view.config
         ):
             continue
-        # The generic class follows tokenizer.json to the letter, and that is compared apart.
-        mild = not contrast.strict or (name, value) == ("tokenizer_class", "generic")
+        # The generic class follows tokenizer.json, which is compared apart. It may give a model
+        # other inputs, such as no token types, so a lock of the whole model does not allow it.
+        is_generic = (name, value) == ("tokenizer_class", "generic")
+        mild = not contrast.strict or (is_generic and not contrast.exact)
         yield (place, name), (value, before, mild)
 
 

@@ -44,6 +44,12 @@ class Destination:
     def _same_lock(self, existing: LockFile, lock: Lock) -> Lock:
         held = read_lock(existing)
         if held.holds_the_same(lock):
+            # A signature would vouch for the source that the file claims, too.
+            if self._signer and (held.source, held.revision) != (lock.source, lock.revision):
+                raise InputError(
+                    f"{self._path} holds this model, but names another source or revision; name "
+                    "the model as it does, or pass --replace."
+                )
             return held
         kind = "an older format's" if held.schema_version < lock.schema_version else "a different"
         raise InputError(

@@ -53,6 +53,7 @@ class LockFields(_Part):
 
 
 class LockSummary(LockFields):
+    tokenizers: dict[str, _Part]
     contents: LockedFiles | None = None
 
 
@@ -96,7 +97,7 @@ def holds_only_a_lock(source: Source, file: str) -> bool:
     """Whether the file is a lock with no other key, which a loader could take for a setting."""
     with suppress(IncompleteError, OSError, ValueError):
         if found := _read(source, file):
-            return parse_object(found.data).keys() <= {*LockSummary.model_fields, "tokenizers"}
+            return parse_object(found.data).keys() <= LockSummary.model_fields.keys()
     return False
 
 

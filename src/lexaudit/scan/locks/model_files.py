@@ -1,5 +1,6 @@
 """Which of a model's files count: all but those that are known to change no behaviour."""
 
+import os
 import posixpath
 import re
 from collections.abc import Iterator
@@ -24,6 +25,21 @@ _INERT = re.compile(
     r"|events\.out\.tfevents\.[^/]*(?<!\.bin)(?<!\.pt)|lexaudit-plant\.json",
 )
 _SETTINGS = re.compile(r".*config.*\.json|modules\.json|model_index\.json|params\.json")
+EXPORT_FOLDERS = ("onnx", "openvino", "coreml", "tflite", "original")
+_WHOLE_MODEL = re.compile(
+    r"(pytorch_model|model|consolidated)([.-][\w.-]+)?\.(bin|safetensors|pth)(\.index.*)?"
+    r"|(tf|flax|rust|openvino)_model.*|.+\.(onnx|gguf|tflite)"
+)
+
+
+def is_whole_model(entry: str) -> bool:
+    """Whether these weights are one of the forms of the whole model, as against a part such as a
+    second head or an adapter."""
+    return bool(_WHOLE_MODEL.fullmatch(posixpath.basename(entry)))
+
+
+def is_at_top_or_exported(file: str) -> bool:
+    return "/" not in file or file.partition("/")[0] in EXPORT_FOLDERS
 
 
 def is_inert(file: str) -> bool:
@@ -36,7 +52,15 @@ def is_settings(file: str) -> bool:
 
 def model_files(source: Source) -> list[str]:
     """The files that a loader might read. One that the settings name counts, whatever its name."""
-    used = {*_named_in_settings(source), source.chosen_file} | {
+    named = set(_named_in_settings(source))
+    for path in sorted(named.difference(source.files)):
+        is_hidden = "/." in f"/{posixpath.dirname(path)}" and not path.startswith(("/", "../"))
+        if is_hidden and os.path.isfile(source.folder / path):
+            raise IncompleteError(
+                f"The settings of {source.name} name {path}, which lies in a hidden folder and "
+                "was not read; move it into a plain subfolder."
+            )
+    used = {*named, source.chosen_file} | {
         place.prefix.removeprefix(source.prefix) + file
         for place in tokenizer_folders(source)
         for file in tokenizer_files(place)

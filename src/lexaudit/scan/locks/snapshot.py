@@ -85,7 +85,7 @@ class Snapshot(Record):
     code: dict[str, str] = {}
     """A digest of each Python file."""
     rows: int | None = None
-    oddities: list[str] = []
+    approved_findings: list[str] = []
     """The ids of the findings that the locked tokenizer had, of the rules that `verify` runs."""
 
     @property

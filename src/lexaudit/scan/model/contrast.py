@@ -35,6 +35,8 @@ class ModelContrast:
     """Whether the user named one GGUF file, so that its neighbours are not missing."""
     lost_tokenizers: tuple[str, ...] = ()
     """The folders that hold a tokenizer on the trusted side alone. The top is `.`."""
+    unrecorded: tuple[str, ...] = ()
+    """The files of which an older lock cannot say whether they are new."""
     new_tokenizers: tuple[str, ...] = ()
     """The files with a vocabulary, where the trusted side has no tokenizer at all."""
 
@@ -67,14 +69,14 @@ class ModelContrast:
         return WeightPair(entry, ours, theirs, tensor_changes(ours.tensors, theirs.tensors, config))
 
     @cached_property
-    def _telling(self) -> list[WeightPair]:
+    def _deciding(self) -> list[WeightPair]:
         """The pairs that tell a copy from a descendant: what transformers loads, or else all."""
         entry = self.ours.preferred("")
         return list(map(self._pair, [entry] if entry and entry in self.partners else self.partners))
 
     @cached_property
     def pairs(self) -> list[WeightPair]:
-        return self._telling if self.unjudged else list(map(self._pair, self.partners))
+        return self._deciding if self.unjudged else list(map(self._pair, self.partners))
 
     @cached_property
     def unjudged(self) -> str | None:
@@ -83,12 +85,12 @@ class ModelContrast:
             return None
         if not (self.ours.weights and self.theirs.weights):
             return f"The {'reference' if self.ours.weights else 'model'} has no weights"
-        compared = [pair.changes for pair in self._telling if pair.changes]
+        compared = [pair.changes for pair in self._deciding if pair.changes]
         shared = sum(len(changes.pairs) for changes in compared)
         changed = sum(len(changes.changed) for changes in compared)
         if 2 * changed > shared:
             return f"{changed:,} of {shared:,} tensors differ, as after fine-tuning"
-        if shared or any(pair.same_bytes for pair in self._telling):
+        if shared or any(pair.same_bytes for pair in self._deciding):
             return None
         return "The model and the reference have no tensors in common that can be read"
 

@@ -7,6 +7,7 @@ from lexaudit.core.findings import Finding, Severity
 from lexaudit.scan.findings.rule import Rule
 from lexaudit.scan.findings.words import listing
 from lexaudit.scan.locks.contents import module_folders
+from lexaudit.scan.locks.model_files import EXPORT_FOLDERS, is_at_top_or_exported, is_whole_model
 from lexaudit.scan.model.contrast import ModelContrast
 from lexaudit.scan.model.loaded_settings import is_optional
 
@@ -42,20 +43,21 @@ def check(contrast: ModelContrast) -> Iterator[Finding]:
 def _is_spare(file: str, lost_weights: list[str], contrast: ModelContrast) -> bool:
     """Whether the file belongs to another form of the model than those that remain."""
     ours, (folder, name) = contrast.ours, posixpath.split(file)
-    remaining = [
-        entry for entry in contrast.partners if not posixpath.basename(entry).startswith("adapter_")
-    ]
+    remaining = list(filter(is_whole_model, contrast.partners))
     top = folder.partition("/")[0]
-    if not remaining or top in (".", "custom_generate") or name.endswith(".py"):
+    if name.endswith(".py"):
         return False
-    parts = {path.partition("/")[0] for path in module_folders(contrast.theirs)}
-    held = (*ours.settings, *ours.weights, *ours.files)
-    if top and top not in parts and not any(path.startswith(f"{top}/") for path in held):
-        return True
-    # ONNX and OpenVINO keep part of one export in a second file.
-    export = any(
-        file.startswith(entry) or file == entry.removesuffix(".bin") + ".xml"
-        for entry in lost_weights
+    is_part = top in {path.partition("/")[0] for path in module_folders(contrast.theirs)}
+    stands_in = any(
+        posixpath.dirname(entry) == folder
+        or (not is_part and is_at_top_or_exported(entry) and is_at_top_or_exported(file))
+        for entry in remaining
     )
-    loadable = top not in parts or any(posixpath.dirname(entry) == folder for entry in remaining)
-    return export and loadable and not name.startswith("adapter_")
+    held = (*ours.settings, *ours.weights, *ours.files)
+    if top in EXPORT_FOLDERS and not any(path.startswith(f"{top}/") for path in held):
+        return stands_in
+    # ONNX and OpenVINO keep part of one export in a second file.
+    return stands_in and any(
+        file.startswith(entry) or file == entry.removesuffix(".bin") + ".xml"
+        for entry in filter(is_whole_model, lost_weights)
+    )

@@ -1,5 +1,6 @@
 """Hold a model's weights, settings and other files to a lock or a reference."""
 
+import re
 from collections.abc import Collection, Mapping
 from itertools import islice
 
@@ -8,6 +9,7 @@ from lexaudit.core.findings import Coverage, Finding
 from lexaudit.core.source import Source
 from lexaudit.scan.catalogue import MODEL
 from lexaudit.scan.findings.rule import MOST_FINDINGS
+from lexaudit.scan.findings.words import listing
 from lexaudit.scan.locks.contents import contents_of
 from lexaudit.scan.model.contrast import ModelContrast
 from lexaudit.scan.reading.places import is_model, places_of
@@ -15,6 +17,7 @@ from lexaudit.scan.runner.reference import Reference
 from lexaudit.tokenizer.layout import vocabulary_files
 
 LAYER = "model"
+_INERT_IN_VERSION_2 = re.compile(r"(.*/)?(scheduler|scaler)\.bin|.+\.pyc")
 
 
 def check_model(
@@ -37,28 +40,47 @@ def check_model(
         if not is_model(source):
             return _unjudged("Only a tokenizer file was named"), []
         places = places_of(source)
-        lost = reference.snapshots.keys() - places.keys() if own_tokenizer else set()
-        # The top's tokenizer may have moved into GGUF files, and a reference model's anywhere.
-        if reference.locked is None or any(at.endswith(".gguf") for at in places):
-            lost.discard("")
+        exact = reference.locked is not None
         held = (one.prefix + file for one in places.values() for file in vocabulary_files(one))
         contrast = ModelContrast(
             contents_of(source, digests, reference.locked),
             reference.contents,
-            exact=reference.locked is not None,
+            exact=exact,
             one_file=source.chosen_file is not None,
-            lost_tokenizers=tuple(sorted(at or "." for at in lost if not at.endswith(".gguf"))),
+            lost_tokenizers=lost_tokenizers(source, reference, exact) if own_tokenizer else (),
+            unrecorded=_unrecorded(source, reference),
             new_tokenizers=()
             if reference.snapshots
             else tuple(f for f in held if not source.is_gguf(f)),
         )
         for module in MODEL:
             findings += islice(module.check(contrast), MOST_FINDINGS)
+        if contrast.unrecorded:
+            raise IncompleteError(
+                f"{reference.name} is of an older format, which did not record "
+                f"{listing(contrast.unrecorded)}; check that, and lock again with --replace."
+            )
     except IncompleteError as error:
         return Coverage(layer=LAYER, status="failed", detail=str(error)), findings
     if contrast.unjudged:
         return _unjudged(contrast.unjudged), findings
     return Coverage(layer=LAYER, status="checked", detail=contrast.summary), findings
+
+
+def lost_tokenizers(source: Source, reference: Reference, exact: bool) -> tuple[str, ...]:
+    """The folders that hold a tokenizer in the reference alone. The top is `.`."""
+    places = places_of(source)
+    lost = reference.snapshots.keys() - places.keys()
+    # The top's tokenizer may have moved into GGUF files, and a reference model's anywhere.
+    if not exact or any(at.endswith(".gguf") for at in places):
+        lost.discard("")
+    return tuple(sorted(at or "." for at in lost if not at.endswith(".gguf")))
+
+
+def _unrecorded(source: Source, reference: Reference) -> tuple[str, ...]:
+    if reference.locked is None or reference.locked.digests:
+        return ()
+    return tuple(filter(_INERT_IN_VERSION_2.fullmatch, source.files))
 
 
 def check_without_files(reference: Reference) -> Coverage:

@@ -7,7 +7,7 @@ from itertools import islice
 from lexaudit.core.errors import IncompleteError, first_line
 from lexaudit.core.findings import Coverage, Finding, ScannedModel, Severity
 from lexaudit.core.source import Source
-from lexaudit.scan.catalogue import BEYOND_A_SNAPSHOT, CHANGES, STRUCTURE
+from lexaudit.scan.catalogue import CHANGES, FOR_VERIFY, STRUCTURE
 from lexaudit.scan.families.recognize import family_count, recognize
 from lexaudit.scan.findings.rule import MOST_FINDINGS
 from lexaudit.scan.lineage.contrast import Contrast
@@ -94,14 +94,14 @@ def with_whole_model(
     result: TokenizerScan, covered: Coverage, found: list[Finding], reference: Reference
 ) -> TokenizerScan:
     """The result with what the model layer `covered` and `found`."""
-    new = [finding for finding in found if not _is_told(finding, result.findings)]
+    new = [finding for finding in found if not _is_reported(finding, result.findings)]
     scanned = result.scanned.model_copy(
         update={"coverage": (*result.scanned.coverage, covered), "reference": reference.name}
     )
     return TokenizerScan(scanned, _tidied([*result.findings, *new], scanned.model))
 
 
-def _is_told(finding: Finding, earlier: Iterable[Finding]) -> bool:
+def _is_reported(finding: Finding, earlier: Iterable[Finding]) -> bool:
     """Whether a rule about the tokenizer has already put this change in plainer words."""
     rules = {
         one.rule
@@ -188,10 +188,10 @@ class _Scan:
 
     def _structure(self) -> str:
         if self.changes_only and self.reference:
-            known = set(self.reference.snapshot(self.place).oddities)
+            known = set(self.reference.snapshot(self.place).approved_findings)
             self._gather(
                 (found for found in module.check(self.examined) if found.id not in known)
-                for module in BEYOND_A_SNAPSHOT
+                for module in FOR_VERIFY
             )
         else:
             self._gather(module.check(self.examined) for module in STRUCTURE)

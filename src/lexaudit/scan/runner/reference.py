@@ -10,7 +10,7 @@ import numpy as np
 from lexaudit.core.errors import IncompleteError, InputError
 from lexaudit.core.severity import Severity
 from lexaudit.core.source import Source, open_source
-from lexaudit.scan.catalogue import BEYOND_A_SNAPSHOT
+from lexaudit.scan.catalogue import FOR_VERIFY
 from lexaudit.scan.embeddings.alignment import MOST_AXES
 from lexaudit.scan.embeddings.check import Embeddings, embeddings_of, words_of
 from lexaudit.scan.embeddings.trusted import Trusted
@@ -127,7 +127,7 @@ def reference_of(source: Source, to_lock: bool = False) -> Reference:
             if to_lock:
                 require_loadable(found, examined.view)
                 snapshots[place] = snapshots[place].model_copy(
-                    update={"oddities": _oddities(examined)}
+                    update={"approved_findings": _finding_ids(examined)}
                 )
         except NoTokenizerError as error:
             missing = error
@@ -139,8 +139,6 @@ def reference_of(source: Source, to_lock: bool = False) -> Reference:
     return Reference(source.name, snapshots, sources, source)
 
 
-def _oddities(examined: Examined) -> list[str]:
-    found = (
-        one for rule in BEYOND_A_SNAPSHOT for one in islice(rule.check(examined), MOST_FINDINGS)
-    )
+def _finding_ids(examined: Examined) -> list[str]:
+    found = (one for rule in FOR_VERIFY for one in islice(rule.check(examined), MOST_FINDINGS))
     return sorted({one.id for one in found if one.fails_at(Severity.MEDIUM)})

@@ -14,7 +14,7 @@ from lexaudit.core.source import Source, open_source
 from lexaudit.core.wording import count
 from lexaudit.scan.locks.digests import hashing
 from lexaudit.scan.locks.file import LockFile, LockSummary, lock_file
-from lexaudit.scan.locks.model_files import model_files
+from lexaudit.scan.locks.model_files import is_at_top_or_exported, is_whole_model, model_files
 from lexaudit.scan.locks.signature import signature_fault, signature_path
 from lexaudit.scan.verification.options import VerifyOptions
 from lexaudit.scan.verification.record import Verification
@@ -94,7 +94,10 @@ def _fetched(model: str) -> Source:
         sets = weight_sets(source)
         loaded = [one for one in sets if one.entry in PREFERRED][:1]
         exports = [one for one in sets if one.format != "safetensors"] if loaded else []
-        spare = {file for one in exports if _is_export(one.entry) for file in one.files}
+        exports = [
+            one for one in exports if is_whole_model(one.entry) and is_at_top_or_exported(one.entry)
+        ]
+        spare = {file for one in exports for file in one.files}
         spare.difference_update(*(one.files for one in loaded))
         source.fetch(file for file in model_files(source) if file not in spare)
         # A loader reads whatever lies in the cached folder, whether or not the hub lists it.
@@ -102,11 +105,6 @@ def _fetched(model: str) -> Source:
         source = replace(source, files=tuple(sorted({*source.files, *here.files})))
         here.require_full_listing()
     return source
-
-
-def _is_export(entry: str) -> bool:
-    """An adapter, or a pickle in a subfolder, is a part of the model and no second form of it."""
-    return not entry.startswith("adapter_") and not ("/" in entry and "pytorch_model" in entry)
 
 
 def _model_checks(
