@@ -86,7 +86,7 @@ def _piles(name: str, options: argparse.Namespace) -> Iterator[dict]:
                     "edits": [astuple(edit) for edit in row.edits],
                     "chance": row.chance,
                     "confirmed": stock.confirms(row, options.data),
-                    "accepted": None,
+                    "verdicts": [],
                 }
                 for row in attacked
                 if row.outcome == "flipped"
@@ -105,10 +105,11 @@ def _langtest(python: Path, texts: list[str]) -> dict[str, list[str]]:
 
 def _table_row(pile: dict, piles: list[dict]) -> tuple[object, ...]:
     def real(one: dict) -> int:
-        return sum(bool(flip["accepted"]) for flip in one["flips"])
+        """By every reader of the flip. The verdicts are model-labelled."""
+        return sum({*flip["verdicts"]} == {"real"} for flip in one["flips"])
 
     search = next(one for one in piles if (one["case"], one["side"]) == (pile["case"], "search"))
-    unread = sum(flip["accepted"] is None for flip in pile["flips"])
+    unread = sum(not flip["verdicts"] for flip in pile["flips"])
     return (
         *(pile["case"], pile["side"], pile["rows"], f"{pile['queries'] / pile['rows']:.1f}"),
         len(pile["flips"]),
