@@ -210,7 +210,9 @@ def test_beirs_and_trecs_files_give_the_same_rows(tmp_path):
         assert row.pair == ('["d2", "d1"]' if corpus else None)
 
 
-@pytest.mark.parametrize("cell", ["d1 d2", "d1, d2", "['d1', 'd2']", '{"d1": 1, "d2": 1, "d3": 0}'])
+@pytest.mark.parametrize(
+    "cell", ["d1 d2", "d1, d2", "['d1', 'd2']", '{"d1": 1, "d2": "1", "d3": 0}']
+)
 def test_relevant_documents_as_people_type_them(cell):
     (row,) = read_queries([{"Question": "why", "Relevant": cell}], DataOptions(), {}, False)
     assert json.loads(row.label) == {"d1": 1, "d2": 1}
@@ -253,3 +255,14 @@ def test_harden_writes_edited_queries_with_their_judgments(tmp_path):
     rows = read_queries(tmp_path / "rows.jsonl", DataOptions(), {}, False)
     assert (written.edited_rows, len({row.text for row in rows})) == (30, 40)
     assert [[*json.loads(row.label)] for row in rows] == [[one] for one in CORPUS for _ in range(4)]
+
+
+def test_what_can_be_read_in_two_ways_is_refused():
+    with pytest.raises(InputError, match="If they are labels"):
+        lexaudit.attack(by_words, MEALS)
+    assert lexaudit.attack(by_words, QUERIES, method="variations").attack.task == "search"
+    rows = [{"query": "why", "relevant": "faq-reset faq-login"}]
+    with pytest.raises(InputError, match="one document or several"):
+        read_queries(rows, DataOptions(), {}, False)
+    (row,) = read_queries(rows, DataOptions(), {"faq-login": ""}, False)
+    assert len(json.loads(row.label)) == 2

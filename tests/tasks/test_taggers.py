@@ -94,6 +94,7 @@ def output(*spans):
         ([(4, 7, "PER")], ["cut:PER"]),
         ([(4, 12, "LOC")], ["retyped:PER"]),
         ([(4, 12, "PER"), (13, 17, "LOC")], ["false:LOC"]),
+        ([(4, 28, "PER")], ["false:PER"]),
         # A mistake that is mended or moves, a longer span, and an entity in the added words.
         ([(4, 12, "PER"), (18, 24, "LOC")], []),
         ([(4, 12, "PER"), (29, 33, "LOC")], []),
@@ -119,7 +120,9 @@ def test_a_limit_holds_for_a_kind_and_a_type(brittle):
     causes = {cause.name: cause for cause in brittle.attack.causes}
     assert causes["entity-lower-case"].raw_rate.count == len(ROWS)
     assert causes["japanese-names"].raw_rate.count == 0 < causes["turkish-names"].raw_rate.count
-    assert "Turkish" in brittle.attack.methods[0].notes[0]
+    lost = brittle.attack.methods[0].names_lost
+    assert lost["Japanese"].count == 0 < lost["Turkish"].count
+    assert f"{lost['Turkish']}" in str(brittle)
 
 
 def test_a_sound_tagger_passes_and_a_type_with_no_rows_does_not():
@@ -182,6 +185,7 @@ def test_review_and_resuming(tmp_path):
         lexaudit.attack(by_capitals, ROWS[:5], method="entities", out=tmp_path / "r") for _ in "12"
     )
     assert first.examples == again.examples == lexaudit.read_report(tmp_path / "r").examples
+    assert "Invented names" in (tmp_path / "r/report.html").read_text()
     marked = lexaudit.review(tmp_path / "r", [{"index": 0, "verdict": "reject"}])
     rejected = [flip for _, flip in marked.examples[0].all_flips() if flip.review == "reject"]
     assert first.examples[0].adversarial in [flip.adversarial for flip in rejected]
@@ -264,3 +268,12 @@ def test_harden_writes_rows_whose_spans_have_moved_with_the_edits(data, tmp_path
     assert any("greta vogel" in row.text for row in rows)
     with pytest.raises(InputError, match=r"rows\.jsonl"):
         lexaudit.harden(by_capitals, ROWS, out=tmp_path / "model")
+
+
+@pytest.mark.parametrize(
+    "spare", [{"relevant": "yes"}, {"relevant": "d1", "label": "a"}, {"entities": {"tags": []}}]
+)
+def test_a_classifiers_spare_column_changes_nothing(spare):
+    rows = [{"text": text, **spare} for text in TEXTS[:3]]
+    report = lexaudit.attack(lambda ts: [{"a": 0.8, "b": 0.2}] * len(ts), rows, method="variations")
+    assert (report.attack.task, report.attack.outcomes["held"]) == ("classification", 3)

@@ -13,6 +13,7 @@ from lexaudit.models.adapters.heads import WRITER, other_kind
 from lexaudit.models.classifier import Classifier
 from lexaudit.models.decision import Answer, task_shown
 from lexaudit.models.oracle import Oracle
+from lexaudit.models.ranking import refuse_bare_lists
 
 
 def read_for(model: Classifier, data: Data, options: DataOptions) -> tuple[str | None, list[Row]]:
@@ -39,6 +40,8 @@ def task_by_asking(model: Classifier, rows: Sequence[Row]) -> str | None:
         return None
     oracle, texts = Oracle(model), [row.text for row in rows if not row.problem]
     for some in texts[:1], texts:
-        if task := task_shown([one for one in oracle.check(some, "") if isinstance(one, Answer)]):
+        answers = [one for one in oracle.check(some, "") if isinstance(one, Answer)]
+        refuse_bare_lists(model.name, answers)
+        if task := task_shown(answers):
             return task
     return None

@@ -219,6 +219,8 @@ class MethodSummary(Record):
     substitutions: tuple[Substitution, ...] = ()
     curves: tuple[Curve, ...] = ()
     notes: tuple[str, ...] = ()
+    names_lost: dict[str, Rate] = {}
+    """By language, the invented names that a tagger missed, cut short or retyped."""
 
 
 class WordProfile(Record):

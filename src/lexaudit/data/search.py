@@ -5,7 +5,7 @@ import math
 import os
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -15,6 +15,7 @@ from lexaudit.data.options import Data, DataOptions, TableOptions
 from lexaudit.data.read import TEXT_NAMES, require_usable
 from lexaudit.data.rows import Row
 from lexaudit.data.sample import draw
+from lexaudit.data.spans import TABLE_SUFFIX
 from lexaudit.data.table import Table, cell_text, column_key, parse_literal, table_of_records
 from lexaudit.data.text_files import read_text, split_lines
 
@@ -91,15 +92,15 @@ def read_queries(
     for index, (key, line) in draw(
         (one for one in keyed if not judged or one[0] in judged), options
     ):
-        grades = judged.get(key) or _grades(line.cells.get(relevant or ""))
-        grades = {document: grade for document, grade in grades.items() if grade > 0}
         text = (cell_text(line.cells.get(texts)) or "").encode(errors="replace").decode()
         problem = line.problem or (None if text.strip() else "its text is empty")
         pool = documents.keys()
         if reranks and (run or listed):
-            pool = (run.get(key, {}) if run else _grades(line.cells.get(listed or ""))).keys()
+            pool = (run.get(key, {}) if run else _grades(line.cells.get(listed or ""), pool)).keys()
             if not pool or (documents and not pool <= documents.keys()):
                 problem = problem or "it has no candidates, or some that are not in the corpus"
+        grades = judged.get(key) or _grades(line.cells.get(relevant or ""), pool)
+        grades = {document: grade for document, grade in grades.items() if grade > 0}
         if (judged or relevant) and (not grades or (pool and pool.isdisjoint(grades))):
             problem = problem or "none of the documents to search is judged relevant to it"
         label = json.dumps(grades) if judged or relevant else None
@@ -118,7 +119,7 @@ def _open(data: Data | Table, options: TableOptions, in_folder: str, known: list
         return read_table(data, options, known)
     if path.is_dir():
         return read_table(path / in_folder if (path / in_folder).exists() else path, options, known)
-    if re.search(r"\.(jsonl?|parquet|pq|xls.?|ods|csv)(\.gz)?$", path.name, re.IGNORECASE):
+    if TABLE_SUFFIX.search(path.name):
         return read_table(path, options, known)
     text = read_text(path, options.encoding)
     if re.search(r"(?i)<(docno|top)>", text[:2000]):
@@ -193,13 +194,20 @@ def _read_scored(
     return dict(found)
 
 
-def _grades(cell: Any) -> dict[str, float]:
-    """From an object of grades, a list, one id, or ids set off by commas or spaces."""
+def _grades(cell: Any, known: Collection[str]) -> dict[str, float]:
+    """From an object of grades, a list, or ids set off by commas or spaces."""
     if isinstance(cell := parse_literal(cell), Mapping):
-        return {str(key): float(one) for key, one in cell.items() if isinstance(one, int | float)}
+        try:
+            # A table gives every row the keys of all, with None for those that it lacks.
+            return {str(key): float(one) for key, one in cell.items() if one is not None}
+        except (TypeError, ValueError):
+            raise InputError(f"A grade in {str(cell)[:60]} is not a number; mend it.") from None
     if (text := cell_text(cell)) is not None:
-        cell = [part.strip() for part in re.split(r"[,;|]", text)]
-        if any(" " in part for part in cell):
-            # Words without digits are one document's text.
-            cell = text.split() if all(re.search(r"\d", one) for one in text.split()) else [text]
+        cell = [text] if text.strip() in known else re.split(r"[\s,;|]+", text)
+        has_phrase = any(" " in part.strip() for part in re.split(r"[,;|]", text))
+        if has_phrase and not known and not all(re.search(r"\d", one) for one in cell if one):
+            raise InputError(
+                f"'{text[:60]}' may be one document or several; write it as a list, as in "
+                '["first", "second"].'
+            )
     return {name.strip(): 1.0 for one in cell if (name := cell_text(one)) and name.strip()}

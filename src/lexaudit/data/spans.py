@@ -3,6 +3,7 @@
 import json
 import os
 import re
+import sys
 from collections.abc import Collection, Mapping, Sequence
 from itertools import accumulate, islice
 from numbers import Integral
@@ -23,12 +24,13 @@ from lexaudit.data.table import Line, Table, cell_text, parse_literal
 from lexaudit.data.text_files import read_text, split_lines
 
 SPAN_NAMES = ("spans", "entities", "ents", "annotations")
-_FIELDS = (
-    ("start", "start_position", "start_offset"),
-    ("end", "end_position", "end_offset"),
-    ("label", "entity_type", "entity_group", "type", "entity"),
+SPAN_FIELDS = (
+    ("start_char", "start", "start_position", "start_offset"),
+    ("end_char", "end", "end_position", "end_offset"),
+    ("label_", "label", "entity_type", "entity_group", "type", "entity"),
 )
-_TABLES = re.compile(r"\.(jsonl?|ndjson|parquet|pq|xls.?|ods|csv)(\.gz)?$", re.IGNORECASE)
+"""spaCy's `start`, `end` and `label` are numbers of its own, so its other names come first."""
+TABLE_SUFFIX = re.compile(r"\.(jsonl?|ndjson|parquet|pq|xls.?|ods|csv)(\.gz)?$", re.IGNORECASE)
 _CONLL_LINE = re.compile(r"(\S+ +){1,9}(O|[BIESLU]-\S+)|([^\t ]+\t+){1,9}(O|[BIESLU]-\S+)(\t.*)?")
 _USUAL_TYPES = (
     {"PER", "PERSON"},
@@ -60,13 +62,19 @@ def read_tagged(data: Data | Table, options: DataOptions) -> list[Row]:
 
 
 def is_conll(data: Any, options: DataOptions) -> bool:
-    if not isinstance(data, str | os.PathLike) or _TABLES.search(os.fspath(data)):
+    if not isinstance(data, str | os.PathLike) or TABLE_SUFFIX.search(os.fspath(data)):
         return False
     if not os.path.isfile(path := Path(data).expanduser()):
         return False
     lines = islice(split_lines(read_text(path, options.encoding)), 200)
     top = [line.strip()[:300] for line in lines if not line.startswith("#")]
     return 2 * sum(bool(_CONLL_LINE.fullmatch(line)) for line in top) > len(top)
+
+
+def holds_spans(cell: Any) -> bool:
+    cell = parse_literal(cell)
+    cell = cell.get("entities") if isinstance(cell, Mapping) else cell
+    return isinstance(cell, list | tuple) and any(_span(one, sys.maxsize) for one in cell)
 
 
 def true_spans(label: str | None, names: Mapping[str, str]) -> tuple[Span, ...] | None:
@@ -112,7 +120,7 @@ def _of_line(index: int, line: Line, texts: str, spans: str | None) -> Row:
     # spaCy's training pairs hold them under one more key.
     cell = cell.get("entities") if isinstance(cell, Mapping) and "entities" in cell else cell
     found = (
-        [_span(one, text) for one in list(cell)]
+        [_span(one, len(text)) for one in list(cell)]
         if cell is not None and cell_text(cell) is None
         else []
     )
@@ -122,10 +130,10 @@ def _of_line(index: int, line: Line, texts: str, spans: str | None) -> Row:
     return Row(index, text, json.dumps(sorted(filter(None, found))), problem=problem)
 
 
-def _span(item: Any, text: str) -> tuple[int, int, str] | None:
+def _span(item: Any, length: int) -> tuple[int, int, str] | None:
     if isinstance(item, Mapping):
-        item = [next((item[name] for name in names if name in item), None) for names in _FIELDS]
+        item = [next((item[name] for name in names if name in item), None) for names in SPAN_FIELDS]
     match item:
-        case [Integral() as a, Integral() as b, str(kind)] if 0 <= int(a) < int(b) <= len(text):
+        case [Integral() as a, Integral() as b, str(kind)] if 0 <= int(a) < int(b) <= length:
             return int(a), int(b), split_tag(kind.strip())[1]
     return None

@@ -107,7 +107,7 @@ class EntityDecision(RowDecision):
         # Nobody knows what added words hold, and a mistake that moves or mends is no new one.
         lost = [span for span, now in moved.items() if not now]
         unjudged = [*filter(None, moved.values()), *_new_wording(self.text, edits, lost)]
-        kinds |= {f"false:{one.label}" for one in found if not _touches(one, unjudged)}
+        kinds |= {f"false:{one.label}" for one in found if _is_false(one, unjudged, text)}
         leads = [
             lead
             for word, lead in _leads(answer.output, found)
@@ -181,6 +181,13 @@ def _loss(entity: Span, found: Sequence[Span], text: str) -> str | None:
     if not any(types):
         return "missed"
     return "cut" if not all(types) and any(entity.label in some for some in types) else "retyped"
+
+
+def _is_false(span: Span, unjudged: Sequence[Span], text: str) -> bool:
+    """A span may grow by one plain word, such as a title, but not swallow its sentence."""
+    words = [Span(*word.span(), "") for word in _WORD.finditer(text, span.start, span.end)]
+    plain = sum(not _touches(word, unjudged) for word in words)
+    return plain > 1 or not _touches(span, unjudged)
 
 
 def _new_wording(text: str, edits: Sequence[Edit], lost: Sequence[Span]) -> Iterator[Span]:

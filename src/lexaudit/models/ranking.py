@@ -11,6 +11,7 @@ from typing import Any
 import numpy as np
 
 from lexaudit.core.edits import Edit
+from lexaudit.core.errors import InputError
 from lexaudit.data.labels import listed
 from lexaudit.models.classifier import Scores
 from lexaudit.models.decision import Answer, Decision, RowDecision
@@ -21,6 +22,16 @@ _LONG_WORD = 8
 
 def top_hits(output: Scores, top_k: int) -> list[str]:
     return [document for document, _ in (output.ranking or ())[:top_k]]
+
+
+def refuse_bare_lists(name: str, answers: Sequence[Answer]) -> None:
+    """For a model that nothing else shows to be a search model."""
+    hits = [score for answer in answers for _, score in answer.output.ranking or ()]
+    if hits and all(score is None for score in hits):
+        raise InputError(
+            f"{name} returns a list of names for each text. If they are ranked documents, give "
+            "--top-k. If they are labels, return a score for each, and give --flag-at."
+        )
 
 
 def ranking_quality(hits: Sequence[str], grades: Mapping[str, float], k: int) -> dict[str, float]:

@@ -17,6 +17,7 @@ from lexaudit.attack.profile.shadow import Shadow
 from lexaudit.attack.profile.words import Measure, commonest_words
 from lexaudit.core.attack_records import Attempt, Curve, Threat
 from lexaudit.core.edits import Edit
+from lexaudit.core.rates import Rate
 from lexaudit.lexicon.words import Word, find_words
 from lexaudit.models.decision import Answer, Decision, Floats
 
@@ -180,6 +181,10 @@ class Method(ABC):
 
     def observe(self, results: Sequence[tuple[Task, Attempt]]) -> None:  # noqa: B027
         """See what another method has just made of a wave of rows."""
+
+    def names_lost(self) -> dict[str, Rate]:
+        """For a method that exchanges people's names: see `MethodSummary`."""
+        return {}
 
     def describe(
         self, results: Sequence[tuple[Task, Attempt]]

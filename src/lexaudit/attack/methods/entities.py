@@ -10,7 +10,6 @@ from typing import Any
 
 from lexaudit.attack.methods.context import SearchContext
 from lexaudit.attack.methods.contract import Method, Proposal, Steps, Task, ask
-from lexaudit.core.attack_records import Attempt, Curve
 from lexaudit.core.edits import VARIATION, Edit
 from lexaudit.core.rates import Rate
 from lexaudit.core.spans import Span
@@ -71,14 +70,9 @@ class EntitiesMethod(Method):
             self._tried[group] += 1
             self._missed[group] += missed
 
-    def describe(
-        self, results: Sequence[tuple[Task, Attempt]]
-    ) -> tuple[Sequence[Curve], Sequence[str]]:
+    def names_lost(self) -> dict[str, Rate]:
         rates = {group: Rate.of(self._missed[group], rows) for group, rows in self._tried.items()}
-        worst_first = sorted(rates.items(), key=lambda one: (-(one[1].value or 0), one[0]))
-        listed = ", ".join(f"{group} {one.count} of {one.total}" for group, one in worst_first)
-        note = f"Invented names that were missed, cut short or retyped, by language: {listed}."
-        return (), [note] * bool(listed)
+        return dict(sorted(rates.items(), key=lambda one: (-(one[1].value or 0), one[0])))
 
 
 def _decision(task: Task) -> EntityDecision:

@@ -18,7 +18,7 @@ from lexaudit.models.decision import Answer, Decision, task_shown
 from lexaudit.models.entities import entity_decision
 from lexaudit.models.flags import FlagDecision, flag_decision, is_choice, score_names
 from lexaudit.models.oracle import Failure, Oracle, Reply
-from lexaudit.models.ranking import RankingDecision
+from lexaudit.models.ranking import RankingDecision, refuse_bare_lists
 
 CLEAN = "clean"
 Kind = TypeVar("Kind", bound=Decision)
@@ -127,6 +127,8 @@ def try_model(oracle: Oracle, subjects: Sequence[AttackedRow], labelling: Labell
         answers = _answers(oracle.ask(queries))
     if (task := task_shown(answers)) is None:
         raise InputError(f"{model.name} found nothing in any row; check that it works.")
+    if model.task is None and not any((row.label or "").startswith("{") for row in labelling.rows):
+        refuse_bare_lists(model.name, answers)
     if task != "classification":
         return task
     if model.flag_at:

@@ -92,6 +92,7 @@ class Campaign:
                     fallback=name == self._lineup.fallback,
                     curves=tuple(curves),
                     notes=tuple(notes),
+                    names_lost=method.names_lost(),
                 )
 
     def _takes(self, name: str, subject: AttackedRow, attempts: Mapping[str, Attempt]) -> bool:

@@ -7,11 +7,11 @@ from typing import Any
 
 from lexaudit.core.errors import InputError
 from lexaudit.core.spans import Span, join_tags, split_tag
+from lexaudit.data.spans import SPAN_FIELDS
 from lexaudit.models.classifier import Scores
 from lexaudit.models.errors import ModelError
 from lexaudit.models.options import TaskName
 
-_TYPE_NAMES = ("label_", "label", "entity_group", "entity_type", "entity", "type")
 _ID_NAMES = ("id", "_id", "doc_id", "docid", "corpus_id")
 _SHAPES = {
     "entities": "a list of entities, each with a start, an end and a label",
@@ -85,11 +85,9 @@ def _task_of(answer: Sequence[Any]) -> TaskName:
 
 
 def _span_fields(item: Any) -> Sequence[Any]:
-    """spaCy's `start` and `end` count tokens, so its names for characters come first."""
     if isinstance(item, list | tuple) and len(item) == 3:
         return item
-    ends = (_field(item, (f"{end}_char", end)) for end in ("start", "end"))
-    return *ends, _field(item, _TYPE_NAMES)
+    return [_field(item, names) for names in SPAN_FIELDS]
 
 
 def _field(item: Any, names: Sequence[str]) -> Any:

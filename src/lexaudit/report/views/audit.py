@@ -33,6 +33,7 @@ def report_outline(report: Report) -> Outline:
             causes_section(report, attack),
             Section("Example flips, with each edit as `[before -> after]`", items=flips),
             figures.by_class(report, attack),
+            figures.names_lost(attack),
             figures.wrong_rows(report),
             Section("Words that pull hardest towards each class", figures.top_word_lines(attack)),
             about_the_run(report, attack),

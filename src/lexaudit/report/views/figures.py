@@ -104,6 +104,11 @@ def by_class(report: Report, attack: AttackSummary, most: int = 10) -> Section:
     return Section("Flips by the class before the edit", lines[:most], notes=notes)
 
 
+def names_lost(attack: AttackSummary) -> Section:
+    rates = [(group, str(rate)) for one in attack.methods for group, rate in one.names_lost.items()]
+    return Section("Invented names that were missed, cut short or retyped, by language", rates)
+
+
 def _by_kind(by_kind: Mapping[str, Rate], limits: Mapping[str, float]) -> Section:
     """A line for each kind, such as `missed`, with its parts, such as `missed:PER`, after it."""
     tried = {name: rate for name, rate in by_kind.items() if rate.total}
