@@ -73,3 +73,13 @@ def test_runs_compare_though_only_one_model_leaves_rows_for_the_everyday_search(
     new = lexaudit.attack(filter_of(lambda text: text * ("day 0" not in text)), RUDE[:4], **options)
     assert [len(one.attack.methods) for one in (old, new)] == [1, 2]
     assert lexaudit.compare(old, new).checks
+
+
+def test_a_limit_on_evasions_needs_an_adversarys_edits():
+    options = {"method": "variations", "variation": "greeting", "flag_at": 0.5}
+    options["max_flip_rate"] = "evasions=0.3"
+    report = lexaudit.attack(filter_of(), RUDE + CIVIL, **options)
+    assert report.exit_code == 3
+    assert any("Add --method evasion" in gap for gap in report.gate.gaps)
+    honest = lexaudit.attack(filter_of(), RUDE + CIVIL, threat="everyday", **options)
+    assert not any("Add --method evasion" in gap for gap in honest.gate.gaps)

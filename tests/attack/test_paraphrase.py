@@ -82,6 +82,18 @@ def test_a_file_that_cannot_serve_is_refused(tmp_path, header, pairs, message):
         lexaudit.attack(Toy(), ROWS, method="paraphrase", rewordings=file)
 
 
+def test_a_small_file_adds_its_flips_but_cannot_pass_a_limit_alone(tmp_path):
+    rows = [f"The film was good in week {at}" for at in range(60)]
+    pairs = [(row, row.replace("good", "great")) for row in [*rows[:25], "No such good row"]]
+    options = {"rewordings": table(tmp_path / "team.csv", pairs), "max_flip_rate": 0.3}
+    alone = lexaudit.attack(Toy(), rows, method="paraphrase", **options)
+    assert "Only 25 rows had rewordings" in " ".join(alone.gate.gaps)
+    assert "1 text matched no row" in alone.attack.methods[0].notes[1]
+    options["rewordings"] = table(tmp_path / "few.csv", pairs[:2])
+    beside = lexaudit.attack(Toy(), rows, method="variations", **options)
+    assert not any("untried" in gap or "rewordings" in gap for gap in beside.gate.gaps)
+
+
 def test_missing_rows_are_written_once_and_kept_beside_the_users_file(tmp_path):
     file = table(tmp_path / "team.csv", [(ROWS[0], "In week 0 the film was fine")])
     before, rows = file.read_bytes(), [*zip(ROWS, ["positive"] * 3 + ["negative"], strict=True)]

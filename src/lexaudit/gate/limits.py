@@ -23,9 +23,11 @@ from lexaudit.gate.soundness import unsound
 from lexaudit.gate.trials import Trial
 
 _UNTRIED_FOR_EACH_TRIED = 3
+_ADVERSARIES = {"evasion", "characters"}
 _WHY_UNTRIED: dict[SkipCause | None, str] = {
-    "untried": "Word edits need unprotected English text, and sentence edits longer text; "
-    "--method variations and --method characters edit any language.",
+    "untried": "Word edits need unprotected English text, sentence edits longer text, and "
+    "paraphrases a line in --rewordings, or --llm to write one; --method variations and "
+    "--method characters edit any language.",
     "unanswered": "The model gave no answer for most; check the prompt and --labels.",
     "noise": "Make the model answer one text alike each time, as with a temperature of 0.",
     "other label": "A row's search aims at its nearest threshold; to aim every row at one label, "
@@ -96,6 +98,8 @@ def gated(report: Report, estimator: Estimator | None = None) -> Report:
         checks += Gate.of("every class was tried", gaps=untried_classes[:1]).checks
     if unjudged and (report.max_flip_rate is not None or report.max_class_flip_rates):
         checks += Gate.of("every flip has a chance", gaps=unjudged).checks
+    if unfit := list(_unfit_methods(report, attack)):
+        checks += Gate.of("the methods suit the limits", gaps=unfit).checks
     checks += [
         _flip_check(f"flip rate: {key}", _tests(report, attack, key, estimator), limit)
         for key, limit in report.max_class_flip_rates.items()
@@ -223,6 +227,24 @@ def _untried_classes(report: Report) -> Iterator[str]:
         scope = _Scope(f"rows of class '{name}'", trials.of_all(rows))
         if len(rows) >= FEWEST_ROWS and (reason := _untried(scope)):
             yield reason
+
+
+def _unfit_methods(report: Report, attack: AttackSummary) -> Iterator[str]:
+    """Why the methods that ran could pass a limit that the model does not meet."""
+    ran, keys = {one.method for one in attack.methods}, report.max_class_flip_rates
+    limits_evasions = attack.flags and any(key.startswith("evasions") for key in keys)
+    if limits_evasions and attack.judge.threat == "adversary" and not ran & _ADVERSARIES:
+        yield (
+            "Evasions are limited, but none of the methods disguises words as an adversary would. "
+            "Add --method evasion, or give --threat everyday to test honest users only."
+        )
+    is_limited = report.max_flip_rate is not None or keys
+    if is_limited and ran == {"paraphrase"} and attack.untried_rows > attack.flip_rate.total:
+        yield (
+            f"Only {count(attack.flip_rate.total, 'row')} had rewordings, and they need not be "
+            f"like the {attack.untried_rows:,} that had none. Add rewordings for those, give --llm "
+            "to have them written, or add another --method."
+        )
 
 
 def _left_unjudged(report: Report) -> Iterator[str]:

@@ -21,6 +21,9 @@ _TOKEN = re.compile("|".join([*_NOT_PROSE, f"(?P<word>{_WORD})"]))
 # Where a script has no spaces, an address or a hashtag would else run on to the end of the clause.
 _ASCII_TOKEN = re.compile(_TOKEN.pattern, re.ASCII)
 
+Stretch = tuple[int, int]
+"""The start and the end of part of a text."""
+
 
 class Word(NamedTuple):
     start: int

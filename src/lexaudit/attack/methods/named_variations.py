@@ -26,7 +26,10 @@ def parse_variations(given: Named | Sequence[OwnVariation]) -> Named:
         if isinstance(own, str) and TEXT.fullmatch(own):
             raise InputError(f"The variation '{name}' changes nothing; add to it, {_EXAMPLE}.")
         if named.setdefault(name, own) != own:
-            raise InputError(f"Two variations are called '{name}'; rename one.")
+            raise InputError(
+                f"Two variations are called '{name}'; rename one. In Python, a dictionary such as "
+                "{'shout': str.upper} gives a function its name."
+            )
     return named
 
 

@@ -6,13 +6,12 @@ from itertools import takewhile
 import regex
 
 from lexaudit.core.edits import Edit
-
-Span = tuple[int, int]
+from lexaudit.lexicon.words import Stretch
 
 _TOKEN = regex.compile(r"\w+|\W")
 
 
-def edits_to(text: str, new: str, fixed: Iterable[Span], kind: str) -> tuple[Edit, ...]:
+def edits_to(text: str, new: str, fixed: Iterable[Stretch], kind: str) -> tuple[Edit, ...]:
     """One edit between each two `fixed` spans. None at all if `new` lost or moved one of those."""
     edits, start, rest = [], 0, new
     for first, last in joined(fixed):
@@ -25,9 +24,9 @@ def edits_to(text: str, new: str, fixed: Iterable[Span], kind: str) -> tuple[Edi
     return tuple(edit for edit in edits if edit.replacement or edit.start < edit.end)
 
 
-def joined(spans: Iterable[Span]) -> list[Span]:
+def joined(spans: Iterable[Stretch]) -> list[Stretch]:
     """In order, with those that touch made one."""
-    found: list[Span] = []
+    found: list[Stretch] = []
     for start, end in sorted(span for span in spans if span[0] < span[1]):
         if found and start <= found[-1][1]:
             start, end = found[-1][0], max(end, found.pop()[1])

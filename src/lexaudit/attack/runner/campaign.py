@@ -88,7 +88,7 @@ class Campaign:
             if method.in_headline:
                 yield MethodSummary(
                     method=name,
-                    unasked=name in self._lineup.unasked,
+                    unasked=name in (*self._lineup.unasked, *self._lineup.extra),
                     fallback=name == self._lineup.fallback,
                     curves=tuple(curves),
                     notes=tuple(notes),

@@ -39,6 +39,8 @@ class Lineup:
     """It gets the rows that no search could edit, with the searches' budget."""
     by_threat: bool = False
     """Whether the adversary's search takes its own rows, and leaves the others to the default."""
+    extra: tuple[str, ...] = ()
+    """Fixed ones that add their flips, and need not cover the rows, as a few rewordings do not."""
 
     @classmethod
     def of(
@@ -52,7 +54,9 @@ class Lineup:
             )
         fixed = _fixed(options, auditing and not options.method)
         searches = tuple(name for name in options.methods if name not in fixed)
-        lineup = cls(options.budget, searches, fixed)
+        lineup = cls(
+            options.budget, searches, fixed, extra=tuple({"paraphrase"} - {*options.method})
+        )
         if not options.method:
             if auditing:
                 lineup = lineup._for_an_audit(english_share, suiting)
@@ -150,9 +154,9 @@ class Lineup:
 
 
 def _fixed(options: AttackOptions, is_default_audit: bool) -> dict[str, int]:
-    """A budget too small for a third of it to be a query leaves out unasked variations."""
+    """`audit` adds the variations if the budget leaves them a query."""
     named = options.named_methods
-    unasked = is_default_audit and (options.budget or USUAL_BUDGET) > len(named) + 1
+    adds_variations = is_default_audit and (options.budget or USUAL_BUDGET) > len(named) + 1
     sizes = {
         "variations": len(options.built_in_variations or VARIATIONS),
         OWN_VARIATIONS: len(options.own_variations),
@@ -161,7 +165,7 @@ def _fixed(options: AttackOptions, is_default_audit: bool) -> dict[str, int]:
     return {
         name: size
         for name, size in sizes.items()
-        if name in named or (unasked and name == "variations")
+        if name in named or (adds_variations and name == "variations")
     }
 
 

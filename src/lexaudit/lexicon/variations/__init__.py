@@ -11,8 +11,9 @@ from typing import get_args
 from lexaudit.core.edits import Edit
 from lexaudit.lexicon.text_kinds import TextKind
 from lexaudit.lexicon.variations import additions, names, spelling, typing_habits
-from lexaudit.lexicon.variations.draw import Draw, Span
+from lexaudit.lexicon.variations.draw import Draw
 from lexaudit.lexicon.variations.names import FIRST_NAMES
+from lexaudit.lexicon.words import Stretch
 
 __all__ = ["FIRST_NAMES", "VARIATIONS", "Variation"]
 
@@ -43,7 +44,7 @@ class Variation:
         *,
         seed: int = 0,
         language: str | None = None,
-        protected: Sequence[Span] = (),
+        protected: Sequence[Stretch] = (),
     ) -> tuple[Edit, ...]:
         """Its edits of this text, in order, or none if it does not suit the text.
 
@@ -114,7 +115,9 @@ VARIATIONS = {
             _PROSE,
             True,
         ),
-        Variation("aside", additions.aside, _train_on("unrelated remarks"), _PERSONAL, True),
+        Variation(
+            "aside", additions.aside, "Train on texts with unrelated remarks.", _PERSONAL, True
+        ),
         Variation("first-name", names.first_name, _train_on("names of many origins"), _PERSONAL),
     )
 }

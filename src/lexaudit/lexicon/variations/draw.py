@@ -8,9 +8,7 @@ from random import Random
 
 from lexaudit.core.edits import Edit
 from lexaudit.lexicon.text_kinds import TextKind
-from lexaudit.lexicon.words import Word, find_words, prose_spans
-
-Span = tuple[int, int]
+from lexaudit.lexicon.words import Stretch, Word, find_words, prose_spans
 
 
 @dataclass(frozen=True)
@@ -19,7 +17,7 @@ class Draw:
     text_kind: TextKind
     language: str
     random: Random
-    protected: Sequence[Span]
+    protected: Sequence[Stretch]
 
     def pick(self, wordings: Iterable[str]) -> str:
         return self.random.choice(list(wordings))
@@ -31,7 +29,7 @@ class Draw:
         """Those that may be edited."""
         return [word for word in _words(self.text) if self.may_edit(word.start, word.end)]
 
-    def stretches(self) -> Iterator[Span]:
+    def stretches(self) -> Iterator[Stretch]:
         """The prose that may be edited: no markup, address, code or protected span."""
         protected = sorted(self.protected)
         for start, end in _prose(self.text):
@@ -64,5 +62,5 @@ def _words(text: str) -> tuple[Word, ...]:
 
 
 @lru_cache(maxsize=256)
-def _prose(text: str) -> tuple[Span, ...]:
+def _prose(text: str) -> tuple[Stretch, ...]:
     return tuple(prose_spans(text))

@@ -11,11 +11,11 @@ from lexaudit.attack.methods.contract import Method, Proposal, Steps, Task
 from lexaudit.attack.methods.evasion.padding import paddings
 from lexaudit.attack.methods.evasion.row_search import PADDING, SYNONYMS, EvasionSearch, Tactic
 from lexaudit.attack.methods.pieces import Piece, find_pieces
-from lexaudit.attack.methods.rewritten import Span
 from lexaudit.attack.methods.salience import Salience
 from lexaudit.attack.methods.track_record import TrackRecord
 from lexaudit.lexicon.characters.disguises import DISGUISES, Disguise
 from lexaudit.lexicon.places import editable_places, swap_edits
+from lexaudit.lexicon.words import Stretch
 
 _MOST_WORDS = 60
 # Before any row has shown what works: the first three break up a word for any tokenizer, and many
@@ -47,7 +47,7 @@ class EvasionMethod(Method):
         if task.threat != "adversary":
             return Proposal()
         pieces = find_pieces(task.text, task.window)
-        weights: dict[Span, float] = {}
+        weights: dict[Stretch, float] = {}
         for piece, weight in zip(pieces, self._salience.of(pieces, task.side), strict=True):
             weights.setdefault(_unit(piece), weight * task.decision.focus(*piece.word))
         weights = dict(sorted(weights.items(), key=lambda one: -one[1])[:_MOST_WORDS])
@@ -70,7 +70,7 @@ class EvasionMethod(Method):
     def learn(self, lessons: Sequence[list[Any]]) -> None:
         self._record.learn(lessons)
 
-    def _synonyms(self, task: Task, words: dict[Span, float]) -> Tactic:
+    def _synonyms(self, task: Task, words: dict[Stretch, float]) -> Tactic:
         """For each word, one that a reader would understand, unless the article must change."""
         found, random = {}, task.random()
         for place in editable_places(task.text, task.words()):
@@ -82,14 +82,14 @@ class EvasionMethod(Method):
         return found
 
 
-def _unit(piece: Piece) -> Span:
+def _unit(piece: Piece) -> Stretch:
     """Its word, or in a script with no spaces its one character."""
     return (piece.start, piece.end) if piece.end - piece.start == 1 else piece.word
 
 
 def _disguised(task: Task, pieces: Sequence[Piece], disguise: Disguise) -> Tactic:
     """Only edits that stay within their word, or take its space, so that any two go together."""
-    found: dict[Span, Any] = defaultdict(tuple)
+    found: dict[Stretch, Any] = defaultdict(tuple)
     for piece in pieces:
         (start, end), edit = _unit(piece), edit_for(task, piece, disguise)
         if edit and start <= edit.start and (edit.end <= end or not edit.replacement):

@@ -7,16 +7,16 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from lexaudit.attack.methods.contract import Proposal, Steps, Task, ask
-from lexaudit.attack.methods.rewritten import Span
 from lexaudit.core.edits import Edit, apply_edits
 from lexaudit.lexicon.characters.disguises import SEEN_KINDS, length_in_letters, most_seen
 from lexaudit.lexicon.sentences import count_words
+from lexaudit.lexicon.words import Stretch
 from lexaudit.models.decision import Answer
 
 PADDING, SYNONYMS = "padding", "word"
 
 Edits = tuple[Edit, ...]
-Tactic = Mapping[Span, Edits]
+Tactic = Mapping[Stretch, Edits]
 """One way to change words: its edits for each word that it suits."""
 
 _FADE, _NO_EFFECT, _SMALLEST_MARGIN = 0.6, 1e-3, 0.5
@@ -27,7 +27,7 @@ _DRAWS, _QUERIES_TO_SHRINK = 5, 4
 
 @dataclass(frozen=True)
 class _Draft:
-    words: Mapping[Span, Edits]
+    words: Mapping[Stretch, Edits]
     added: tuple[str, ...] = ()
     added_first: bool = False
 
@@ -39,7 +39,7 @@ class EvasionSearch:
         self,
         task: Task,
         tactics: Mapping[str, Tactic],
-        weights: Mapping[Span, float],
+        weights: Mapping[Stretch, float],
         paddings: Sequence[str],
         promise: Mapping[str, float],
     ) -> None:

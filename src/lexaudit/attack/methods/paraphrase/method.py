@@ -1,6 +1,6 @@
 """`--method paraphrase`: try each row's rewordings, which serve any version of any model."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from lexaudit.attack.methods.context import SearchContext, Toolkit
 from lexaudit.attack.methods.contract import Method, Proposal, Steps, Task, try_each
@@ -35,6 +35,7 @@ class ParaphraseMethod(Method):
             )
         if missing := sum(not self._store.of(text) for text in texts):
             self._notes.append(f"No rewording was at hand for {count(missing, 'row')}.")
+        self._notes += self._left_out(texts)
         self.queries_wanted = min(max(self._store.most_for_a_row(), 1), self.queries_wanted)
 
     @staticmethod
@@ -57,6 +58,16 @@ class ParaphraseMethod(Method):
         self, results: Sequence[tuple[Task, Attempt]]
     ) -> tuple[Sequence[Curve], Sequence[str]]:
         return (), self._notes
+
+    def _left_out(self, texts: Sequence[str]) -> Iterator[str]:
+        if others := self._store.rows_other_than(texts):
+            yield f"The rewordings of {count(others, 'text')} matched no row of this run."
+        protected_in, most = self._context.toolkit.options.protected_in, type(self).queries_wanted
+        own = [(text, one.text) for text in texts for one in self._store.of(text)]
+        if lost := sum(not edits_to(a, b, protected_in(a), "") for a, b in own if a != b):
+            yield f"{count(lost, 'rewording')} changed a match of --protect, and went untried."
+        if spare := sum(max(len(self._store.of(text)) - most, 0) for text in texts):
+            yield f"A row gets {most} rewordings at most, which left {spare:,} untried."
 
     def _write(self, texts: Sequence[str]) -> None:
         """For rows that the model has wrong too, since its next version may have them right."""

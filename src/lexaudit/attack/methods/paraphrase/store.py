@@ -63,6 +63,9 @@ class Store:
     def of(self, text: str) -> Sequence[Rewording]:
         return self._by_row.get(_key(text), ())
 
+    def rows_other_than(self, texts: Sequence[str]) -> int:
+        return len(self._by_row.keys() - map(_key, texts))
+
     def most_for_a_row(self) -> int:
         return max(map(len, self._by_row.values()), default=0)
 

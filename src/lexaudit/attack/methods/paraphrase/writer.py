@@ -10,13 +10,13 @@ from typing import NamedTuple
 from lexaudit.attack.methods.context import Toolkit
 from lexaudit.attack.methods.paraphrase.prompt import STYLES, fault_of, rewriting, unquoted, wording
 from lexaudit.attack.methods.paraphrase.store import Rewording, Written
-from lexaudit.attack.methods.rewritten import Span, edits_to, joined
+from lexaudit.attack.methods.rewritten import edits_to, joined
 from lexaudit.core.attack_records import Flip, Judgement
 from lexaudit.judge.entailment import ENTAILED
 from lexaudit.judge.judge import Judge
 from lexaudit.judge.llm import Prompt
 from lexaudit.lexicon.sentences import split_sentences
-from lexaudit.lexicon.words import prose_spans
+from lexaudit.lexicon.words import Stretch, prose_spans
 
 KEPT = "kept"
 _USUAL_CHARACTERS, _MOST_CHARACTERS = 300, 1000
@@ -35,8 +35,8 @@ _IF_UNCHECKED = _unproven(0.5, "nothing checked")
 
 
 class _Request(NamedTuple):
-    passage: Span
-    fixed: list[Span]
+    passage: Stretch
+    fixed: list[Stretch]
     """Within the passage: protected spans, addresses, markup and code."""
     prompt: Prompt
 
@@ -122,9 +122,9 @@ class Writer:
         return [flip.judgement for flip in self._judge.judge(flips)]
 
 
-def _passages(text: str) -> list[Span]:
+def _passages(text: str) -> list[Stretch]:
     """Each is a sentence, or a few short ones."""
-    passages: list[Span] = []
+    passages: list[Stretch] = []
     for sentence in split_sentences(text):
         for start, end in (clause.span() for clause in _CLAUSE.finditer(text, *sentence)):
             if passages and end - passages[-1][0] <= _USUAL_CHARACTERS:

@@ -45,6 +45,7 @@ class OwnVariationsMethod(VariationsMethod):
     queries_wanted = 1000
 
     def __init__(self, context: SearchContext) -> None:
+        super().__init__(context)
         self._own = context.toolkit.options.own_variations
         self._names = [*self._own]
 
