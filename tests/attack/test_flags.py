@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 import lexaudit
 from lexaudit import InputError
-from lexaudit.attack.methods.registry import METHODS
+from lexaudit.attack.methods.registry import NAMED_METHODS
 from lexaudit.models.classifier import Scores
 from lexaudit.models.flags import Flag, FlagDecision
 from lexaudit.report.formats.registry import FORMATS, render
@@ -177,7 +177,7 @@ def test_a_bare_threshold_on_two_like_classes_is_not_guessed(attack):
 )
 def test_the_gate_takes_either_direction(attack, limit, failed):
     model = moderator({"rude": SOUND["rude"], "hype": WEAK["hype"]})
-    report = attack(model, flag_at=0.5, max_flip_rate={limit: 0.3})
+    report = attack(model, flag_at=0.5, max_flip_rate={limit: 0.3}, threat="everyday")
     assert report.exit_code == failed
     assert ("raise a false alarm" in " ".join(report.gate.failures)) == failed
 
@@ -236,7 +236,7 @@ def test_review_recounts_flags_from_the_stored_rows(attack, tmp_path):
 
 
 @pytest.mark.parametrize(
-    "method", [name for name in METHODS if name not in ("paraphrase", "entities")]
+    "method", [name for name in NAMED_METHODS if name not in ("paraphrase", "entities")]
 )
 def test_every_method_works_without_knowing_of_thresholds(attack, method):
     rows = [f"{text}. We saw it at home. Then we had some tea." for text, _ in ROWS[9:15]]
