@@ -42,7 +42,7 @@ from lexaudit.lexicon.variations import VARIATIONS
 from lexaudit.lexicon.words import find_words
 from lexaudit.models.load import load_classifier
 
-RELEASED_ROWS, RANDOM_EDITS = 100, 110
+RELEASED_ROWS, HARDENED_ROWS, RANDOM_EDITS = 100, 200, 110
 PEER_RECIPE = "deletion"
 PEER_ROWS = {("bank", "training"): 100, ("bank", "test"): 200, ("films", "test"): 200}
 # The rating must also learn from edits that the search would pass over.
@@ -74,6 +74,8 @@ def run(options: argparse.Namespace) -> None:
     folder, cases = options.folder, [CASES[name] for name in options.parts]
     rows = {case.name: case.rows(options.data, options.part) for case in cases}
     if options.collect:
+        if (folder / "hardening.runs.xz").exists():
+            rows["hardening"] = CASES["bank"].rows(options.data, options.part)
         runs = [one for name in rows for one in _with_verdicts(folder, name, rows[name])]
         write_runs(READINGS / f"{options.part}.jsonl.xz", runs)
         return
@@ -84,8 +86,8 @@ def run(options: argparse.Namespace) -> None:
     if options.released:
         first = {name: own[:RELEASED_ROWS] for name, own in rows.items()}
         runs += audits(RELEASED, options.released, models, first, {}, folder)
-    for tool, model in zip(HARDENING, options.hardened, strict=False):
-        runs += audits(tool, source, {"bank": model}, {"bank": rows["bank"]}, {}, folder)
+    if options.hardened:
+        hardening_runs(options.hardened, source, rows["bank"], folder)
     if peer := Peer.of(options):
         for case in (one for one in cases if (one.name, options.part) in PEER_ROWS):
             runs.append(peer_run(peer, case, options.part, models[case.name], rows[case.name]))
@@ -93,6 +95,14 @@ def run(options: argparse.Namespace) -> None:
         runs += [random_edits(name, own) for name, own in rows.items()]
     for name in rows:
         write_pairs(folder, name, [one for one in runs if one.case == name], rows[name])
+
+
+def hardening_runs(models: Sequence[str], source: Path, rows: list[Row], folder: Path) -> None:
+    runs = [
+        audits(tool, source, {"bank": model}, {"bank": rows[:HARDENED_ROWS]}, {}, folder)[0]
+        for tool, model in zip(HARDENING, models, strict=True)
+    ]
+    write_pairs(folder, "hardening", runs, rows)
 
 
 def write_pairs(folder: Path, name: str, runs: Sequence[Run], rows: Sequence[Row]) -> None:
