@@ -36,6 +36,7 @@ STARTS = {
     "phrase": (1.5, 4.0),
     "rewording": (2.5, 4.0),
     "variation": (2.2, 4.0),
+    "variation|aside": (-1.5, 0.0),
     "typo": (2.2, 3.5),
     # No verdict here bears on the rest, so they stay as they are. They are judgements, not fits.
     "paraphrase": (2.5, 3.0),
