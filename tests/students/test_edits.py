@@ -86,10 +86,8 @@ def test_disguises_are_of_the_named_kinds_and_a_reader_sees_through_them(monkeyp
 
 
 def test_a_disguise_that_the_tokenizer_undoes_is_not_drawn():
-    def unaccented(text):
-        return "".join(
-            c for c in unicodedata.normalize("NFD", text) if not unicodedata.combining(c)
-        )
+    def unaccented(texts):
+        return [c for c in unicodedata.normalize("NFD", *texts) if not unicodedata.combining(c)]
 
     options = AttackOptions(method="characters", character_kind=["accent", "look-alike"])
     assert [one.kind for one in Noise(TEXTS, options, unaccented).disguises] == ["look-alike"]

@@ -364,7 +364,13 @@ def test_a_named_model_teaches_its_answers_and_must_have_the_same_classes(studen
     settings["distil_from"] = f"{tmp_path}/other.py:odd"
     with pytest.raises(InputError, match=r"has the classes .*spam"):
         lexaudit.harden(student, ROWS, tmp_path / "next", **settings)
-    assert not (tmp_path / "next-report/edits.jsonl").exists()
+    assert not (tmp_path / "next-report").exists()
+
+
+def test_a_key_in_the_stronger_model_s_url_is_not_stored():
+    options = lexaudit.HardenOptions(distil_from="https://me:hunter2@host.example/v1?key=s3cret")
+    assert "host.example" in (stored := options.as_json()["distil_from"])
+    assert "hunter2" not in stored and "s3cret" not in stored
 
 
 def test_rewordings_of_training_rows_are_learned_and_those_of_test_rows_test(student, tmp_path):

@@ -13,6 +13,13 @@ _PAPERS_METHODS = ("word-score", "length", "sentence")
 _CHARACTER_METHODS = ("characters", "evasion")
 
 
+def _without_secrets(model: str) -> str:
+    from lexaudit.models.http.address import Address
+    from lexaudit.models.load import is_url
+
+    return Address(model, "The --distil-from URL").name if is_url(model) else model
+
+
 @dataclass(frozen=True, kw_only=True)
 class FitOptions(SeedOptions):
     """The schedule of any training."""
@@ -56,6 +63,7 @@ class HardenOptions(FitOptions, AttackOptions):
             "MODEL",
             "A stronger encoder or classifier to learn from, or none. By default all-MiniLM-L6-v2, "
             "if it does better than the model.",
+            stored=_without_secrets,
         ),
     ] = None
     test_rows: Annotated[

@@ -47,14 +47,14 @@ _FUNCTION_WORD = 5.9
 """The `zipf` of words such as `from` and `about`."""
 _NEIGHBOURS, _VOCABULARY, _WORDS_AN_EDIT, _ROWS_TRIED = 20, 50_000, 25, 50
 
+Reading = Callable[[list[str]], object]
+
 
 class Noise:
     """Edits for one set of rows. Each method takes a row's number, and leaves `--protect` alone."""
 
-    def __init__(
-        self, texts: Sequence[str], options: AttackOptions, read: Callable[[str], object] = str
-    ) -> None:
-        """`read` gives a text as the model's tokenizer does."""
+    def __init__(self, texts: Sequence[str], options: AttackOptions, read: Reading = list) -> None:
+        """`read` gives texts as the model's tokenizer does."""
         self.texts, self._options = texts, options
         self.kind, self.languages = kind_of_text(texts), other_languages(texts)
         attacked = "characters" in options.methods or options.threat == "adversary"
@@ -157,9 +157,9 @@ class Noise:
             words[random.randrange(len(words))] = random.choice(own or words)
         return " ".join(words) + random.choice((".", ".", "", "!", ","))
 
-    def _shows(self, disguise: Disguise, read: Callable[[str], object]) -> bool:
+    def _shows(self, disguise: Disguise, read: Reading) -> bool:
         return any(
-            read(self.disguised(row, text, disguise, Random(0))) != read(text)
+            read([self.disguised(row, text, disguise, Random(0))]) != read([text])
             for row, text in enumerate(self.texts[:_ROWS_TRIED])
         )
 

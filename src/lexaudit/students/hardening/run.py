@@ -1,8 +1,9 @@
 """Hardening from start to end: attack, train, attack afresh, judge."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import ExitStack, closing
+from contextlib import ExitStack
 from dataclasses import dataclass, replace
+from functools import cached_property
 from itertools import accumulate
 from math import ceil
 from pathlib import Path
@@ -31,13 +32,13 @@ from lexaudit.students.hardening.lessons import Course, Lesson, row_line
 from lexaudit.students.hardening.loop import STATE_FILE, TrainingLoop
 from lexaudit.students.hardening.noise import Noise
 from lexaudit.students.hardening.record import Hardening, Training
-from lexaudit.students.hardening.trainee import Trainee, trainee_of
+from lexaudit.students.hardening.trainee import trainee_of
 from lexaudit.students.hardening.unseen import Rewordings, UnseenEdits
 from lexaudit.students.hardening.verdict import judge
 from lexaudit.students.options import HardenOptions
 
 ROWS_FILE = "rows.jsonl"
-_GIVEN_SHARE, _MOST_REPEATS = 0.25, 4
+_ADDED_SHARE, _MOST_REPEATS = 0.25, 4
 _FEWEST_ATTACKED, _MOST_WORDS_ATTACKED = 150, 30_000
 
 
@@ -78,25 +79,13 @@ class HardeningRun:
     def run(self) -> Hardening:
         options, context, split = self._options, self._context, self._split
         saved = list(context.log.entries("saving"))[-1:] if any(context.out.glob("*")) else []
-        trainee = None
-        if not saved:
-            require_new_folder(context.out)
-            trainee = trainee_of(self._model)
-            trainee.try_out(self._as_read(split.training[0]), split.rule, context.load)
-        subjects = [self._as_read(row) for row in split.test]
-        unseen = UnseenEdits(subjects, context.rewordings, options)
-        before = self._test("before", self._original, unseen)
-        if not (before.report.attack and before.report.attack.flip_rate.total):
-            raise IncompleteError(" ".join(before.report.gate.gaps))
-        given = found_flips(
-            self._original, split.training, options, context.attack, context.reports / "found"
-        )
-        given += [
-            (row.index, text)
-            for row in split.training
-            for text in context.rewordings(subject_of(row, options).text)
-        ]
-        training = self._train(trainee, given) if trainee else Training.model_validate(saved[0])
+        unseen = UnseenEdits([*map(self._as_read, split.test)], context.rewordings, options)
+        with ExitStack() as stack:
+            train = None if saved else self._prepare(stack)
+            before = self._test("before", self._original, unseen)
+            if not (before.report.attack and before.report.attack.flip_rate.total):
+                raise IncompleteError(" ".join(before.report.gate.gaps))
+            training = train() if train else Training.model_validate(saved[0])
         (context.reports / STATE_FILE).unlink(missing_ok=True)
         with context.load(context.out) as new:
             after = self._test("after", new, unseen)
@@ -105,7 +94,7 @@ class HardeningRun:
             method=self._method,
             settings=options.as_json(),
             training_rows=len(split.training),
-            adversarial_rows=len(given),
+            adversarial_rows=len(self._added),
             test_rows=len(self._attacked),
             maybe_seen_before=sum(row.index in split.maybe_seen for row in self._attacked),
             training=training,
@@ -149,30 +138,46 @@ class HardeningRun:
         }
         return Tested(report, blind, right, unseen.flipped(oracle, right))
 
-    def _train(self, trainee: Trainee, given: Sequence[tuple[int, str]]) -> Training:
-        """`given` are texts that have the label of the training row with that index."""
+    def _prepare(self, stack: ExitStack) -> Callable[[], Training]:
+        """All that could refuse the model or an option. The function then trains and saves."""
         options, context, rows = self._options, self._context, self._split.training
+        require_new_folder(context.out)
         key = AnswerKey(self._model, rows, options, context.label_map, context.log)
         own = {row.index: Lesson(self._as_read(row), key.due(row), key.scores(row)) for row in rows}
-        more = [replace(own[at], row=replace(own[at].row, text=text)) for at, text in given]
-        write_whole(context.reports / ROWS_FILE, "".join(self._row_lines(key, more)))
-        repeats = min(_MOST_REPEATS, ceil(_GIVEN_SHARE * len(own) / max(len(more), 1)))
-        lessons = [*own.values(), *more * repeats]
-        noise = stronger = None
-        with ExitStack() as stack:
-            if options.trains_broadly:
-                texts = [one.row.text for one in lessons]
-                noise = Noise(texts, options, lambda text: trainee.encode([text]))
-                device = self._original.options.device
-                if stronger := stronger_model(self._model, rows, key, noise, options, device):
-                    stack.enter_context(closing(stronger.model))
+        trainee = trainee_of(self._model)
+        trainee.try_out(own[rows[0].index].row, self._split.rule, context.load)
+        more = [replace(own[at], row=replace(own[at].row, text=text)) for at, text in self._added]
+        repeats = min(_MOST_REPEATS, ceil(_ADDED_SHARE * len(own) / max(len(more), 1)))
+        lessons, noise, stronger = [*own.values(), *more * repeats], None, None
+        if options.trains_broadly:
+            noise = Noise([one.row.text for one in lessons], options, trainee.encode)
+            device = self._original.options.device
+            if stronger := stronger_model(self._model, rows, key, noise, options, device):
+                stack.callback(stronger.model.close)
+
+        def train() -> Training:
+            write_whole(context.reports / ROWS_FILE, "".join(self._row_lines(key, more)))
             course = Course(lessons, noise, stronger, key.independent, options.seed)
             training = TrainingLoop(trainee, course, options, context.reports).run()
-        context.log.append("saving", training.model_dump())
-        with staged_folder(context.out) as stage:
-            trainee.save(stage, self._method, self._split.rule)
-        say(f"Saved the new model in {context.out}.")
-        return training
+            context.log.append("saving", training.model_dump())
+            with staged_folder(context.out) as stage:
+                trainee.save(stage, self._method, self._split.rule)
+            say(f"Saved the new model in {context.out}.")
+            return training
+
+        return train
+
+    @cached_property
+    def _added(self) -> list[tuple[int, str]]:
+        """Texts that have the label of the training row with that index."""
+        options, context, rows = self._options, self._context, self._split.training
+        found = found_flips(
+            self._original, rows, options, context.attack, context.reports / "found"
+        )
+        subjects = (subject_of(row, options) for row in rows)
+        return found + [
+            (one.index, text) for one in subjects for text in context.rewordings(one.text)
+        ]
 
     def _as_read(self, row: Row) -> AttackedRow:
         """Editing what the model does not read would be wasted."""
