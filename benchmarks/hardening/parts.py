@@ -1,4 +1,4 @@
-"""Trainings that each leave out one part of the recipe, to show its share of the gain."""
+"""Short trainings that each leave out one part of the recipe, to show its share of the gain."""
 
 from collections.abc import Iterator
 from functools import cache
@@ -18,7 +18,7 @@ from lexaudit.students.hardening.noise import SHARES, Noise
 from lexaudit.students.hardening.trainee import trainee_of
 from lexaudit.students.options import HardenOptions
 
-OPTIONS = HardenOptions()
+OPTIONS = HardenOptions(epochs=3)
 DISTILLING = "distilling"
 
 

@@ -19,6 +19,7 @@ from lexaudit.models.oracle import Budget
 from lexaudit.students.hardening.noise import SHARES, Noise
 from lexaudit.students.hardening.unseen import UnseenEdits
 from tests.students.toy import read_lines, reviews, write_rows
+from tests.tasks.test_search import QUERIES, by_words
 
 TEXTS = [
     "The film is an excellent, funny story, and I don't think that it is too long.",
@@ -65,7 +66,7 @@ def test_an_article_follows_its_substitute():
 
 def test_training_never_draws_an_edit_of_an_unseen_kind(monkeypatch):
     rows = [AttackedRow(0, TEXTS[1], None, 0, Budget(1))] * 100
-    unseen = UnseenEdits(rows, lambda _: (), AttackOptions()).edits
+    unseen = UnseenEdits(rows, [()] * 100, AttackOptions()).edits
     texts = {kind: {text for own, _, text in unseen if own == kind} for kind, _, _ in unseen}
     assert texts.keys() == {"aside", "doubled-punctuation", "exchanged letters", "WordNet synonym"}
     trained = roughened(row=1, count=3000)
@@ -159,3 +160,13 @@ def test_the_command_says_that_written_rows_are_untested(cli, tmp_path):
     done = cli(*command)
     assert done.returncode == 0
     assert "Nothing was trained or tested" in done.stdout
+
+
+def test_a_search_model_s_rows_take_the_user_s_rewordings(tmp_path):
+    query = QUERIES[0]["query"]
+    own = write_rows(tmp_path / "own.jsonl", [{"text": query, "rewording": "put otherwise"}])
+    lexaudit.harden(by_words, QUERIES, tmp_path / "rows.jsonl", top_k=1, rewordings=own)
+    first, second, *_ = read_lines(tmp_path / "rows.jsonl")
+    assert second == first | {"text": "put otherwise", "edited": True}
+    with pytest.raises(InputError, match="drop --method"):
+        lexaudit.harden(by_words, QUERIES, tmp_path / "more.jsonl", top_k=1, method="characters")

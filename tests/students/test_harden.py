@@ -1,6 +1,7 @@
 """`harden` from start to end, on models that lean on a spurious word."""
 
 import json
+import shutil
 from pathlib import Path
 from xml.etree import ElementTree
 
@@ -195,6 +196,14 @@ def test_a_finished_model_is_never_overwritten(guided, student):
         lexaudit.harden(student, ROWS, guided[1], **GUIDED, max_accuracy_loss=0.2)
     assert weights.read_bytes() == before
     assert (reports(guided[1]) / "edits.jsonl").exists()
+
+
+def test_a_model_that_was_put_in_its_place_gets_no_verdict(guided, student, tmp_path):
+    shutil.copytree(reports(guided[1]), tmp_path / "new-report")
+    shutil.copytree(student, tmp_path / "new")
+    with pytest.raises(InputError, match="new"):
+        lexaudit.harden(student, ROWS, tmp_path / "new", **GUIDED)
+    assert not (tmp_path / "new/hardening.json").exists()
 
 
 def test_no_gain_is_exit_1_in_every_format(cli, student, tmp_path):

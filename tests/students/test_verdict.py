@@ -6,7 +6,7 @@ import pytest
 from lexaudit.core.rates import Rate
 from lexaudit.gate.paired import Change
 from lexaudit.students.hardening.record import BeforeAndAfter, Hardening, Standing
-from lexaudit.students.hardening.verdict import judge, loss_interval
+from lexaudit.students.hardening.verdict import checks_of, loss_interval
 
 
 def flips(before, after, new=2):
@@ -32,9 +32,9 @@ def not_passed(attack=flips(60, 10), right=(0, 0), rows=1000, **more):  # noqa: 
         after=after,
         correct=Change(gained=right[0], lost=right[1]),
         robust=attack.robust,
-        **{"unseen": flips(40, 20), "labels_alone": flips(20, 15)} | more,
+        **{"unseen": flips(40, 20), "labels_alone": flips(20, 5)} | more,
     )
-    checks = judge(result, 0.01, [], broad=True).checks
+    checks = checks_of(result, 0.01, [], broad=True).checks
     assert checks[0].name == "unseen edits"
     return {one.name: one.status for one in checks if one.status != "passed"}
 
@@ -55,7 +55,13 @@ def not_passed(attack=flips(60, 10), right=(0, 0), rows=1000, **more):  # noqa: 
         ({"attack": flips(7, 4)}, {"fresh attack": "incomplete"}),
         ({"unseen": flips(40, 40)}, {"unseen edits": "failed"}),
         ({"unseen": flips(0, 0, 0)}, {"unseen edits": "incomplete"}),
-        ({"labels_alone": flips(20, 21)}, {"labels alone": "failed"}),
+        ({"labels_alone": flips(60, 59, 20)}, {"labels alone": "failed"}),
+        ({"labels_alone": flips(6, 6)}, {"labels alone": "incomplete"}),
+        ({"labels_alone": flips(1, 0, 0)}, {"labels alone": "incomplete"}),
+        (
+            {"by_cause": {"aside": flips(5, 20, 15)}, "unseen_by_kind": {"aside": flips(9, 2)}},
+            {"causes": "failed"},
+        ),
         (
             {"by_cause": {"signature": flips(24, 40, 20), "typo": flips(9, 10)}},
             {"causes": "failed"},

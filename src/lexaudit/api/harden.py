@@ -117,7 +117,7 @@ def _write_rows(call: HardenCall, model: LoadedModel, out: Path) -> "Augmentatio
     out.parent.mkdir(parents=True, exist_ok=True)
     (task, rows), options = _read(call.data, call, model), call.only(HardenOptions)
     if task:
-        return write_task_rows(model.adapter, task, rows, out, options)
+        return write_task_rows(model.adapter, task, rows, out, options, _rewordings(call))
     return write_rows(
         model, rows, out, options, call.label_map, _rewordings(call), partial(_attack, call)
     )

@@ -91,8 +91,7 @@ def fit(
     tokens_a_pass: int,
 ) -> None:
     """Minimise cross-entropy. `logits_of` runs the network on the rows at the given positions."""
-    random = np.random.default_rng(seed)
-    batches = [batch for _ in range(epochs) for batch in shuffled_batches(lengths, random)]
+    batches = shuffled_batches(lengths, epochs, seed)
     descent = Descent(network, learning_rate, len(batches))
     network.train()
     with seeded(seed), torch.enable_grad(), progress("Training", len(batches)) as advance:
@@ -114,8 +113,13 @@ def in_parts(batch: list[int], longest: int, tokens_a_pass: int) -> list[list[in
     return [batch[start : start + size] for start in range(0, len(batch), size)]
 
 
-def shuffled_batches(lengths: Sequence[int], random: np.random.Generator) -> list[list[int]]:
-    """An epoch's batches, of rows of like length, which halves the padding."""
+def shuffled_batches(lengths: Sequence[int], epochs: int, seed: int | list[int]) -> list[list[int]]:
+    random = np.random.default_rng(seed)
+    return [batch for _ in range(epochs) for batch in _epoch(lengths, random)]
+
+
+def _epoch(lengths: Sequence[int], random: np.random.Generator) -> list[list[int]]:
+    """Shuffled batches of rows of like length, which halves the padding."""
     order = random.permutation(len(lengths)).tolist()
     batches = []
     for start in range(0, len(order), BATCH_ROWS * _SORTED_BATCHES):

@@ -1,7 +1,8 @@
 """What each row's answer should be: as its label says, or else as the original model does."""
 
+import json
 from collections.abc import Mapping, Sequence
-from typing import cast
+from typing import Any, cast
 
 import numpy as np
 
@@ -21,6 +22,12 @@ _ROWS_TO_CHECK_LABELS = 100
 
 def subject_of(row: Row, options: AttackOptions) -> AttackedRow:
     return AttackedRow.of(row, options.edit, 1)
+
+
+def row_line(index: int, item: Input, label: Any, **more: Any) -> str:
+    """A line of JSON, with the column names that `--data` finds by itself."""
+    texts = {"text": item} if isinstance(item, str) else {"text": item[0], "text_pair": item[1]}
+    return json.dumps({"index": index, **texts, "label": label, **more}) + "\n"
 
 
 def answers_to(oracle: Oracle, inputs: Sequence[Input]) -> list[Answer]:

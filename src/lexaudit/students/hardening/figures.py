@@ -9,6 +9,7 @@ from lexaudit.core.rates import Rate
 from lexaudit.core.report import Report
 from lexaudit.data.rows import Row
 from lexaudit.gate.paired import Change, Pairing, clearly_worse
+from lexaudit.gate.trials import of_cause, raw_flip_rate
 from lexaudit.students.hardening.answer_key import AnswerKey
 from lexaudit.students.hardening.record import BeforeAndAfter, Standing
 from lexaudit.students.hardening.unseen import Flipped, by_any, change_in_flips, compared
@@ -31,7 +32,6 @@ def figures(rows: Sequence[Row], key: AnswerKey, before: Tested, after: Tested) 
     pairing = Pairing.of(before.report, after.report)
     paired, old, new = pairing.summary(), before.report.attack, after.report.attack
     assert old and new
-    later = {one.name: one.rate for one in new.causes}
     unseen = by_any(before.unseen.values()), by_any(after.unseen.values())
 
     def accuracy(indexes: Sequence[int]) -> Change:
@@ -68,10 +68,12 @@ def figures(rows: Sequence[Row], key: AnswerKey, before: Tested, after: Tested) 
         },
         "by_cause": {
             one.name: BeforeAndAfter(
-                before=one.rate, after=later[one.name], robust=pairing.holding_against(one.name)
+                before=_rate_of(one.name, before.report),
+                after=_rate_of(one.name, after.report),
+                robust=pairing.holding_against(one.name),
             )
-            for one in old.causes
-            if one.name in later and not one.excluded
+            for one in (*old.causes, *new.causes)
+            if not one.excluded
         },
         "labels_alone": _attacks(before.labels_alone, after.labels_alone),
         "worse_classes": clearly_worse(classes),
@@ -83,3 +85,9 @@ def _attacks(old: Report | None, new: Report | None) -> BeforeAndAfter | None:
         return None
     robust = Pairing.of(old, new).summary().robust
     return BeforeAndAfter(before=old.attack.flip_rate, after=new.attack.flip_rate, robust=robust)
+
+
+def _rate_of(cause: str, report: Report) -> Rate:
+    """A report does not list a cause that flipped next to nothing."""
+    listed = {one.name: one.rate for one in report.attack.causes} if report.attack else {}
+    return listed.get(cause) or raw_flip_rate(of_cause(report.examples, cause))

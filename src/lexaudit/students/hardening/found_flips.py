@@ -11,6 +11,8 @@ from lexaudit.students.options import HardenOptions
 
 Attack = Callable[..., Report]
 """`attack(model, rows, folder, **changed_options)`."""
+Rewordings = Callable[[str], Sequence[str]]
+"""The user's own, of a row's text."""
 
 
 def found_flips(

@@ -1,15 +1,12 @@
 """What is trained on: texts with the scores that they should get, edited anew for each epoch."""
 
-import json
 from collections.abc import Sequence
 from dataclasses import dataclass
 from random import Random
-from typing import Any
 
 import numpy as np
 
 from lexaudit.attack.attacked_row import AttackedRow
-from lexaudit.models.classifier import Input
 from lexaudit.models.decision import Floats
 from lexaudit.students.hardening.distillation import StrongerModel
 from lexaudit.students.hardening.noise import Noise
@@ -77,9 +74,3 @@ class Course:
         scores = self.stronger.scores(inputs, self.temperature)
         self._wordings[turn] = texts, (1 - _LABEL_WEIGHT) * scores + _LABEL_WEIGHT * self._labels
         return self._wordings[turn]
-
-
-def row_line(index: int, item: Input, label: Any, **more: Any) -> str:
-    """A line of JSON, with the column names that `--data` finds by itself."""
-    texts = {"text": item} if isinstance(item, str) else {"text": item[0], "text_pair": item[1]}
-    return json.dumps({"index": index, **texts, "label": label, **more}) + "\n"

@@ -8,7 +8,6 @@ from math import ceil
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 import torch
 from torch.nn import functional
 
@@ -18,7 +17,8 @@ from lexaudit.core.progress import progress, say
 from lexaudit.core.run_log import append_text
 from lexaudit.models.decision import Floats
 from lexaudit.students.fit import BATCH_ROWS, Descent, fast_arithmetic, in_parts, shuffled_batches
-from lexaudit.students.hardening.lessons import Course, row_line
+from lexaudit.students.hardening.answer_key import row_line
+from lexaudit.students.hardening.lessons import Course
 from lexaudit.students.hardening.record import Training
 from lexaudit.students.hardening.trainee import Trainee
 from lexaudit.students.options import HardenOptions
@@ -58,10 +58,8 @@ class TrainingLoop:
                 texts, scores = self._course.epoch(epoch)
                 lessons = zip(self._course.lessons, texts, strict=True)
                 encoded = self._trainee.encode([one.row.input(text) for one, text in lessons])
-                random = np.random.default_rng([self._seed, epoch])
-                for batch in shuffled_batches([*map(self._trainee.length, encoded)], random)[
-                    first:
-                ]:
+                lengths = [*map(self._trainee.length, encoded)]
+                for batch in shuffled_batches(lengths, 1, [self._seed, epoch])[first:]:
                     self._step([encoded[at] for at in batch], scores[batch])
                     self._note(batch, texts)
                     advance(1)

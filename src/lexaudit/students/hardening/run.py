@@ -14,6 +14,7 @@ from lexaudit.core.output import require_new_folder, staged_folder, write_whole
 from lexaudit.core.progress import say
 from lexaudit.core.report import Report
 from lexaudit.core.run_log import RunLog
+from lexaudit.core.source import open_source
 from lexaudit.data.rows import Row
 from lexaudit.lexicon.sentences import count_words
 from lexaudit.models.adapters.adjusted import unwrapped
@@ -21,20 +22,20 @@ from lexaudit.models.adapters.student.classifier import Student
 from lexaudit.models.helpers.handle import remembering_helpers
 from lexaudit.models.loaded import LoadedModel
 from lexaudit.models.oracle import Oracle
-from lexaudit.models.pretrained import HARDENING_FILE
-from lexaudit.students.hardening.answer_key import AnswerKey, answers_on, subject_of
+from lexaudit.models.pretrained import HARDENING_FILE, files_hash
+from lexaudit.students.hardening.answer_key import AnswerKey, answers_on, row_line, subject_of
 from lexaudit.students.hardening.distillation import stronger_model
 from lexaudit.students.hardening.figures import Tested, figures
-from lexaudit.students.hardening.found_flips import Attack, found_flips
+from lexaudit.students.hardening.found_flips import Attack, Rewordings, found_flips
 from lexaudit.students.hardening.held_out import split_rows
 from lexaudit.students.hardening.labels_alone import LabelsAlone
-from lexaudit.students.hardening.lessons import Course, Lesson, row_line
+from lexaudit.students.hardening.lessons import Course, Lesson
 from lexaudit.students.hardening.loop import STATE_FILE, TrainingLoop
 from lexaudit.students.hardening.noise import Noise
 from lexaudit.students.hardening.record import Hardening, Training
 from lexaudit.students.hardening.trainee import trainee_of
-from lexaudit.students.hardening.unseen import Rewordings, UnseenEdits
-from lexaudit.students.hardening.verdict import judge
+from lexaudit.students.hardening.unseen import UnseenEdits
+from lexaudit.students.hardening.verdict import checks_of
 from lexaudit.students.options import HardenOptions
 
 ROWS_FILE = "rows.jsonl"
@@ -78,8 +79,10 @@ class HardeningRun:
     @remembering_helpers()
     def run(self) -> Hardening:
         options, context, split = self._options, self._context, self._split
-        saved = list(context.log.entries("saving"))[-1:] if any(context.out.glob("*")) else []
-        unseen = UnseenEdits([*map(self._as_read, split.test)], context.rewordings, options)
+        weights = _weights_in(context.out)
+        saved = [one["training"] for one in context.log.entries("saved") if one["hash"] == weights]
+        own = [context.rewordings(subject_of(row, options).text) for row in split.test]
+        unseen = UnseenEdits([*map(self._as_read, split.test)], own, options)
         with ExitStack() as stack:
             train = None if saved else self._prepare(stack)
             before = self._test("before", self._original, unseen)
@@ -102,7 +105,7 @@ class HardeningRun:
         )
         runs = {"original": before.report, "new model": after.report}
         doubts = [f"On the {name}: {gap}" for name, one in runs.items() for gap in one.gate.gaps]
-        gate = judge(result, options.max_accuracy_loss, doubts, options.trains_broadly)
+        gate = checks_of(result, options.max_accuracy_loss, doubts, options.trains_broadly)
         result = result.model_copy(update={"gate": gate})
         write_whole(context.out / HARDENING_FILE, result.model_dump_json(indent=2) + "\n")
         return result
@@ -159,9 +162,10 @@ class HardeningRun:
             write_whole(context.reports / ROWS_FILE, "".join(self._row_lines(key, more)))
             course = Course(lessons, noise, stronger, key.independent, options.seed)
             training = TrainingLoop(trainee, course, options, context.reports).run()
-            context.log.append("saving", training.model_dump())
             with staged_folder(context.out) as stage:
                 trainee.save(stage, self._method, self._split.rule)
+                saved = {"training": training.model_dump(), "hash": _weights_in(stage)}
+                context.log.append("saved", saved)
             say(f"Saved the new model in {context.out}.")
             return training
 
@@ -192,3 +196,9 @@ class HardeningRun:
                 yield row_line(row.index, subject.input(subject.text), own_key.due(row), part=part)
         for one in more:
             yield row_line(one.row.index, one.row.input(one.row.text), one.label, part="added")
+
+
+def _weights_in(folder: Path) -> str | None:
+    """Their hash, which tells the model that this run saved from any that was put there since."""
+    files = sorted(one.name for one in folder.glob("*.safetensors"))
+    return files_hash(open_source(folder), files) if files else None

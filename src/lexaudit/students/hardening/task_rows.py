@@ -10,7 +10,7 @@ from typing import Any
 from lexaudit.attack.methods.contract import Task
 from lexaudit.attack.methods.entities import drawn_edits
 from lexaudit.core.edits import Edit, apply_edits
-from lexaudit.core.errors import IncompleteError
+from lexaudit.core.errors import IncompleteError, InputError
 from lexaudit.core.output import write_whole
 from lexaudit.core.spans import Span, follow
 from lexaudit.data.rows import Row
@@ -23,6 +23,7 @@ from lexaudit.models.decision import Answer, Decision
 from lexaudit.models.entities import EntityDecision
 from lexaudit.models.oracle import Oracle
 from lexaudit.models.ranking import top_hits
+from lexaudit.students.hardening.found_flips import Rewordings
 from lexaudit.students.hardening.record import Augmentation
 from lexaudit.students.options import HardenOptions
 
@@ -31,9 +32,19 @@ _ROUNDS = 20
 
 
 def write_task_rows(
-    model: Classifier, task: str, rows: Sequence[Row], out: Path, options: HardenOptions
+    model: Classifier,
+    task: str,
+    rows: Sequence[Row],
+    out: Path,
+    options: HardenOptions,
+    reworded: Rewordings,
 ) -> Augmentation:
     """Each row and then its edits, as `attack` reads them. Only unlabelled rows cost a query."""
+    if options.method or options.threat == "adversary" or (options.rewordings and task != "search"):
+        raise InputError(
+            "These rows get everyday edits alone, and a tagger's spans cannot follow a rewording; "
+            "drop --method and --threat, and for a tagger --rewordings."
+        )
     rows = [row for row in rows if not row.problem]
     bare = [row for row in rows if row.label is None]
     inputs = [row.text if row.pair is None else (row.text, row.pair) for row in bare]
@@ -59,9 +70,12 @@ def write_task_rows(
             protected,
             language,
         )
-        copies = {row.text: _line(row, (), spans, output)}
+        given = {row.text: []} | {
+            one: [Edit(*whole, one)] for one in reworded(row.text) if one != row.text
+        }
+        copies = {text: _line(row, edits, spans, output) for text, edits in given.items()}
         for edits in _draws(known, kind):
-            if len(copies) > options.copies:
+            if len(copies) >= len(given) + options.copies:
                 break
             if line := _line(row, edits, spans, output):
                 copies.setdefault(line["text"], line)
@@ -94,7 +108,7 @@ def _line(
     row: Row, edits: Sequence[Edit], spans: Sequence[Span] | None, own: Scores
 ) -> dict[str, Any] | None:
     """None if an entity cannot be followed, or added words might hold one that has no label."""
-    line = {"text": apply_edits(row.text, edits), "row": row.index, "edited": bool(edits)}
+    line = {"text": apply_edits(row.text, edits), "index": row.index, "edited": bool(edits)}
     if spans is None:
         relevant = json.loads(row.label) if row.label else dict.fromkeys(top_hits(own, 1), 1)
         return (

@@ -1,6 +1,6 @@
 """The test with kinds and sources of edit that training never used. It reads labels alone."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 from random import Random
 
@@ -19,8 +19,6 @@ from lexaudit.students.hardening.record import BeforeAndAfter
 OWN_REWORDINGS = "your rewordings"
 _MOST_ROWS, _SYNONYMS, _FAMILIAR_WORD = 1000, 3, 3.5
 
-Rewordings = Callable[[str], Sequence[str]]
-"""The user's own, of a row's text."""
 Flipped = dict[int, bool]
 """By row index, for the rows that a model has right and that had an edit."""
 
@@ -29,11 +27,16 @@ class UnseenEdits:
     """The same edits of the test rows, for every model."""
 
     def __init__(
-        self, rows: Sequence[AttackedRow], own: Rewordings, options: AttackOptions
+        self, rows: Sequence[AttackedRow], own: Sequence[Sequence[str]], options: AttackOptions
     ) -> None:
+        """`own` holds the user's rewordings of each row."""
         self._noise = Noise([row.text for row in rows[:_MOST_ROWS]], options)
         self._random = Random(options.seed)
-        self.edits = [(OWN_REWORDINGS, row, text) for row in rows for text in own(row.text)]
+        self.edits = [
+            (OWN_REWORDINGS, row, text)
+            for row, texts in zip(rows, own, strict=True)
+            for text in texts
+        ]
         for at, row in enumerate(rows[:_MOST_ROWS]):
             drawn = self._draw(at, row.text)
             self.edits += [(kind, row, text) for kind, text in drawn if text != row.text]

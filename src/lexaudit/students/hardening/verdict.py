@@ -6,7 +6,7 @@ from math import sqrt
 from lexaudit.core.checks import Check, Gate, Status
 from lexaudit.core.rates import Z_95
 from lexaudit.core.wording import count, percent
-from lexaudit.gate.paired import FEWEST_CLEAR, Change, clearly_worse
+from lexaudit.gate.paired import Change, clearly_worse
 from lexaudit.students.hardening.record import BeforeAndAfter, Hardening
 
 _FLIPS_TO_SHOW_A_GAIN = 30
@@ -16,20 +16,19 @@ _MORE_ATTACKED = f"raise --test-rows, or {_MORE_ROWS}"
 Finding = tuple[Status, str]
 
 
-def judge(result: Hardening, allowed_loss: float, unsound: Sequence[str], broad: bool) -> Gate:
+def checks_of(result: Hardening, allowed_loss: float, unsound: Sequence[str], broad: bool) -> Gate:
     """`unsound` says why an attack is no evidence. Only `broad` training claims to carry over."""
     attack = BeforeAndAfter(
         before=result.before.flip_rate, after=result.after.flip_rate, robust=result.robust
     )
-    causes = {name: one.robust for name, one in (result.by_cause | result.unseen_by_kind).items()}
+    causes = {name: one.robust for name, one in result.by_cause.items()}
+    causes |= {f"{name} (unseen)": one.robust for name, one in result.unseen_by_kind.items()}
     found: dict[str, Finding] = {
         "unseen edits": _fall("Edits that training never saw flip", result.unseen, _MORE_ROWS)
         if broad
         else ("skipped", "Training was only on the flips of the named methods."),
         "fresh attack": _fall("A fresh attack flips", attack, _MORE_ATTACKED),
-        "labels alone": _fall(
-            "With labels alone it flips", result.labels_alone, _MORE_ATTACKED, clearly=False
-        )
+        "labels alone": _fall("With labels alone it flips", result.labels_alone, _MORE_ATTACKED)
         if result.labels_alone
         else ("skipped", "No search that steers by the scores had a row to edit."),
         "accuracy": _accuracy(result, allowed_loss),
@@ -45,7 +44,7 @@ def judge(result: Hardening, allowed_loss: float, unsound: Sequence[str], broad:
     )
 
 
-def _fall(what: str, test: BeforeAndAfter | None, remedy: str, clearly: bool = True) -> Finding:
+def _fall(what: str, test: BeforeAndAfter | None, remedy: str) -> Finding:
     if test is None or test.before.value is None or test.after.value is None:
         return "incomplete", f"{what} nothing, as no row that a model has right offers an edit."
     said = (
@@ -54,9 +53,9 @@ def _fall(what: str, test: BeforeAndAfter | None, remedy: str, clearly: bool = T
     fell = test.after.value < test.before.value
     if test.robust.worse:
         return "failed", f"{said}, so the new model is weaker."
-    if fell and (test.robust.better or not clearly):
+    if fell and test.robust.better:
         return "passed", f"{said}."
-    if test.before.count < (_FLIPS_TO_SHOW_A_GAIN if fell else FEWEST_CLEAR):
+    if test.before.count < _FLIPS_TO_SHOW_A_GAIN:
         flips = count(test.before.count, "flip")
         return "incomplete", f"{said}, but the original's {flips} cannot show a gain; {remedy}."
     return "failed", f"{said}, which is {'not clearly better' if fell else 'no gain'}."

@@ -4,6 +4,7 @@ Unlike the noise that `harden` trains on, each is a text that a person might hav
 """
 
 import json
+from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence, Set
 from contextlib import suppress
 from itertools import chain, islice
@@ -18,23 +19,24 @@ from lexaudit.core.progress import progress
 from lexaudit.data.labels import listed, match_labels
 from lexaudit.data.rows import Row
 from lexaudit.judge.rating.rater import Rater
-from lexaudit.lexicon.places import editable_places, swap_edits
+from lexaudit.lexicon.places import Place, editable_places, swap_edits
 from lexaudit.lexicon.rewording import rewordings
+from lexaudit.lexicon.substitutes import readings
 from lexaudit.lexicon.variations import VARIATIONS
 from lexaudit.lexicon.words import find_words
 from lexaudit.models.classifier import Classifier
 from lexaudit.models.flags import flag_decision
 from lexaudit.models.loaded import LoadedModel
 from lexaudit.models.oracle import Oracle
-from lexaudit.students.hardening.answer_key import answers_on, subject_of
-from lexaudit.students.hardening.found_flips import Attack, found_flips
-from lexaudit.students.hardening.lessons import row_line
+from lexaudit.students.hardening.answer_key import answers_on, row_line, subject_of
+from lexaudit.students.hardening.found_flips import Attack, Rewordings, found_flips
 from lexaudit.students.hardening.noise import Noise
 from lexaudit.students.hardening.record import Augmentation
-from lexaudit.students.hardening.unseen import Rewordings
 from lexaudit.students.options import HardenOptions
 
-_LEAST_CHANCE, _PLACES_RATED, _RULES_RATED = 0.7, 8, 3
+_LEAST_CHANCE, _PLAIN_SHARE, _PLACES_RATED, _RULES_RATED = 0.8, 0.8, 8, 3
+_OF_A_MESSAGE = ("greeting", "thanks", "signature", "aside")
+"""Readers find these out of place on a review."""
 
 
 def write_rows(
@@ -81,7 +83,8 @@ class NaturalEdits:
     def of(self, row: int) -> list[str]:
         noise, random, text = self._noise, self._random, self._noise.texts[row]
         disguises = random.sample(noise.disguises, len(noise.disguises))
-        names = random.sample([*VARIATIONS], len(VARIATIONS))
+        names = [one for one in VARIATIONS if noise.kind != "opinions" or one not in _OF_A_MESSAGE]
+        random.shuffle(names)
         kinds = (
             (self._reworded(row), self._copies // (3 if disguises else 2)),
             ((noise.disguised(row, text, one, random) for one in disguises), -(-self._copies // 2)),
@@ -94,18 +97,27 @@ class NaturalEdits:
         noise, rater, text = self._noise, self._rater, self._noise.texts[row]
         if noise.languages[row]:
             return
-        places = [one for one in editable_places(text, find_words(text)) if one.synonyms]
+        places = [one for one in editable_places(text, find_words(text)) if _plain_substitutes(one)]
         swaps = [
             swap_edits(place, other)
             for place in self._random.sample(places, min(len(places), _PLACES_RATED))
             for other, chance in rater.substitutes(place).items()
-            if chance >= _LEAST_CHANCE
+            if chance >= _LEAST_CHANCE and other in _plain_substitutes(place)
         ]
         rules = rewordings(text, noise.kind)
         rules = self._random.sample(rules, min(len(rules), _RULES_RATED))
         by_rule = [(one,) for one in rules if rater.chance_of(text, one) >= _LEAST_CHANCE]
         self._random.shuffle(changes := [*swaps, *by_rule])
         yield from (noise.edited(text, [one]) for one in changes)
+
+
+def _plain_substitutes(place: Place) -> set[str]:
+    """Those that fit nearly every use of the word. No model here can tell which sense is meant."""
+    uses = sum(one.sense.share for one in readings(place.spelling))
+    fits = defaultdict[str, float](float)
+    for one in place.synonyms:
+        fits[one.text] += one.reading.sense.share
+    return {other for other, share in fits.items() if share >= _PLAIN_SHARE * uses}
 
 
 def _labels(
