@@ -13,7 +13,7 @@ from lexaudit.core.record import Record
 Outcome = Literal["flipped", "held", "misclassified", "skipped"]
 SkipCause = Literal["untried", "model error", "own error", "noise", "unanswered", "other label"]
 Threat = Literal["everyday", "adversary"]
-Source = Literal["rating", "llm", "naturalness", "unchecked", "earlier version"]
+Source = Literal["rating", "llm", "naturalness", "unchecked", "own variation", "earlier version"]
 
 NO_ROWS = Rate.of(0, 0)
 CLEAR_SWING = 0.2

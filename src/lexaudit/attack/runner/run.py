@@ -257,9 +257,10 @@ class _Run:
         seen = {row.index: (row.input(row.text), answer) for row, answer in answered}
         mistaken = [seen.pop(index) for index in list(seen) if index in wrong]
         flips = [
-            (self._subjects[row.index].input(row.adversarial), Answer(label, {}))
+            (self._subjects[row.index].input(one.adversarial), Answer(label, {}))
             for row in examples
-            if row.adversarial and not row.baseline and (label := row.adversarial_prediction)
+            for one in filter(None, (row, row.own_variations))
+            if one.adversarial and not row.baseline and (label := one.adversarial_prediction)
         ]
         trusted_first = [*seen.values(), *flips, *self._profiler.answers, *mistaken]
         return reaction.check_reaction(victim, trusted_first, self._host)

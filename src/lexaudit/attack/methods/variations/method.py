@@ -7,11 +7,19 @@ from lexaudit.attack.methods.context import SearchContext
 from lexaudit.attack.methods.contract import Method, Proposal, Steps, Task, try_each
 from lexaudit.attack.methods.named_variations import TEXT, OwnVariation
 from lexaudit.attack.methods.rewritten import edits_to
-from lexaudit.core.edits import VARIATION, Edit
+from lexaudit.core.attack_records import Judgement
+from lexaudit.core.edits import VARIATION, Edit, apply_edits
 from lexaudit.core.errors import InputError, first_line
 from lexaudit.lexicon.variations import VARIATIONS
 
 Edits = tuple[Edit, ...]
+
+_THE_USERS_RULE = Judgement(
+    chance=1.0,
+    source="own variation",
+    reason="you wrote this variation, so the decision should not change",
+    sort="variation",
+)
 
 
 class VariationsMethod(Method):
@@ -48,6 +56,12 @@ class OwnVariationsMethod(VariationsMethod):
         super().__init__(context)
         self._own = context.toolkit.options.own_variations
         self._names = [*self._own]
+
+    def search(self, task: Task) -> Steps[Proposal]:
+        proposal = yield from super().search(task)
+        for edits in proposal.more:
+            self._context.judge.remember(task.text, apply_edits(task.text, edits), _THE_USERS_RULE)
+        return proposal
 
     def _edits(self, task: Task, name: str) -> Edits:
         own, kind = self._own[name], VARIATION + name
