@@ -32,6 +32,7 @@ _INHERITED = (
 )
 # Each release of transformers, or each machine, writes its own values of these.
 _DRIFTING = ("clean_up_tokenization_spaces", "legacy", "model_input_names", "processor_class")
+_UNTYPED = ("gpt2", "gptneox", "llama", "codellama", "qwen2", "gemma", "roberta", "t5")
 _BASE_DEFAULTS = {
     "clean_up_tokenization_spaces": False,
     "sanitize_control_tokens": False,
@@ -93,10 +94,10 @@ def _effective_differences(contrast: Contrast) -> Iterator[_Difference]:
             and name not in view.config
         ):
             continue
-        # The generic class follows tokenizer.json, which is compared apart. It may give a model
-        # other inputs, such as no token types, so a lock of the whole model does not allow it.
+        # The generic class follows tokenizer.json, which is compared apart. But it gives no token
+        # types, so a lock of the whole model allows it only for a class that gives none either.
         is_generic = (name, value) == ("tokenizer_class", "generic")
-        mild = not contrast.strict or (is_generic and not contrast.exact)
+        mild = not contrast.strict or (is_generic and (not contrast.exact or before in _UNTYPED))
         yield (place, name), (value, before, mild)
 
 
