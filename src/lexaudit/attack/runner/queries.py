@@ -31,7 +31,8 @@ def announce(
     requests = searching + checks + resume_checks
     say(
         f"At most {searching:,} queries: {profiler.queries:,} for the profile and "
-        f"{each} for each of {rows:,} rows. At most {checks:,} more check the model's answers."
+        f"{each} for each of {rows:,} rows. At most {checks:,} more check the model's answers, "
+        "though most runs need few of those."
         + f" Each is one request: at most {requests:,} in all, retries apart."
         * model.prompted
     )
