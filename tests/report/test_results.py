@@ -197,3 +197,23 @@ def test_the_command_that_repairs_a_tokenizer_runs_as_printed(cli, tmp_path, mon
     report = lexaudit.audit("it's bad", reference="clean")
     ((_, command),) = next_steps(report)[0].details
     assert (report.exit_code, cli(*shlex.split(command)[1:]).returncode) == (1, 0)
+
+
+def test_check_refuses_an_attack_that_could_not_have_failed():
+    with pytest.raises(lexaudit.CheckError, match="set a limit"):
+        report_of([0.9] * 60, rows=100, scanned=()).check()
+
+
+def test_a_report_reviewed_in_memory_does_not_point_at_the_old_folder(tmp_path):
+    report = report_of([0.9] * 6, rows=20)
+    report.save(tmp_path / "old")
+    assert (report.location, reviewed(report, lambda at: False).location) == (
+        tmp_path / "old",
+        None,
+    )
+    with pytest.raises(lexaudit.InputError, match="to_table"):
+        report.save(tmp_path / "flips.csv")
+
+
+def test_a_table_of_no_flips_has_its_columns():
+    assert report_of([], rows=20).to_table("flips")["chance"] == []

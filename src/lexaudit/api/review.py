@@ -51,7 +51,8 @@ def review(call: ReviewCall) -> "Report":
     from lexaudit.report.store.folder import read_marks, read_report, report_folder, write_marks
 
     if isinstance(call.report, Report):
-        return _reviewed(call.report, call.report.marks, call)
+        # The old report's folder does not hold this one.
+        return _reviewed(call.report, call.report.marks, call).remember_location(None)
     folder = report_folder(call.report)
     if folder is None:
         raise InputError(f"{call.report} is no report's folder; give the --out of an attack.")

@@ -101,12 +101,17 @@ class Result(Record):
         return exit_code_of(self.checks)
 
     @property
+    def could_fail(self) -> bool:
+        """False for a result that only measures, such as an attack with no limit."""
+        return any(one.status != "skipped" for one in self.checks)
+
+    @property
     def location(self) -> Path | None:
         """The folder or file that it was last written to or read from."""
         return self._location.path
 
-    def remember_location(self, path: str | os.PathLike[str]) -> Self:
-        self._location = _Location(Path(path).expanduser())
+    def remember_location(self, path: str | os.PathLike[str] | None) -> Self:
+        self._location = _Location(None if path is None else Path(path).expanduser())
         return self
 
     def check(self) -> None:
@@ -114,6 +119,10 @@ class Result(Record):
         __tracebackhide__ = True  # pytest then points at the user's line.
         if self.exit_code:
             raise CheckError(_presenter().explanation(self))
+        if not self.could_fail:
+            raise CheckError(
+                "Nothing was judged, so this check could not have failed; set a limit."
+            )
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write a file in the format that its suffix names, or else a report's whole folder."""

@@ -51,6 +51,10 @@ class Report(Result):
         return not self.gate.gaps and all(model.complete for model in self.scanned)
 
     @property
+    def could_fail(self) -> bool:
+        return bool(self.scanned) or self.limits_flips or self.min_accuracy is not None
+
+    @property
     def limits_flips(self) -> bool:
         return self.max_flip_rate is not None or bool(self.max_class_flip_rates)
 

@@ -96,6 +96,8 @@ class LimitTest:
             return f"Marking about {marks:,} more flips should settle it."
         if not limit:
             return "No number of rows can show that a rate is 0; set a limit above that."
+        if rate > limit:
+            return "The estimate is over the limit, so more rows or marks would probably fail it."
         return "The rate is too near the limit for more rows to settle it; mend the model."
 
     def _more_rows(self, limit: float, rate: float) -> str | None:

@@ -49,6 +49,8 @@ def save(result: Result, path: Path) -> None:
     if format := suffixes.get(path.suffix.lower()):
         path.parent.mkdir(parents=True, exist_ok=True)
         write_whole(path, render(result, format).rstrip("\n") + "\n")
+    elif path.suffix.lower() in (".csv", ".tsv", ".jsonl", ".parquet", ".xlsx"):
+        raise InputError("To save a table, give `to_table()` to pandas or polars, and save that.")
     elif isinstance(result, Report):
         _save_report(result, path)
     elif type(result).__name__ == "Comparison":

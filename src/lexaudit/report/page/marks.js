@@ -4,6 +4,7 @@ const PREFIX = `lexaudit ${data.run} ${location.pathname} `;
 const CAUSE = "cause ";
 const watchers = [];
 let pending = new Map(); // By a flip's id, or CAUSE and a name: { verdict, saved }.
+const unstored = new Map(); // Those that the browser refused to store, as when it is full.
 let rate = data.rate;
 
 function inStorage(action) {
@@ -29,12 +30,14 @@ const isExcluded = (causes) => causes.some((cause) => markOf(CAUSE + cause));
 function keep(key, entry) {
   if (entry) pending.set(key, entry);
   else pending.delete(key);
-  inStorage((all) => (entry ? all.setItem(PREFIX + key, JSON.stringify(entry)) : all.removeItem(PREFIX + key)));
+  const refused = null === inStorage((all) => (entry ? all.setItem(PREFIX + key, JSON.stringify(entry)) : all.removeItem(PREFIX + key)));
+  if (refused && entry) unstored.set(key, entry);
+  else unstored.delete(key);
 }
 
 function readPending() {
   const own = inStorage((all) => Object.entries(all).filter(([key]) => key.startsWith(PREFIX)));
-  if (own) pending = new Map(own.map(([key, entry]) => [key.slice(PREFIX.length), JSON.parse(entry)]));
+  if (own) pending = new Map([...own.map(([key, entry]) => [key.slice(PREFIX.length), JSON.parse(entry)]), ...unstored]);
 }
 
 // A mark that is taken back needs a line only if the report, or a file that we saved, holds it.

@@ -52,6 +52,7 @@ document.addEventListener("keydown", (event) => {
   if (event.ctrlKey || event.metaKey || event.altKey || event.target.matches("input")) return;
   if (!(key in VERDICT_KEYS || key in MOVE_KEYS || key === "s")) return;
   event.preventDefault(); // A menu would take the letter for a choice.
+  if (event.repeat && !(key in MOVE_KEYS)) return; // A key that is held must not mark flips unread.
   if (key === "s") saveMarks();
   else if (!dialog.open) keyInList(key);
   else if (key in MOVE_KEYS) goTo(place + MOVE_KEYS[key]);

@@ -21,7 +21,8 @@ def script_data(report: Report) -> dict[str, Any]:
     assert attack
     shown = likeliest_first(all_flips(report))
     flips = [_flip_fields(one, attack) for one in shown]
-    run = [report.model, report.model_hash, report.data_hash, sorted(one["id"] for one in flips)]
+    run = [report.model, report.model_hash, report.data_hash, attack.judge.threat]
+    run += sorted(one["id"] for one in flips)
     sample = sample_of(attack, report.examples)
     # The script applies the exclusions itself, as the reader may take one back.
     every = Marks(samples=report.marks.samples).with_later(Marks(samples=(sample,)))

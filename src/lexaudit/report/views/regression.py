@@ -58,7 +58,7 @@ def _edits(flip: KnownFlip) -> Iterator[Edit]:
             # As a look-alike, a strange character is spelt out.
             kind = (
                 "look-alike"
-                if flip.text.isascii() and len(added) < 30 and not added.isascii()
+                if "".join(old[first:last]).isascii() and len(added) < 30 and not added.isascii()
                 else "word"
             )
             yield Edit(starts[first], starts[last], added, kind)

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
+from lexaudit.core.attack_records import Example
 from lexaudit.core.checks import Result
 from lexaudit.core.errors import InputError
 from lexaudit.core.rates import Rate
@@ -69,8 +70,16 @@ def table_of(result: Result, name: str | None) -> dict[str, list[Any]]:
     if name not in tables:
         raise InputError(f"This result has no table '{name}'; choose from {', '.join(tables)}.")
     rows = [dict(_plain(dict(one))) for one in tables[name](result)]
-    columns = dict.fromkeys(column for row in rows for column in row)
+    columns = dict.fromkeys(column for row in rows or _blank_rows(result, name) for column in row)
     return {column: [row.get(column) for row in rows] for column in columns}
+
+
+def _blank_rows(result: Result, name: str) -> list[Cells]:
+    """A model with no flips still has the columns, so that a test's code runs as usual."""
+    if (type(result).__name__, name) != ("Report", "flips"):
+        return []
+    row = Example(index=0, text="", outcome="held")
+    return [_flip_cells(ShownFlip(row, row))]
 
 
 def _plain(cells: Cells) -> Iterator[tuple[str, Any]]:
