@@ -266,3 +266,11 @@ def test_what_can_be_read_in_two_ways_is_refused():
         read_queries(rows, DataOptions(), {}, False)
     (row,) = read_queries(rows, DataOptions(), {"faq-login": ""}, False)
     assert len(json.loads(row.label)) == 2
+
+
+def test_the_encoding_reaches_the_corpus(tmp_path):
+    tiny.bert(("score",)).save_pretrained(tmp_path)
+    tiny.tokenizer().save_pretrained(tmp_path)
+    (file := tmp_path / "corpus.csv").write_text("id,text\nd1,café", "cp1252")
+    model = lexaudit.load(tmp_path, corpus=file, encoding="cp1252")
+    assert model.adapter.documents == {"d1": "café"}

@@ -33,14 +33,19 @@ _MOST_UNLISTED_CANDIDATES = 100
 _ELEMENT = r"(?is)<{0}>(.*?)</{0}>"
 
 
-def read_corpus(data: Data) -> dict[str, str]:
+def read_corpus(data: Data, encoding: str = "utf-8") -> dict[str, str]:
     """Each document's text, after its title, by its id. With no ids, they are numbered from 0."""
     if isinstance(data, Mapping) and all(isinstance(one, str | Mapping) for one in data.values()):
         data = [
             {"id": key} | ({"text": one} if isinstance(one, str) else dict(one))
             for key, one in data.items()
         ]
-    table = _open(data, TableOptions(), "corpus.jsonl", [*_ID_NAMES, *_DOCUMENT_NAMES, "title"])
+    table = _open(
+        data,
+        TableOptions(encoding=encoding),
+        "corpus.jsonl",
+        [*_ID_NAMES, *_DOCUMENT_NAMES, "title"],
+    )
     ids, titles, texts = map(table.find, (_ID_NAMES, ["title"], _DOCUMENT_NAMES))
     if texts is None:
         raise InputError(f"{table.name} has no column of documents; call it 'text'.")

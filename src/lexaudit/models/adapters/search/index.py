@@ -45,7 +45,7 @@ class Index:
                 f"{name} compares vectors by '{similarity[:40]}', which lexaudit does not know; "
                 "give a file.py:function that returns the ranked ids."
             )
-        self.documents = read_corpus(options.corpus)
+        self.documents = read_corpus(options.corpus, options.encoding)
         self._ids = list(self.documents)
         self._depth = min((options.top_k or USUAL_TOP_K) + _SPARE_HITS, len(self._ids))
         self._similarity, self._encode, self._encoder_hash = similarity, encode, encoder_hash

@@ -24,7 +24,9 @@ class Reranker(HuggingFaceModel):
                 f"{self.name} is a classifier with {outputs} classes, and a reranker gives one "
                 "score; drop --corpus and --top-k."
             )
-        self.documents = {} if options.corpus is None else read_corpus(options.corpus)
+        self.documents = (
+            {} if options.corpus is None else read_corpus(options.corpus, options.encoding)
+        )
 
     def predict(self, inputs: Sequence[Input]) -> list[Scores]:
         if any(isinstance(one, str) for one in inputs):
