@@ -112,3 +112,8 @@ def test_it_needs_no_heavy_import():
     code = "import sys, lexaudit; lexaudit.clean_text('frее'); print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
     assert not {"numpy", "pydantic", "torch", "wordfreq"} & set(loaded)
+
+
+@pytest.mark.parametrize("text", ["I work for ВТВ bank", "It is insured by РЕСО."])
+def test_an_acronym_in_another_script_is_left_alone(text):
+    assert clean_text(text) == text
