@@ -28,7 +28,7 @@ _PHONETIC = regex.compile(r"[\p{Block=IPA_Extensions}\p{Block=Phonetic_Extension
 _TRANSCRIPTION = regex.compile(r"(?<!\w)/[^/\n]{1,80}/|\[[^\[\]\n]{1,80}\]")
 _FIRST_PHONETIC = "\u0250"
 _COMMON_VOWELS = "ɪʏ"  # Of transcriptions, and drawn with no dot or tail.
-_LONGEST_ACRONYM = 4
+_ACRONYM = regex.compile("[А-Я]{,4}|[Α-Ω]{,4}")
 _SHORTEST = 4
 
 
@@ -94,7 +94,7 @@ def _wholly_disguised(words: list[str], among_disguises: bool) -> dict[str, str]
     """Those of look-alikes throughout, unless the text really quotes their script."""
     respelt = {word: plain for word in words if (plain := _spelt_in("LATIN", word))}
     # A short word, or an acronym in capitals, may be honest though no list has it.
-    long = (word for word in words if len(word) > (_LONGEST_ACRONYM if word.isupper() else 2))
+    long = (word for word in words if len(word) > 2 and not _ACRONYM.fullmatch(word))
     unknown = (word.lower() not in _real_words() for word in long)
     return respelt if len(respelt) == len(words) and (among_disguises or any(unknown)) else {}
 
