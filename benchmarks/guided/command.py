@@ -36,11 +36,10 @@ def run(options: argparse.Namespace) -> None:
         print_table(table)
         print()
     if all((tool, "bank") in runs for tool in HARDENING):
-        pair = (
-            _judged(options.data, runs[tool, "bank"], left_out["bank"])[0] for tool in HARDENING
-        )
+        pair = [_judged(options.data, runs[t, "bank"], left_out["bank"])[0] for t in HARDENING]
         print_table(carried_over(*pair, options.reviews))
-        print()
+        shifts = ("{:+.2f} ± {:.2f}".format(*one.shift()) for one in (unseen["bank"], *pair))
+        print("\nLog-odds shifts: TF-IDF {}, before hardening {}, after {}.\n".format(*shifts))
     print(agreement([*runs.values()]))
 
 

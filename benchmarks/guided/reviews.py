@@ -4,6 +4,9 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from scipy.optimize import brentq
+from scipy.special import expit, logit
+
 from benchmarks.guided.rated import Rated, texts_of
 from benchmarks.guided.runs import Run
 from lexaudit.core.attack_records import AttackSummary, Example, Flip, Judgement, JudgeSummary
@@ -58,6 +61,14 @@ class Judged:
     def readers_rate(self, reader: int) -> float:
         real = (any(self.is_real(flip, reader) for flip in row.flips) for row in self.rows)
         return sum(real) / len(self.rows)
+
+    def shift(self) -> tuple[float, float]:
+        """What to add to every flip's log-odds to match the readers, and its standard error."""
+        flips = [flip for row in self.rows for flip in row.flips]
+        odds = logit([flip.chance for flip in flips])
+        real = sum(self.is_real(flip, reader) for flip in flips for reader in (0, 1)) / 2
+        shift = brentq(lambda by: expit(odds + by).sum() - real, -9, 9)
+        return shift, float(expit(odds + shift) @ expit(-odds - shift)) ** -0.5
 
     def estimate(self, marks: Marks | None = None, rows: Sequence[Example] = ()) -> Rate:
         marks, rows = marks or Marks(), rows or self.rows
