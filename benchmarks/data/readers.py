@@ -56,12 +56,6 @@ def sst2(archive: Path, part: str) -> Rows:
             yield {"text": text, "label": "negative" if tree[1] < "2" else "positive"}
 
 
-def glue_sst2(archive: Path) -> Rows:
-    for row in csv.DictReader(_lines(archive, r"dev\.tsv"), delimiter="\t", quoting=csv.QUOTE_NONE):
-        label = ("negative", "positive")[int(row["label"])]
-        yield {"text": row["sentence"].strip(), "label": label}
-
-
 def imdb(archive: Path, part: str) -> Rows:
     for match, file in members(archive, rf"{part}/(neg|pos)/\w+\.txt"):
         label = "negative" if match[1] == "neg" else "positive"

@@ -169,13 +169,6 @@ SETS: dict[str, Sequence[RowsFile | WholeFile]] = {
         readers.sst2,
         ("train", "dev", "test"),
     ),
-    "glue-sst2": [
-        RowsFile(
-            "data/sst2/glue_dev_first100.jsonl.gz",
-            _at("https://dl.fbaipublicfiles.com/glue/data/SST-2.zip"),
-            readers.glue_sst2,
-        )
-    ],
     "imdb": _splits(
         "imdb/",
         _at("https://ai.stanford.edu/~amaas/data/sentiment/aclImdb_v1.tar.gz"),

@@ -39,10 +39,6 @@ STAND_INS = {
         {f"trees/{part}.txt": TREES for part in ("train", "dev", "test")},
         labelled(("Dull .", "negative"), ("A fine ( 1/2 )", "positive")),
     ),
-    "glue-sst2": (
-        {"SST-2/dev.tsv": 'sentence\tlabel\n" dull \t0\nfine . \t1\n'},
-        labelled(("fine .", "positive"), ('" dull', "negative")),
-    ),
     "imdb": (
         {
             f"aclImdb/{part}/{kind}/0_9.txt": f"So {kind}<br />é"

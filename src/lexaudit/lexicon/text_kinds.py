@@ -70,7 +70,7 @@ def _judging_words() -> set[str]:
     """Words such as `dull` and `wonderful`, from TextBlob's sentiment lexicon."""
     lexicon = distribution("textblob").locate_file("textblob/en/en-sentiment.xml")
     senses: dict[str, list[tuple[float, float]]] = {}
-    for word in ElementTree.fromstring(lexicon.read_text(encoding="utf-8")).iter("word"):
+    for word in ElementTree.parse(str(lexicon)).iter("word"):
         scores = abs(float(word.attrib["polarity"])), float(word.attrib["subjectivity"])
         senses.setdefault(word.attrib["form"], []).append(scores)
     return {
