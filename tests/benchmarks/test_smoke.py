@@ -26,7 +26,7 @@ def data(tmp_path_factory):
         ("imdb/test", 6),
         ("sst2/dev", 20),
         ("sst2/test", 20),
-        ("sst2/train", 20),
+        ("sst2/train", 40),
     ):
         lines = (json.dumps(row) + "\n" for row in reviews(count, seed=count))
         files[f"data/{name}.jsonl.gz"] = "".join(lines)

@@ -17,6 +17,7 @@ from lexaudit.models.adapters.student.card import read_card
 from lexaudit.students.fit import fit
 from lexaudit.students.hardening import loop
 from lexaudit.students.hardening.record import Hardening
+from lexaudit.students.options import USUAL_ENCODER
 from tests.students.toy import ADJECTIVES, TINY_BERT, biased_reviews, read_lines, write_rows
 
 SAMPLES = Path(__file__).parent / "samples"
@@ -374,6 +375,17 @@ def test_a_named_model_teaches_its_answers_and_must_have_the_same_classes(studen
     with pytest.raises(InputError, match=r"has the classes .*spam"):
         lexaudit.harden(student, ROWS, tmp_path / "next", **settings)
     assert not (tmp_path / "next-report").exists()
+
+
+def test_the_usual_encoder_teaches_a_model_that_it_does_better_than(vectors, tmp_path):
+    """This student knows no synonyms, and after one short epoch not even its rows."""
+    lexaudit.train(ROWS, vectors, tmp_path / "old", epochs=1, learning_rate=1e-4)
+    settings = QUICK | {"method": "variations", "distil_from": None, "learning_rate": 0.02}
+    result = lexaudit.harden(
+        tmp_path / "old", ROWS[:200], tmp_path / "new", **settings | {"epochs": 4}
+    )
+    assert result.training.distilled_from == USUAL_ENCODER
+    assert result.after.accuracy.value > max(result.before.accuracy.value, 0.9)
 
 
 def test_a_key_in_the_stronger_model_s_url_is_not_stored():

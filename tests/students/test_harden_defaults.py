@@ -4,7 +4,6 @@ import runpy
 from pathlib import Path
 
 import lexaudit
-from lexaudit.students.options import USUAL_ENCODER
 from tests.students.toy import TINY_BERT
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
@@ -18,7 +17,7 @@ def test_it_helps_at_its_defaults(tmp_path, monkeypatch):
     assert {one.name: one.status for one in result.checks} == dict.fromkeys(
         ("unseen edits", "fresh attack", "labels alone", "accuracy", "causes", "classes"), "passed"
     )
-    assert result.helped and result.training.distilled_from == USUAL_ENCODER
+    assert result.helped
     assert result.before.accuracy.total == 450
     assert result.unseen.after.value < result.unseen.before.value / 2
     assert result.after.flip_rate.value < result.before.flip_rate.value / 2
