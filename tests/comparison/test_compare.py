@@ -215,3 +215,10 @@ def test_the_sample_comparison_opens_and_a_newer_one_is_refused(tmp_path):
     (tmp_path / "comparison.json").write_text('{"schema_version": 3}')
     with pytest.raises(InputError, match="newer lexaudit"):
         read_comparison(tmp_path)
+
+
+def test_a_target_or_labels_that_two_functions_do_not_know_are_refused():
+    with pytest.raises(InputError, match="--target is 'neg'"):
+        lexaudit.compare(judge(), judge("good"), ROWS, target="neg")
+    with pytest.raises(InputError, match="--label-map"):
+        lexaudit.compare(judge(), judge("good"), [("a good film", "1")])

@@ -12,7 +12,8 @@ import numpy as np
 from lexaudit.comparison.record import Measure
 from lexaudit.comparison.sampling import Floats, Stratum, mean_percent
 from lexaudit.comparison.scoring import Answered, Case, Scoring, measure_each
-from lexaudit.data.labels import label_key
+from lexaudit.core.errors import InputError
+from lexaudit.data.labels import label_key, listed
 from lexaudit.models.classifier import Classifier, Scores
 from lexaudit.models.decision import Answer, Decision
 
@@ -45,6 +46,24 @@ class ClassificationScoring(Scoring):
         if row.case.expected is not None and not _is(row.clean, row.case.expected):
             return None
         return self.changed(row)
+
+    def refuse_strangers(self, rows: Sequence[Answered]) -> None:
+        answers = [answer for row in rows for answer in (row.clean, row.suspect)]
+        names = sorted({name for one in answers for name in (one.label, *one.probabilities)})
+        seen, given = set(map(label_key, names)), {row.case.expected for row in rows} - {None}
+        in_data = set(map(label_key, given))
+        if in_data and seen.isdisjoint(in_data):
+            raise InputError(
+                f"The models answer {listed(names)}, and the data's labels are "
+                f"{listed(sorted(given))}; match them with --label-map or --labels."
+            )
+        # With bare labels, a class of the data may be one that no row was given.
+        known = seen if any(one.probabilities for one in answers) else seen | in_data
+        if self.target is not None and label_key(self.target) not in known:
+            raise InputError(
+                f"--target is '{self.target}', and the models answer {listed(names)}; choose one "
+                "of those, or name all of their classes with --labels."
+            )
 
     def changed(self, row: Answered) -> bool:
         return not _is(row.suspect, row.clean.label)

@@ -4,7 +4,7 @@ from typing import Literal
 
 from pydantic import Field, JsonValue
 
-from lexaudit.core.checks import Check, Gate, Result
+from lexaudit.core.checks import Check, Result, Status
 from lexaudit.core.rates import Rate
 from lexaudit.core.record import Record
 from lexaudit.core.report import installed_versions
@@ -117,9 +117,9 @@ class Comparison(Result):
         changed = sum(group.answers_changed.count for group in groups)
         rows = sum(group.rows for group in groups)
         found = f"The answers differ on {changed:,} of the {rows:,} rows that were run."
-        return Gate.of(
-            "the difference was measured", gaps=filter(None, [self.unmeasured]), passed=found
-        ).checks
+        # A comparison has no limit to hold, so it measures and never passes.
+        status: Status = "incomplete" if self.unmeasured else "skipped"
+        return (Check(name="the difference", status=status, sentence=self.unmeasured or found),)
 
     def examples(self, count: int) -> list[ComparedRow]:
         """Successes, and then rows without a trigger whose answer changed all the same."""

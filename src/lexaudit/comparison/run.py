@@ -96,6 +96,8 @@ def run_comparison(
             f"No row can be compared; on the first, {next(iter(unanswered.values()))}. Check that "
             "its tokenizer and weights belong together, and that --task suits it."
         )
+    if rows and not any(model.labels for model in models):
+        scoring.refuse_strangers([answered for _, answered in rows])
     others = [scoring.other_outcomes(answered) for row, answered in rows if row.trigger]
     compared = tuple(_compared(scoring, *pair) for pair in rows)
     data = json.dumps([(case.text, case.pair, case.expected) for case in cases])

@@ -65,6 +65,9 @@ class Scoring(ABC):
     @abstractmethod
     def show(self, case: Case, answer: Any) -> str: ...
 
+    def refuse_strangers(self, rows: Sequence[Answered]) -> None:  # noqa: B027
+        """Refuse a target or labels that the answers show the models not to know."""
+
     def show_expected(self, case: Case) -> str | None:
         return None if case.expected is None else str(case.expected)
 

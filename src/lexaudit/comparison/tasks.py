@@ -155,6 +155,8 @@ def _search(
 ) -> Setup:
     if models[0].reranks != models[1].reranks:
         raise InputError("Only one of the models is a reranker; give two of a kind.")
+    if asked.target and models[0].documents and asked.target not in models[0].documents:
+        raise InputError(f"--target is '{asked.target}'; give the id of a document in the corpus.")
     rows = read_queries(data, options, models[0].documents, models[0].reranks)
     cases = [
         Case(row.index, row.text, row.text, row.pair, row.label and json.loads(row.label))

@@ -24,7 +24,7 @@ def comparison_outline(comparison: Comparison, examples: int = 6) -> Outline:
         Section(columns=_MEASURE_COLUMNS, rows=_measure_rows(comparison)),
         Section("Rows whose answer changed", items=[*map(_example, comparison.examples(examples))]),
     ]
-    verdict = verdict_of(comparison.checks)
+    verdict = verdict_of(comparison.checks, comparison.checks[0].sentence)
     # It has no limit, so to say that it passed would clear a backdoored model.
     return Outline(
         "compare",
