@@ -70,7 +70,7 @@ def write_task_rows(
             protected,
             language,
         )
-        given = {row.text: []} | {
+        given: dict[str, list[Edit]] = {row.text: []} | {
             one: [Edit(*whole, one)] for one in reworded(row.text) if one != row.text
         }
         copies = {text: _line(row, edits, spans, output) for text, edits in given.items()}
