@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from itertools import product
 
 import numpy as np
 from scipy.special import log_expit, logit, logsumexp
@@ -18,12 +17,14 @@ def likeliest_spreads(runs: Iterable[Sequence[Marked]]) -> tuple[float, float]:
     """Of the shift that a run's flips share, and of the further one for each sort."""
     tables = [_by_sort_and_shift(run) for run in runs]
 
-    def log_likelihood(spreads: tuple[float, float]) -> float:
-        of_run, of_sort = _normal(0 * _SHIFTS[:1], spreads[0])[0], _normal(_SHIFTS, spreads[1])
+    of_run = np.vstack([_normal(np.zeros(1), spread) for spread in _SPREADS])
+    log_likelihoods = {}
+    for sort_spread in _SPREADS:
+        of_sort = _normal(_SHIFTS, sort_spread)
         given_run = (logsumexp(table[:, None] + of_sort, axis=2).sum(axis=0) for table in tables)
-        return sum(logsumexp(one + of_run) for one in given_run)
-
-    return max(product(_SPREADS, repeat=2), key=log_likelihood)
+        totals = sum(logsumexp(one + of_run, axis=1) for one in given_run)
+        log_likelihoods |= {(one, sort_spread): totals[at] for at, one in enumerate(_SPREADS)}
+    return max(log_likelihoods, key=log_likelihoods.get)
 
 
 def _by_sort_and_shift(run: Sequence[Marked]) -> np.ndarray:

@@ -52,7 +52,7 @@ def test_finds_the_one_inflected_synonym_that_flips():
 def test_reserved_edits_alone_can_be_tried():
     text, model = "A wonderful house.", Toy({"wonderful": 1.0})
     guided(model, [text], reserved_edits=True, naturalness=0, budget=60, profile_queries=0)
-    nouns = (re.search(r"\b[Aa]n? \w+ ([\w ]+)", sent) for sent in model.received)
+    nouns = (re.search(r"\b[Aa]n? \w+ ([\w ]+)", sent) for sent in {*model.received} - {*PROBES})
     tried = {found[1] for found in nouns if found} - {"house"}
     assert tried and tried <= reserved_substitutes("house")
     assert any("opinion" in sent for sent in model.received)

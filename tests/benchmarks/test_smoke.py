@@ -83,12 +83,12 @@ def test_classifiers(run, monkeypatch):
 
 
 def test_swords(run, data):
-    votes = {"purchase": [9, 10], "pick up": [0, 3]}
+    votes = {"purchase": [9, 10], "snap up": [0, 3]}
     row = {"before": "She ", "word": "bought", "after": " the tickets.", "votes": votes}
     (data / "data/swords").mkdir()
     (data / "data/swords/dev.jsonl.gz").write_bytes(gzip.compress(json.dumps(row).encode()))
     refused, accepted = (line.split(" | ")[1] for line in run("swords").splitlines()[2:])
-    assert "0 of 1" in refused and "1 of 1" in accepted
+    assert refused.startswith("0.0%") and float(accepted.partition("%")[0]) > 50
 
 
 def test_backdoors(run, monkeypatch):
