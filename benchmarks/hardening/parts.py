@@ -16,9 +16,9 @@ from lexaudit.students.hardening.lessons import Course, Lesson
 from lexaudit.students.hardening.loop import EDITS_FILE, TrainingLoop
 from lexaudit.students.hardening.noise import SHARES, Noise
 from lexaudit.students.hardening.trainee import trainee_of
-from lexaudit.students.options import HardenOptions
+from lexaudit.students.options import USUAL_ENCODER, HardenOptions
 
-OPTIONS = HardenOptions(epochs=3)
+OPTIONS = HardenOptions(epochs=3, distil_from=USUAL_ENCODER)
 DISTILLING = "distilling"
 
 

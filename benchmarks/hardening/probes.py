@@ -67,7 +67,8 @@ class Probes:
         for kind, edits in self.edits.items():
             pairs = [(at, text) for at, texts in edits.items() if right[at] for text in texts]
             flipped = found[kind] = {}
-            for (at, _), answer in zip(pairs, predict([text for _, text in pairs]), strict=True):
+            answers = predict([text for _, text in pairs]) if pairs else ()
+            for (at, _), answer in zip(pairs, answers, strict=True):
                 flipped[at] = flipped.get(at, False) or label_key(answer) != due[at]
         return Rate.of(sum(right), len(right)), found
 

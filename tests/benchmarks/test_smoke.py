@@ -108,5 +108,6 @@ def test_the_prompted_benchmark_runs_on_its_stand_in(run):
 def test_hardening(run, data, monkeypatch):
     monkeypatch.setattr(hardening, "SST2_MODEL", str(students.student("imdb", data)))
     monkeypatch.setattr("benchmarks.hardening.command.CASES", ("sst2",))
-    titles = [line.split(" | ")[0] for line in run("hardening", "sst2", "rows").splitlines()]
-    assert {"| Original", "| `harden`", "| Control", "| Written rows"} <= {*titles}
+    lines = run("hardening", "sst2", "rows", "parts").splitlines()
+    titles = {line.split(" | ")[0].removeprefix("| ") for line in lines}
+    assert {"Original", "`harden`", "Control", "Written rows", "Without typos"} <= titles
