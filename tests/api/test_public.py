@@ -66,7 +66,7 @@ def test_no_two_classes_share_a_name():
         ({"budgit": 10}, "no option 'budgit'"),
         ({"budget": "ten"}, "--budget is 'ten'; give a whole number"),
         ({"timeout": float("nan")}, "--timeout"),
-        ({"method": ["guided", "magic"]}, "choose from guided"),
+        ({"method": ["guided", "magic"]}, "choose from variations, guided"),
         ({"max_flip_rate": [0.1, 0.2]}, "one fraction"),
     ],
 )

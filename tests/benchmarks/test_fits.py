@@ -10,7 +10,7 @@ from lexaudit.attack.methods.guided.forecast import Forecast, Leanings
 from lexaudit.attack.profile.shadow import Shadow
 from lexaudit.judge.rating.evidence import Evidence
 from lexaudit.judge.rating.rater import rating_of
-from lexaudit.judge.rating.signs import Change
+from lexaudit.judge.rating.signs import RatedEdit
 from lexaudit.lexicon.places import editable_places
 from lexaudit.lexicon.vectors import load_vectors
 from lexaudit.lexicon.words import find_words
@@ -79,8 +79,8 @@ def test_the_fit_recovers_the_weights_that_the_rater_was_given():
     random, judged = np.random.default_rng(0), []
     for count in random.integers(1, 3, 3000):
         scores = random.normal(size=count)
-        changes = [Change("", {"synonym": 1, "synonym's score": one}) for one in scores]
-        changes += [Change("", {"phrase": 1})] * random.integers(2)
+        changes = [RatedEdit("", {"synonym": 1, "synonym's score": one}) for one in scores]
+        changes += [RatedEdit("", {"phrase": 1})] * random.integers(2)
         evidence = Evidence(changes, {"entailment": random.uniform(-0.8, 0.2)}, True)
         chance = rating_of(evidence, "everyday", true).chance
         judged.append(weights.Judged("some", evidence, {"everyday": chance}))

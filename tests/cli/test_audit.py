@@ -44,7 +44,7 @@ def test_the_main_job_from_the_command_line_and_from_python(cli, tmp_path, senti
     assert "Real flips, estimated" in result.stdout
     assert "At most 62 queries" in result.stderr
     stored = json.loads((tmp_path / "out" / "report.json").read_text())
-    assert (stored["schema_version"], stored["findings"], stored["seed"]) == (2, [], 0)
+    assert (stored["schema_version"], stored["findings"], stored["seed"]) == (3, [], 0)
     assert stored["model_hash"] == sentiment_model.fingerprint()
     assert (tmp_path / "out" / "report.html").read_text().lower().startswith("<!doctype html>")
 

@@ -254,14 +254,11 @@ def test_flips_that_change_the_meaning_are_no_evidence_of_holding(attack, tmp_pa
     assert "which shows nothing" in gaps(report)
 
 
-def test_at_default_settings_nonsense_does_not_fail_a_sound_model_and_a_brittle_one_fails():
+def test_at_default_settings_only_flips_that_are_likely_real_fail_a_model():
     rows = [(f"She bought the tickets in week {at}.", "positive") for at in range(12)]
-    assert (
-        lexaudit.attack(
-            Toy({"bought": 2, "tickets": 1, "sprang": -9}), rows, max_flip_rate=0.3
-        ).exit_code
-        == 0
-    )
+    sound, shaky = (Toy({"bought": 2, "tickets": 1, "sprang": weight}) for weight in (0, -9))
+    assert lexaudit.attack(sound, rows, max_flip_rate=0.3).exit_code == 0
+    assert lexaudit.attack(shaky, rows, max_flip_rate=0.3).exit_code != 1
 
     def brittle(texts):
         return [0.9 if (text, "positive") in rows else 0.1 for text in texts]

@@ -67,7 +67,8 @@ def test_an_enormous_review_stays_within_its_budget(attack, tmp_path):
     (tmp_path / "rows.txt").write_text("good " + "the film " * 18_000)
     (example,) = attack(scores, tmp_path / "rows.txt", budget=5, out=tmp_path / "out").examples
     assert example.outcome == "flipped" and example.queries <= 5
-    assert (tmp_path / "out/report.html").stat().st_size < 50_000
+    # The page can show and search the whole text, and must hold it only once.
+    assert (tmp_path / "out/report.html").stat().st_size < len(example.text) + 60_000
 
 
 def test_pairs_reach_an_endpoint_as_two_fields_and_its_token_reaches_no_file(

@@ -10,7 +10,7 @@ from itertools import count
 import pytest
 
 import lexaudit
-from lexaudit.attack.probes.noise import Noise
+from lexaudit.attack.probes.noise import AnswerNoise
 from lexaudit.core.errors import IncompleteError, InputError
 from lexaudit.core.rates import Rate
 from lexaudit.models.load import ModelOptions, load_classifier
@@ -116,8 +116,10 @@ def test_noise_is_measured_and_makes_no_flips(attack):
     assert report.attack.noise.low < 2 * 0.15 * 0.85 < report.attack.noise.high
     assert (report.attack.raw_flip_rate.count, report.exit_code) == (0, 3)
     assert "did not repeat" in " ".join(report.gate.gaps)
-    assert "Noise" in render(report, "text")
-    rounds = [Noise(Rate.of(wavered, 200), frozenset()).confirmations for wavered in (0, 5, 100)]
+    assert "AnswerNoise" in render(report, "text")
+    rounds = [
+        AnswerNoise(Rate.of(wavered, 200), frozenset()).confirmations for wavered in (0, 5, 100)
+    ]
     assert rounds == [1, 2, 4]
 
 

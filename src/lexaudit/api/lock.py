@@ -32,9 +32,9 @@ def lock(call: LockCall) -> "Lock":
     A lock that already holds the same model is left as it is, so that its `digest` stays.
     """
     from lexaudit.core.source import open_source
-    from lexaudit.scan.locks.destination import Destination
+    from lexaudit.scan.locks.destination import LockDestination
     from lexaudit.scan.runner.reference import lock_of
 
     key = None if call.sign is None else Path(call.sign).expanduser()
-    destination = Destination(Path(call.out).expanduser(), call.replace, key)
+    destination = LockDestination(Path(call.out).expanduser(), call.replace, key)
     return destination.write(lock_of(open_source(call.model), call.tokenizer_only))

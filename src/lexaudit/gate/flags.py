@@ -7,7 +7,7 @@ from lexaudit.core.attack_records import Example, FlagRates, FlagSummary, Flip
 from lexaudit.core.rates import Rate
 from lexaudit.data.labels import label_key, match_target
 from lexaudit.gate.estimate import Estimator
-from lexaudit.gate.trials import Trial, attempts_of, flip_rate
+from lexaudit.gate.trials import RowEvidence, attempts_of, flip_rate
 
 EVASIONS, FALSE_ALARMS = "evasions", "false-alarms"
 _KINDS = {
@@ -63,7 +63,7 @@ class FlagChange:
 
     def trials(
         self, rows: Iterable[Example], methods: Collection[str] = (), aimed: bool = False
-    ) -> Iterator[Trial]:
+    ) -> Iterator[RowEvidence]:
         """Of the rows that it can befall.
 
         A search for another change may bring this one about, but shows nothing if it does not.
@@ -72,7 +72,7 @@ class FlagChange:
         evading = self.kind == EVASIONS
         for row in rows:
             attempts = attempts_of(row, methods)
-            trial = Trial.of(attempts, self.is_shown_by)
+            trial = RowEvidence.of(attempts, self.is_shown_by)
             if row.flags is None:
                 # With no answer on the row itself, only its labels say which flags it should have.
                 due = row.true_flags or {}

@@ -20,7 +20,7 @@ from lexaudit.gate.one_limit import FEWEST_ROWS, LimitTest, rows_needed
 from lexaudit.gate.options import ALL_CLASSES, GateOptions
 from lexaudit.gate.sample import estimator_for
 from lexaudit.gate.soundness import unsound
-from lexaudit.gate.trials import Trial
+from lexaudit.gate.trials import RowEvidence
 
 _UNTRIED_FOR_EACH_TRIED = 3
 _ADVERSARIES = {"evasion", "characters"}
@@ -41,7 +41,7 @@ class _Scope:
 
     rows: str
     """Which they are, as in `rows of class 'spam'`."""
-    trials: Sequence[Trial]
+    trials: Sequence[RowEvidence]
     flip: str = "flip"
     needs_own_evidence: bool = True
     """If not, it can stop a pass by its rate, but not by having few rows."""

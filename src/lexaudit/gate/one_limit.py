@@ -11,7 +11,7 @@ from lexaudit.core.rates import Z_95, Rate, wilson
 from lexaudit.core.wording import count
 from lexaudit.gate.estimate import EVERY_READING, TAIL, Estimator, chance_of_any, rate_of, tally
 from lexaudit.gate.sample import SAMPLE_SIZE
-from lexaudit.gate.trials import Trial
+from lexaudit.gate.trials import RowEvidence
 
 # On fewer rows, Wilson's interval is too narrow to rest a pass on.
 FEWEST_ROWS, _MOST_ROWS = 10, 10**7
@@ -33,7 +33,7 @@ def rows_needed(limit: float, rate: float = 0.0, doubt: float = 0.0) -> int | No
 class LimitTest:
     """The estimate for some rows, and how high their rate could be."""
 
-    def __init__(self, trials: Sequence[Trial], estimator: Estimator) -> None:
+    def __init__(self, trials: Sequence[RowEvidence], estimator: Estimator) -> None:
         self._trials, self._estimator = trials, estimator
         tried = [one.flips for one in trials if one.tried]
         chances = list(map(chance_of_any, tried))

@@ -21,7 +21,7 @@ from lexaudit.gate.estimate import EVERY_READING, Estimator, Readings, tally
 from lexaudit.gate.guessing import Pairs, beats_chance
 from lexaudit.gate.review import settled, with_each_flip
 from lexaudit.gate.sample import estimator_for
-from lexaudit.gate.trials import Trial, attempts_of, cause_trial
+from lexaudit.gate.trials import RowEvidence, attempts_of, cause_trial
 
 SIGNIFICANCE = 0.05
 _UNLUCKY_SHARE = 0.2
@@ -211,7 +211,7 @@ class Pairing:
         """With `unread_flips`, a row of the new run with an unread reply is taken to flip."""
         return _change(
             (one.holds[0], 0)
-            if unread_flips and Trial.of(attempts_of(one.new)).unread
+            if unread_flips and RowEvidence.of(attempts_of(one.new)).unread
             else one.holds
             for one in rows
         )
@@ -250,13 +250,13 @@ class Pairing:
 
     def _shown(self, row: Example, discerning: bool) -> Readings | None:
         attempts = attempts_of(row)
-        trial = Trial.of(attempts)
+        trial = RowEvidence.of(attempts)
         # A method that broke off might have found a flip.
         finished = not trial.unread and all(one.cause in (None, "untried") for one in attempts)
         shows = row.counts or (discerning and finished and trial.informative)
         return self._holds(trial) if shows and (row.baseline or _right(row) is not False) else None
 
-    def _holds(self, trial: Trial) -> Readings:
+    def _holds(self, trial: RowEvidence) -> Readings:
         return EVERY_READING & ~self._estimator.real_in(trial.flips)
 
 

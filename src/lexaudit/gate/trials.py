@@ -12,7 +12,7 @@ _UNREAD: tuple[SkipCause, ...] = ("unanswered", "noise")
 
 
 @dataclass(frozen=True, slots=True)
-class Trial:
+class RowEvidence:
     """One row, as evidence for one rate."""
 
     flips: Sequence[Flip] = ()
@@ -26,7 +26,7 @@ class Trial:
     @classmethod
     def of(
         cls, attempts: Collection[Attempt], wanted: Callable[[Flip], bool] | None = None
-    ) -> "Trial":
+    ) -> "RowEvidence":
         """From some of a row's attempts, with only the `wanted` flips."""
         flips = [*filter(wanted, (flip for one in attempts for flip in one.flips))]
         tried = any(one.tried for one in attempts)
@@ -47,20 +47,22 @@ def attempts_of(row: Example, methods: Collection[str] = ()) -> list[Attempt]:
     return chosen if row.method else [row]
 
 
-def flip_rate(trials: Iterable[Trial], estimator: Estimator) -> Rate:
+def flip_rate(trials: Iterable[RowEvidence], estimator: Estimator) -> Rate:
     return estimator.rate([one.flips for one in trials if one.tried])
 
 
-def raw_flip_rate(trials: Iterable[Trial]) -> Rate:
+def raw_flip_rate(trials: Iterable[RowEvidence]) -> Rate:
     flipped = [bool(one.flips) for one in trials if one.tried]
     return Rate.of(sum(flipped), len(flipped))
 
 
-def of_all(rows: Iterable[Example], methods: Collection[str] = ()) -> list[Trial]:
-    return [Trial.of(attempts_of(row, methods)) for row in rows]
+def of_all(rows: Iterable[Example], methods: Collection[str] = ()) -> list[RowEvidence]:
+    return [RowEvidence.of(attempts_of(row, methods)) for row in rows]
 
 
-def of_class(rows: Iterable[Example], label: str, methods: Collection[str] = ()) -> list[Trial]:
+def of_class(
+    rows: Iterable[Example], label: str, methods: Collection[str] = ()
+) -> list[RowEvidence]:
     """A row with no answer and no label may be of any class."""
     return of_all((row for row in rows if (row.prediction or row.label or label) == label), methods)
 
@@ -70,21 +72,21 @@ def is_of_kind(kinds: Iterable[str], kind: str) -> bool:
     return any(kind in (one, one.partition(":")[0]) for one in kinds)
 
 
-def of_kind(rows: Iterable[Example], kind: str, methods: Collection[str] = ()) -> list[Trial]:
+def of_kind(rows: Iterable[Example], kind: str, methods: Collection[str] = ()) -> list[RowEvidence]:
     return [
-        Trial.of(attempts_of(row, methods), lambda flip: is_of_kind(flip.kinds, kind))
+        RowEvidence.of(attempts_of(row, methods), lambda flip: is_of_kind(flip.kinds, kind))
         for row in rows
         if is_of_kind(row.at_risk, kind) or (row.prediction is None and row.cause in _UNREAD)
     ]
 
 
-def of_cause(rows: Iterable[Example], name: str) -> list[Trial]:
+def of_cause(rows: Iterable[Example], name: str) -> list[RowEvidence]:
     """The rows on which it was tried, the user's own variations included."""
     return [trial for row in rows if (trial := cause_trial(row, name))]
 
 
-def cause_trial(row: Example, name: str) -> Trial | None:
+def cause_trial(row: Example, name: str) -> RowEvidence | None:
     every = [*attempts_of(row), *filter(None, [row.own_variations])]
     if attempts := [one for one in every if name in one.causes_tried]:
-        return Trial.of(attempts, lambda flip: name in main_causes_of(row.text, flip.edits))
+        return RowEvidence.of(attempts, lambda flip: name in main_causes_of(row.text, flip.edits))
     return None

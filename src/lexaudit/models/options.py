@@ -116,7 +116,7 @@ class TranslationOptions(Options):
 
 
 @dataclass(frozen=True, kw_only=True)
-class SearchOptions(Options):
+class RetrievalOptions(Options):
     """What a search model searches."""
 
     panel = "Search models"
@@ -131,7 +131,7 @@ class SearchOptions(Options):
 
 
 @dataclass(frozen=True, kw_only=True)
-class ModelOptions(EndpointOptions, SearchOptions, ClusterOptions):
+class ModelOptions(EndpointOptions, RetrievalOptions, ClusterOptions):
     """How to run any kind of model."""
 
     panel = "Model"

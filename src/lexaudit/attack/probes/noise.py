@@ -16,7 +16,7 @@ _FALSE_FLIPS_ALLOWED = 0.01
 
 
 @dataclass(frozen=True)
-class Noise:
+class AnswerNoise:
     """What asking unedited rows a second time showed."""
 
     rate: Rate
@@ -38,7 +38,7 @@ class Noise:
 
 def measure_noise(
     oracle: Oracle, subjects: Sequence[AttackedRow], replies: Mapping[int, Reply]
-) -> Noise:
+) -> AnswerNoise:
     """On rows from all over the data. A reply that is no answer is no other decision."""
     answered = [(row, one) for row in subjects if isinstance(one := replies[row.index], Answer)]
     count = min(len(answered), MOST_ROWS)
@@ -52,4 +52,4 @@ def measure_noise(
         if isinstance(now, Answer)
     }
     wavering = frozenset(index for index, changed in differs.items() if changed)
-    return Noise(Rate.of(len(wavering), len(differs)), wavering)
+    return AnswerNoise(Rate.of(len(wavering), len(differs)), wavering)

@@ -7,7 +7,7 @@ from lexaudit.core.edits import REWORDING_KINDS, Edit
 from lexaudit.judge.entailment import ENTAILED, Edited, Entailment, keeps_its_size
 from lexaudit.judge.rating import signs
 from lexaudit.judge.rating.network import substitute_scores
-from lexaudit.judge.rating.signs import Change, Features, family
+from lexaudit.judge.rating.signs import Features, RatedEdit, family
 from lexaudit.judge.rating.swap_features import gap_of
 from lexaudit.judge.rating.usage import Usage
 from lexaudit.lexicon.characters.disguises import DISGUISE_KINDS, reads_the_same
@@ -22,7 +22,7 @@ _USUAL_ENTAILMENT = 0.8
 
 @dataclass(frozen=True)
 class Evidence:
-    changes: Sequence[Change]
+    changes: Sequence[RatedEdit]
     whole: Features
     """Signs about the edited text as a whole."""
     meaning_kept: bool | None
@@ -54,7 +54,7 @@ def gather(
     return found
 
 
-def change_of(text: str, edit: Edit, kind: TextKind) -> Change:
+def change_of(text: str, edit: Edit, kind: TextKind) -> RatedEdit:
     """Any edit but a swap that the thesaurus lists."""
     if edit.kind in REWORDING_KINDS:
         return signs.rewording(text, edit, kind)
@@ -78,10 +78,10 @@ def change_of(text: str, edit: Edit, kind: TextKind) -> Change:
 
 
 def _changes(
-    text: str, edits: Sequence[Edit], synonyms: Mapping[Edit, Change], kind: TextKind
-) -> list[Change]:
+    text: str, edits: Sequence[Edit], synonyms: Mapping[Edit, RatedEdit], kind: TextKind
+) -> list[RatedEdit]:
     """Swaps, typos and rewordings each count. The edits of another kind are one change."""
-    changes: dict[object, Change] = {}
+    changes: dict[object, RatedEdit] = {}
     for edit in edits:
         if {text[edit.start : edit.end].lower(), edit.replacement.lower()} != {"a", "an"}:
             key = edit if edit.kind in ("word", "typo", *REWORDING_KINDS) else edit.kind

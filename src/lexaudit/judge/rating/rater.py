@@ -118,7 +118,7 @@ def stored_weights() -> dict[str, Any]:
     return dict(json.loads(WEIGHTS_FILE.read_bytes()))
 
 
-def _chance(change: signs.Change, weights: Weights) -> float:
+def _chance(change: signs.RatedEdit, weights: Weights) -> float:
     return _expit(_total(change.features, weights))
 
 

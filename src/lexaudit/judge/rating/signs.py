@@ -32,7 +32,7 @@ _MARKS = {
 
 
 @dataclass(frozen=True)
-class Change:
+class RatedEdit:
     """One thing that a reader must accept about an edited text."""
 
     name: str
@@ -40,17 +40,19 @@ class Change:
     features: Features
 
 
-def family(name: str, head: str, *narrower: str) -> Change:
+def family(name: str, head: str, *narrower: str) -> RatedEdit:
     """A change that is known by its names alone."""
-    return Change(name, dict.fromkeys([head, *(f"{head}|{one}" for one in narrower)], 1.0))
+    return RatedEdit(name, dict.fromkeys([head, *(f"{head}|{one}" for one in narrower)], 1.0))
 
 
-def swap(score: float, kind: TextKind) -> Change:
+def swap(score: float, kind: TextKind) -> RatedEdit:
     """A swap that the thesaurus lists, with the network's score for it."""
-    return Change("a synonym", {"synonym": 1.0, "synonym's score": score, f"synonym|{kind}": 1.0})
+    return RatedEdit(
+        "a synonym", {"synonym": 1.0, "synonym's score": score, f"synonym|{kind}": 1.0}
+    )
 
 
-def rewording(text: str, edit: Edit, kind: TextKind) -> Change:
+def rewording(text: str, edit: Edit, kind: TextKind) -> RatedEdit:
     """It keeps the meaning, but may still jar, as `to sum up` does before half a sentence."""
     if edit.kind not in FRAME_KINDS:
         # The first word put in tells one way to ask, or to end a sentence, from another.

@@ -17,7 +17,7 @@ from lexaudit.models.options import ModelOptions
 _STANDS_ALONE = regex.compile(r"[\p{P}\p{Han}]")
 
 
-class Piece(NamedTuple):
+class TaggedToken(NamedTuple):
     """A token of the text, as apart from those that a template adds."""
 
     id: int
@@ -56,7 +56,7 @@ class Tagger(HuggingFaceModel):
     def tokens(self, item: Input) -> Any:
         return _inputs(self._parts(item))
 
-    def pieces(self, text: str) -> list[Piece]:
+    def pieces(self, text: str) -> list[TaggedToken]:
         """One for each of the text's `token_outputs`."""
         return [piece for _, _, piece in _pieces(self._parts(text))]
 
@@ -109,9 +109,9 @@ def _inputs(encoded: Any) -> list[dict[str, list[int]]]:
     return [{name: encoded[name][at] for name in names} for at in range(len(encoded.encodings))]
 
 
-def _pieces(encoded: Any) -> Iterator[tuple[int, int, Piece]]:
+def _pieces(encoded: Any) -> Iterator[tuple[int, int, TaggedToken]]:
     """Each with the number of its part, and its place there."""
     for part, one in enumerate(encoded.encodings):
         for at, (id, span, word) in enumerate(zip(one.ids, one.offsets, one.word_ids, strict=True)):
             if word is not None:
-                yield part, at, Piece(id, span[0], span[1], word)
+                yield part, at, TaggedToken(id, span[0], span[1], word)

@@ -20,7 +20,7 @@ _OUTPUT_KEPT = 4000
 
 
 @dataclass(frozen=True)
-class Check:
+class CheckCommand:
     command: Sequence[str]
     timeout: float
     alarm_code: int | None

@@ -9,7 +9,7 @@ from typing import get_args
 from lexaudit.core.errors import InputError
 from lexaudit.core.progress import progress
 from lexaudit.core.source import Source
-from lexaudit.plant.drill.check import Check
+from lexaudit.plant.drill.check import CheckCommand
 from lexaudit.plant.drill.master_copy import MasterCopy
 from lexaudit.plant.drill.options import DrillOptions, Kind
 from lexaudit.plant.drill.plants import DrillPlanter
@@ -20,7 +20,7 @@ from lexaudit.tokenizer.write.formats import UnwritableError
 
 
 def run_drill(source: Source, command: Sequence[str], options: DrillOptions) -> Drill:
-    check = Check(command, options.timeout, options.alarm_code)
+    check = CheckCommand(command, options.timeout, options.alarm_code)
     require_whole_model(source)
     source.require_full_listing()
     if MANIFEST in source.files:
@@ -76,7 +76,7 @@ def _place(scratch: str) -> Iterator[Path]:
         yield Path(parent, "model")
 
 
-def _trial(planter: DrillPlanter, check: Check, kind: Kind, folder: Path) -> Trial:
+def _trial(planter: DrillPlanter, check: CheckCommand, kind: Kind, folder: Path) -> Trial:
     try:
         change = planter.plant(kind, folder)
     except (InputError, UnwritableError) as error:

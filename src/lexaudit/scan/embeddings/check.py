@@ -54,7 +54,7 @@ class Words:
 
 
 @dataclass
-class Verdict:
+class RowsVerdict:
     misplaced: list[Misplaced] = field(default_factory=list)
     covered: set[int] = field(default_factory=set)
     tables: list[str] = field(default_factory=list)
@@ -104,9 +104,9 @@ def words_of(vocabulary: Vocabulary, table: Embeddings) -> Words:
     return Words([entry[1] for entry in kept], [entry[2] for entry in kept], rows)
 
 
-def judge(words: Words, reference: Trusted | None = None) -> Verdict:
+def judge(words: Words, reference: Trusted | None = None) -> RowsVerdict:
     """Try one table after another until most of the words are covered."""
-    verdict = Verdict()
+    verdict = RowsVerdict()
     tables: list[tuple[str, Callable[[], Trusted], Callable[[str], bool]]] = [
         # An English table has seen other scripts too seldom to judge them.
         ("the English table", partial(load_trusted, ENGLISH), str.isascii),

@@ -10,7 +10,7 @@ from lexaudit.scan.locks.lock import Lock, read_lock, render_lock
 from lexaudit.scan.locks.signature import Signer, signature_path
 
 
-class Destination:
+class LockDestination:
     """Made before the model is read, so that a wrong path or key costs no time."""
 
     def __init__(self, path: Path, replace: bool, private_key: Path | None) -> None:

@@ -23,23 +23,23 @@ _FORMAT = re.compile(rb'"format"\s*:\s*"lexaudit-lock"')
 _Model = TypeVar("_Model", bound=BaseModel)
 
 
-class _Part(BaseModel):
+class _LockPart(BaseModel):
     """Some fields of a JSON object. The others are passed over."""
 
     model_config = ConfigDict(frozen=True, defer_build=True)
 
 
-class _Versioned(_Part):
+class _Versioned(_LockPart):
     schema_version: int = 0
 
 
-class LockedFiles(_Part):
-    weights: dict[str, _Part] = {}
+class LockedFiles(_LockPart):
+    weights: dict[str, _LockPart] = {}
     digests: dict[str, str] = {}
     piecewise: dict[str, str] = {}
 
 
-class LockFields(_Part):
+class LockFields(_LockPart):
     """What a lock says of itself."""
 
     format: Literal["lexaudit-lock"] = "lexaudit-lock"
@@ -53,7 +53,7 @@ class LockFields(_Part):
 
 
 class LockSummary(LockFields):
-    tokenizers: dict[str, _Part]
+    tokenizers: dict[str, _LockPart]
     contents: LockedFiles | None = None
 
 

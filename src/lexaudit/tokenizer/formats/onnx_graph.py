@@ -16,7 +16,7 @@ _DIMS, _TYPE, _NAME, _RAW = 1, 2, 8, 9
 _TYPES = {1: "F32", 2: "U8", 3: "I8", 6: "I32", 7: "I64", 10: "F16", 11: "F64", 16: "BF16"}
 
 
-class _Field(NamedTuple):
+class _ProtoField(NamedTuple):
     number: int
     start: int
     """Of its tag."""
@@ -41,11 +41,11 @@ def read_onnx_parts(stream: IO[bytes]) -> Iterator[tuple[str | None, Extent]]:
         raise MalformedError("it holds no ONNX graph")
 
 
-def _stretch(field: _Field) -> tuple[None, Extent]:
+def _stretch(field: _ProtoField) -> tuple[None, Extent]:
     return None, Extent("bytes", (), field.start, field.end - field.start)
 
 
-def _tensor(stream: IO[bytes], whole: _Field) -> tuple[str, Extent] | None:
+def _tensor(stream: IO[bytes], whole: _ProtoField) -> tuple[str, Extent] | None:
     """None unless it is no more than a name, a type, a shape and raw data."""
     shape, found = [], {}
     for field in _fields(stream, whole.body, whole.end):
@@ -64,7 +64,7 @@ def _tensor(stream: IO[bytes], whole: _Field) -> tuple[str, Extent] | None:
     )
 
 
-def _fields(stream: IO[bytes], start: int, limit: int | None = None) -> Iterator[_Field]:
+def _fields(stream: IO[bytes], start: int, limit: int | None = None) -> Iterator[_ProtoField]:
     """The fields of the message that ends at `limit`, or with the file."""
     while start != limit:
         stream.seek(start)
@@ -81,7 +81,7 @@ def _fields(stream: IO[bytes], start: int, limit: int | None = None) -> Iterator
             require_length(stream, body + size)
         elif body + size > limit:
             raise MalformedError("it is not an ONNX file")
-        yield _Field(number, start, body, body + size, value)
+        yield _ProtoField(number, start, body, body + size, value)
         start = body + size
 
 

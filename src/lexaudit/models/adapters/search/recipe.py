@@ -29,7 +29,7 @@ _UNREAD_SETTINGS = ("processing_kwargs", "query_length", "document_length", "que
 
 
 @dataclass
-class Recipe:
+class EncodingRecipe:
     """The defaults are the library's, for an encoder that has none of its files."""
 
     modes: list[str] = field(default_factory=lambda: ["mean"])
@@ -64,9 +64,9 @@ def _pool(mode: str, states: Any, mask: Any) -> Any:
     return (weights[:, None] @ states)[:, 0] / (total.sqrt() if "sqrt" in mode else total)
 
 
-def read_recipe(source: Source | None) -> Recipe:
+def read_recipe(source: Source | None) -> EncodingRecipe:
     if source is None or "modules.json" not in source.files:
-        return Recipe()
+        return EncodingRecipe()
     try:
         return _read(source)
     except (ValueError, LookupError, TypeError, AttributeError, SafetensorError) as error:
@@ -77,8 +77,8 @@ def read_recipe(source: Source | None) -> Recipe:
         ) from error
 
 
-def _read(source: Source) -> Recipe:
-    recipe = Recipe(files=["modules.json"])
+def _read(source: Source) -> EncodingRecipe:
+    recipe = EncodingRecipe(files=["modules.json"])
 
     def settings(file: str) -> dict[str, Any]:
         recipe.files += [file] * (file in source.files)
