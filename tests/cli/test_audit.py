@@ -49,7 +49,9 @@ def test_the_main_job_from_the_command_line_and_from_python(cli, tmp_path, senti
     assert (tmp_path / "out" / "report.html").read_text().lower().startswith("<!doctype html>")
 
     report = lexaudit.audit(MODEL, REVIEWS, limit=4, profile_queries=30, budget=8, fresh=True)
-    assert report == read_report(tmp_path / "out")
+    earlier = read_report(tmp_path / "out")
+    assert report.checked_at >= earlier.checked_at
+    assert report.model_copy(update={"checked_at": earlier.checked_at}) == earlier
     flips = [one for one in report.examples if one.outcome == "flipped"]
     assert flips
     for flip, answer in zip(

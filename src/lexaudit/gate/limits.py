@@ -25,7 +25,7 @@ from lexaudit.gate.trials import RowEvidence
 _UNTRIED_FOR_EACH_TRIED = 3
 _ADVERSARIES = {"evasion", "characters"}
 _WHY_UNTRIED: dict[SkipCause | None, str] = {
-    "untried": "Word edits need unprotected English text, sentence edits longer text, and "
+    "untried": "Word edits need English text outside --protect, sentence edits longer text, and "
     "paraphrases a line in --rewordings, or --llm to write one; --method variations and "
     "--method characters edit any language.",
     "unanswered": "The model gave no answer for most; check the prompt and --labels.",
@@ -152,7 +152,7 @@ def _scopes(
             yield _Scope(change.rows + by, some, change.verb, own_evidence)
     elif key in attack.by_kind:
         some = trials.of_kind(rows, key, methods)
-        yield _Scope(f"rows at risk of '{key}'{by}", some, "flip that way", own_evidence)
+        yield _Scope(f"rows where '{key}' can happen{by}", some, "flip that way", own_evidence)
     else:
         some = trials.of_class(rows, key, methods)
         yield _Scope(f"rows of class '{key}'{by}", some, "flip", own_evidence)

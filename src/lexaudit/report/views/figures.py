@@ -124,7 +124,7 @@ def _by_kind(by_kind: Mapping[str, Rate], limits: Mapping[str, float]) -> Sectio
                 [f"{rate}{_limit(limits.get(name))}", *[", ".join(parts)] * bool(parts)]
             )
             facts.append((Quote(name), figure))
-    return Section("Flips by kind, of the rows at risk of each", facts)
+    return Section("Flips by kind, of the rows where each can happen", facts)
 
 
 def _limit(limit: float | None) -> str:

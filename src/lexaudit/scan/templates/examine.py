@@ -29,9 +29,9 @@ def examine(template: str) -> dict[str, Any]:
         found["triggers"] = list(map(asdict, Search(translation, engine).run()))
         found["forgery"] = forged_turn(engine)
         # The search ends early once it has found enough.
-        if not engine.gaps and all(one["cue"] == "switch" for one in found["triggers"]):
-            if prose := unshown_prose(tree, engine.shown):
-                engine.gaps.append(f"nothing that was tried made it print {quote(prose)}")
+        is_whole = not engine.gaps and all(one["cue"] == "switch" for one in found["triggers"])
+        if is_whole and (prose := unshown_prose(tree, engine.shown)):
+            engine.gaps.append(f"nothing that was tried made it print {quote(prose)}")
         found["gap"] = next(iter(engine.gaps), None)
     except (TemplateSyntaxError, TemplateError, ValueError, RecursionError) as error:
         found["gap"] = str(error)

@@ -157,7 +157,8 @@ class Translation(Dialect):
         start = "".join(
             f"{{% if {name} is undefined %}}"
             + (f"{{% set {name} = {self.expression(default)} %}}" if default else "")
-            + f"{{% elif {name} == {literal(UNDEFINED)} %}}{{% set {name} = undefined_ %}}{{% endif %}}"
+            + f"{{% elif {name} == {literal(UNDEFINED)} %}}"
+            + f"{{% set {name} = undefined_ %}}{{% endif %}}"
             for name, default in zip(names, defaults, strict=True)
         )
         # A forced condition can make a macro call itself for ever.
