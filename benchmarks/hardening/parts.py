@@ -43,7 +43,7 @@ def without_each_part(case: Case) -> Iterator[tuple[str, Trained]]:
             (stage / EDITS_FILE).unlink()
             trainee.save(stage, "", model.card.held_out)
 
-    for part in (None, DISTILLING, *(one for one in SHARES if one != "disguises")):
+    for part in (None, DISTILLING, *(one for one in reversed(SHARES) if one != "disguises")):
         title = f"Without {part}" if part else "All parts"
         yield title, cached(case, title.lower(), lambda out, part=part: train(out, part))
 

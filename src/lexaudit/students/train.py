@@ -88,33 +88,23 @@ def train_student(rows: Sequence[Row], teacher: str, options: TrainOptions) -> S
     if isinstance(network, SentenceNetwork):
         _fit_head(network, sequences, targets)
     if on_words or options.mode == "fine-tune" or options.dropout:
-        fit_student(network, sequences, targets, card.learning_rate, card.epochs, options.seed)
+        fit(
+            network,
+            lambda batch: network(
+                *pad([sequences[at] for at in batch], network.head.weight.device)
+            ),
+            [len(sequence) for sequence in sequences],
+            targets,
+            learning_rate=card.learning_rate,
+            epochs=card.epochs,
+            seed=options.seed,
+            tokens_a_pass=LSTM_TOKENS_A_PASS if on_words else ENCODER_TOKENS_A_PASS,
+        )
 
     predicted = run_by_length(network, network.tokenize(_inputs(held_out, pairs))).argmax(1)
     correct = sum(predicted == [class_of[str(row.label)] for row in held_out])
     accuracy = Rate.of(int(correct), len(held_out))
     return Student(network, card.model_copy(update={"accuracy": accuracy}))
-
-
-def fit_student(
-    network: Network,
-    sequences: Sequence[Tokens],
-    targets: Sequence[int],
-    learning_rate: float,
-    epochs: int,
-    seed: int,
-) -> None:
-    device, on_encoder = network.head.weight.device, isinstance(network, SentenceNetwork)
-    fit(
-        network,
-        lambda batch: network(*pad([sequences[row] for row in batch], device)),
-        [len(sequence) for sequence in sequences],
-        targets,
-        learning_rate=learning_rate,
-        epochs=epochs,
-        seed=seed,
-        tokens_a_pass=ENCODER_TOKENS_A_PASS if on_encoder else LSTM_TOKENS_A_PASS,
-    )
 
 
 def _inputs(rows: Sequence[Row], pairs: bool) -> list[Input]:
