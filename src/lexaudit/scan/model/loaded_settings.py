@@ -8,6 +8,7 @@ from typing import Any
 from lexaudit.scan.locks.contents import Contents
 from lexaudit.scan.model.transformers_config import generation_settings, model_settings
 from lexaudit.tokenizer.layout import SENTENCE_CONFIGS
+from lexaudit.tokenizer.pooling import POOLING_MODES
 
 _GENERATION = "generation_config.json"
 _MODULE = re.compile(r"\d+_(Pooling|Normalize)")
@@ -18,14 +19,6 @@ _SETS = re.compile(
     r"|target_parameters"
 )
 _DTYPES = {"BF16": "bfloat16", "F16": "float16", "F32": "float32", "F64": "float64"}
-_POOLING = {
-    "cls_token": "cls",
-    "max_tokens": "max",
-    "mean_tokens": "mean",
-    "mean_sqrt_len_tokens": "mean_sqrt_len_tokens",
-    "weightedmean_tokens": "weightedmean",
-    "lasttoken": "lasttoken",
-}
 _SENTENCE_DEFAULTS = {
     "do_lower_case": False,
     "transformer_task": "feature-extraction",
@@ -104,7 +97,7 @@ def _pooling(stated: dict[str, Any]) -> dict[str, Any]:
     if "pooling_mode" not in found:
         modes = [
             mode
-            for old, mode in _POOLING.items()
+            for old, mode in POOLING_MODES.items()
             if found.pop(f"pooling_mode_{old}", mode == "mean")
         ]
         return found | {"pooling_mode": modes[0] if len(modes) == 1 else modes}

@@ -15,15 +15,8 @@ from safetensors.torch import load_file
 from lexaudit.core.errors import InputError, first_line
 from lexaudit.core.source import Source
 from lexaudit.models.pretrained import read_object
+from lexaudit.tokenizer.pooling import POOLING_MODES
 
-_OLD_MODES = {
-    "cls_token": "cls",
-    "max_tokens": "max",
-    "mean_tokens": "mean",
-    "mean_sqrt_len_tokens": "mean_sqrt_len_tokens",
-    "weightedmean_tokens": "weightedmean",
-    "lasttoken": "lasttoken",
-}
 _ACTIVATIONS: dict[str, Callable[[Any], Any]] = {"Identity": lambda x: x, "Tanh": torch.tanh}
 _UNREAD_SETTINGS = ("processing_kwargs", "query_length", "document_length", "query_expansion")
 
@@ -96,10 +89,10 @@ def _read(source: Source) -> EncodingRecipe:
     recipe.max_length = int(encoder.get("max_seq_length") or 0) or None
     recipe.lower_case = bool(encoder.get("do_lower_case"))
     pooling = settings(f"{modules[1]['path']}/config.json")
-    old = [mode for name, mode in _OLD_MODES.items() if pooling.get(f"pooling_mode_{name}")]
+    old = [mode for name, mode in POOLING_MODES.items() if pooling.get(f"pooling_mode_{name}")]
     modes = pooling.get("pooling_mode") or old
     recipe.modes = [modes] if isinstance(modes, str) else list(modes)
-    if not recipe.modes or not {*recipe.modes} <= {*_OLD_MODES.values()}:
+    if not recipe.modes or not {*recipe.modes} <= {*POOLING_MODES.values()}:
         raise ValueError("its pooling is unknown")
     recipe.pools_prompt = bool(pooling.get("include_prompt", True))
     for kind, module in zip(kinds[2:], modules[2:], strict=True):
