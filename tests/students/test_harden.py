@@ -274,7 +274,7 @@ def test_a_multi_label_model_keeps_each_flag_s_own_score(vectors, tmp_path):
         {"text": text, "label": [multi["labels"][at]]}
         for text, at in zip(TEXTS, TARGETS, strict=True)
     ]
-    settings = {"teacher": vectors, **GUIDED, "epochs": 5}
+    settings = {"teacher": vectors, **GUIDED, "epochs": 16}
     result = lexaudit.harden(old, rows, tmp_path / "new", **settings)
     assert result.robust.better and result.labelled
     hardened = transformers.pipeline("text-classification", str(tmp_path / "new"), top_k=None)
