@@ -33,7 +33,11 @@ def in_a_clone(tmp_path, monkeypatch):
 
 
 @pytest.mark.parametrize("page", [page for page in PAGES if blocks(page, "python")], ids=named)
-def test_python_snippets_run(page, in_a_clone, capsys):
+def test_python_snippets_run(page, in_a_clone, capsys, sentiment_model):
+    if page.name == "scanning.md":
+        sentiment_model.model.save_pretrained("models/support-bot")
+        sentiment_model.tokenizer.save_pretrained("models/support-bot")
+        lexaudit.lock("models/support-bot", out="model.lock")
     names = {}
     for snippet in blocks(page, "python"):
         exec(snippet, names)
