@@ -12,7 +12,7 @@ GLOVE = "warm 1 0\nhot 1 0.2\ncafé 0 1\n"
     ("name", "content"),
     [
         ("glove.txt", GLOVE.encode()),
-        ("glove.txt.GZ", gzip.compress(GLOVE.encode()), mtime=0),
+        ("glove.txt.GZ", gzip.compress(GLOVE.encode(), mtime=0)),
         ("word2vec.vec", ("3 2\n" + GLOVE.replace("\n", " \n")).encode()),
         ("windows.txt", ("\ufeff" + GLOVE + "\n").replace("\n", "\r\n").encode()),
         ("tabs.tsv", GLOVE.replace(" ", "\t").encode()),
