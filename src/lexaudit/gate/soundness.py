@@ -25,10 +25,11 @@ def unsound(report: Report, attack: AttackSummary, limited: bool = False) -> Ite
             "answers at random. Mend it and run the command again."
         )
     elif reaction and not reaction.varied:
+        unread = f" Its replies on {count(attack.unread_rows, 'row')} could not be read."
         yield (
             "The model gave much the same answer to every text, so no edit could have flipped it. "
             "Check that it works, and add rows of another class."
-        )
+        ) + (unread if attack.unread_rows else "")
     elif not beats_chance(_pairs(report.examples), limited):
         yield (
             f"The model's accuracy, {attack.clean_accuracy}, does not show it to be better than "

@@ -88,8 +88,8 @@ def _attack_steps(report: Report, attack: AttackSummary) -> Iterator[ListItem]:
         )
     if any(row.counts for row in report.examples):
         advice = (
-            "Apply the remedies for the worst causes; `lexaudit harden` trains against such edits. "
-            "Then test that these flips are gone:"
+            "Apply the remedies for the worst causes; `lexaudit harden` trains against such edits, "
+            "or writes rows for your own training. Then test that these flips are gone:"
         )
         yield _step(
             advice, "replay", report.settings.get("model"), "--flips", folder, *_model_flags(report)

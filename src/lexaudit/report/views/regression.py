@@ -68,6 +68,7 @@ def reports_outline(comparison: ReportComparison, examples: int = 6) -> Outline:
     old, new, paired = comparison.old, comparison.new, comparison.paired
     correct = paired.correct
     accuracy = f"{correct.gained:,} became right and {correct.lost:,} wrong ({_odds(correct)})"
+    about = "" if paired.holding_p is None else "about "  # Flips are weighed, not counted.
     figures = [
         ("Old", _title(old)),
         ("New", _title(new)),
@@ -76,10 +77,10 @@ def reports_outline(comparison: ReportComparison, examples: int = 6) -> Outline:
         ("Old accuracy", str(old.accuracy or "")),
         ("New accuracy", str(new.accuracy or "")),
         ("Rows", f"{comparison.rows:,}, of which both models were tested on {paired.compared:,}"),
-        ("Fixed", f"{paired.fixed:,}"),
-        ("Newly flipping", f"{paired.newly_flipping:,} ({_odds(paired.holding)})"),
-        ("Still flipping", f"{paired.still_flipping:,}"),
-        ("Still holding", f"{paired.still_holding:,}"),
+        ("Fixed", f"{about}{paired.fixed:,}"),
+        ("Newly flipping", f"{about}{paired.newly_flipping:,} ({_odds(paired.holding)})"),
+        ("Still flipping", f"{about}{paired.still_flipping:,}"),
+        ("Still holding", f"{about}{paired.still_holding:,}"),
         ("Accuracy", accuracy if paired.labelled else "not compared, as the rows have no labels"),
         ("Answers changed", _some(paired.answer_changed, ", with no label to say which is right")),
     ]
