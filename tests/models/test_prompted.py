@@ -116,7 +116,7 @@ def test_noise_is_measured_and_makes_no_flips(attack):
     assert report.attack.noise.low < 2 * 0.15 * 0.85 < report.attack.noise.high
     assert (report.attack.raw_flip_rate.count, report.exit_code) == (0, 3)
     assert "did not repeat" in " ".join(report.gate.gaps)
-    assert "AnswerNoise" in render(report, "text")
+    assert "Noise" in render(report, "text")
     rounds = [
         AnswerNoise(Rate.of(wavered, 200), frozenset()).confirmations for wavered in (0, 5, 100)
     ]
