@@ -10,7 +10,7 @@ from xml.etree import ElementTree
 
 from lexaudit.lexicon.language import other_languages
 from lexaudit.lexicon.parts_of_speech import usual_tag
-from lexaudit.lexicon.words import find_words
+from lexaudit.lexicon.words import lower_words
 
 TextKind = Literal["opinions", "requests", "chat", "queries", "statements", "other"]
 """Reviews and comments; messages to a service or an assistant; messages between friends; search
@@ -32,7 +32,7 @@ _ENDS_A_SENTENCE = re.compile(r"[.!?]\W*\Z")
 def kind_of_text(texts: Sequence[str]) -> TextKind:
     """The kind that most of the texts are. It reads a few hundred, spread over them all."""
     sample = [text[:_MOST_CHARACTERS] for text in texts[:: len(texts) // _MOST_ROWS + 1]]
-    rows = [(text, words) for text in sample if (words := _lower_case_words(text))]
+    rows = [(text, words) for text in sample if (words := lower_words(text))]
     if not rows or other_languages([" ".join(text[:100] for text, _ in rows)])[0]:
         return "other"
     every_word = [word for _, words in rows for word in words]
@@ -59,10 +59,6 @@ def kind_of_text(texts: Sequence[str]) -> TextKind:
 def is_verb(word: str) -> bool:
     """Whether a lower-case word is mostly a bare verb, which opens an order."""
     return usual_tag(word) in ("VB", "VBP") or word in ("let", "set", "book", "rate", "show")
-
-
-def _lower_case_words(text: str) -> list[str]:
-    return [word.text.lower() for word in find_words(text)]
 
 
 @cache

@@ -1,7 +1,7 @@
 """The words of a text, with their places."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -34,6 +34,14 @@ class Word(NamedTuple):
 def find_words(text: str) -> list[Word]:
     """The words of the prose. Markup, addresses, code and placeholders hold none."""
     return [Word(*match.span(), match["word"]) for match in _TOKEN.finditer(text) if match["word"]]
+
+
+def lower_words(text: str) -> list[str]:
+    return [word.text.lower() for word in find_words(text)]
+
+
+def clear_of(stretches: Iterable[Stretch], start: int, end: int) -> bool:
+    return not any(start < last and first < end for first, last in stretches)
 
 
 def prose_spans(text: str) -> Iterator[tuple[int, int]]:

@@ -18,7 +18,7 @@ from lexaudit.attack.profile.words import Measure, commonest_words
 from lexaudit.core.attack_records import Attempt, Curve, Threat
 from lexaudit.core.edits import Edit
 from lexaudit.core.rates import Rate
-from lexaudit.lexicon.words import Word, find_words
+from lexaudit.lexicon.words import Word, clear_of, find_words
 from lexaudit.models.decision import Answer, Decision, Floats
 
 MOST_WORDS = 2000
@@ -98,7 +98,7 @@ class Task:
         return list(islice(inside, MOST_WORDS))
 
     def may_edit(self, start: int, end: int) -> bool:
-        return not any(start < last and first < end for first, last in self.protected)
+        return clear_of(self.protected, start, end)
 
     def allows(self, edit: Edit) -> bool:
         """Whether the model would read this edit, and the user permits it."""

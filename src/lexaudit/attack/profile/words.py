@@ -15,7 +15,7 @@ from lexaudit.core.errors import InputError
 from lexaudit.core.rates import Rate
 from lexaudit.core.record import Record
 from lexaudit.lexicon.vectors import WordVectors
-from lexaudit.lexicon.words import find_words
+from lexaudit.lexicon.words import lower_words
 from lexaudit.models.decision import Answer, Decision, Floats
 
 PROFILE_FILE = "profile.json"
@@ -90,10 +90,6 @@ def neutral_odds(shadow: Shadow, seen: Sequence[tuple[str, str]]) -> Floats:
             by_class[side].append(shadow.scores(words).mean(axis=0))
     means = [np.mean(rows, axis=0) for rows in by_class.values()]
     return shadow.offset + (np.mean(means, axis=0) if len(means) > 1 else 0.0)
-
-
-def lower_words(text: str) -> list[str]:
-    return [word.text.lower() for word in find_words(text)]
 
 
 def commonest_words(texts: Iterable[str], vectors: WordVectors, count: int) -> list[str]:

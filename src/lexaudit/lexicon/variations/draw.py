@@ -8,7 +8,7 @@ from random import Random
 
 from lexaudit.core.edits import Edit
 from lexaudit.lexicon.text_kinds import TextKind
-from lexaudit.lexicon.words import Stretch, Word, find_words, prose_spans
+from lexaudit.lexicon.words import Stretch, Word, clear_of, find_words, prose_spans
 
 
 @dataclass(frozen=True)
@@ -23,7 +23,7 @@ class Draw:
         return self.random.choice(list(wordings))
 
     def may_edit(self, start: int, end: int) -> bool:
-        return not any(start < last and first < end for first, last in self.protected)
+        return clear_of(self.protected, start, end)
 
     def words(self) -> list[Word]:
         """Those that may be edited."""

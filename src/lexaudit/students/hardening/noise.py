@@ -21,7 +21,7 @@ from lexaudit.lexicon.text_kinds import kind_of_text
 from lexaudit.lexicon.typos import slips
 from lexaudit.lexicon.variations import VARIATIONS
 from lexaudit.lexicon.vectors import WordVectors
-from lexaudit.lexicon.words import Word, find_words, zipf
+from lexaudit.lexicon.words import Word, clear_of, find_words, zipf
 from lexaudit.models.decision import Answer, Decision
 
 SHARES = {
@@ -134,7 +134,7 @@ class Noise:
         taken, kept = [*self._options.protected_in(text)], list[Edit]()
         for edits in changes:
             start, end = edits[0].start, edits[-1].end
-            if not any(start < last and first < end for first, last in taken):
+            if clear_of(taken, start, end):
                 taken.append((start, end))
                 kept += edits
         return apply_edits(text, kept)
