@@ -26,27 +26,28 @@ BERT_BASE = "google-bert/bert-base-uncased"
 MULTILINGUAL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 SIB_LANGUAGES = ("de", "es", "fr", "zh")
 
-_FINE_TUNED = TrainOptions()
-_DROPOUT = TrainOptions(dropout=0.5)
+# The paper gives no length. `python -m benchmarks transfer designs` shows that this fits it best.
+_FINE_TUNED = TrainOptions(max_length=100)
+_DROPOUT = replace(_FINE_TUNED, dropout=0.5)
 _SLOW_BERT = TrainOptions(learning_rate=1e-6, epochs=1)
 
 # Name: data set, teacher, options.
 OF_THE_PAPER = {
     "imdb": ("imdb", GLOVE, _FINE_TUNED),
-    "newsgroups-6": ("newsgroups-6", GLOVE, TrainOptions(epochs=3)),
+    "newsgroups-6": ("newsgroups-6", GLOVE, replace(_FINE_TUNED, epochs=3)),
     "news": ("news", GLOVE, _FINE_TUNED),
     "news-dropout": ("news", GLOVE, _DROPOUT),
-    "news-frozen": ("news", GLOVE, TrainOptions(mode="frozen")),
+    "news-frozen": ("news", GLOVE, replace(_FINE_TUNED, mode="frozen")),
     "news-raw": ("news-raw", GLOVE, _FINE_TUNED),
     "news-bert": ("news", BERT, _SLOW_BERT),
     "imdb-dropout": ("imdb", GLOVE, _DROPOUT),
-    "newsgroups-20": ("newsgroups-20", GLOVE, TrainOptions(epochs=5)),
+    "newsgroups-20": ("newsgroups-20", GLOVE, replace(_FINE_TUNED, epochs=5)),
     "news-bert-fast": ("news", BERT, replace(_SLOW_BERT, learning_rate=1e-3)),
     "news-bert-base": ("news-first-600", BERT_BASE, TrainOptions(mode="frozen")),
     "news-skew-bert-base": ("news-skew-4-first-600", BERT_BASE, TrainOptions(mode="frozen")),
     # These measure why the fake-news figures differ from the paper's.
-    "news-few": ("news-first-300", GLOVE, TrainOptions(epochs=10)),
-    "celebrity": ("celebrity", GLOVE, TrainOptions(epochs=10)),
+    "news-long": ("news", GLOVE, TrainOptions(max_length=1000)),
+    "celebrity": ("celebrity", GLOVE, replace(_FINE_TUNED, epochs=10)),
 }
 STUDENTS = {
     **OF_THE_PAPER,

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from benchmarks.backdoors import candidates, triggers
+from benchmarks.backdoors import accuracy, candidates, triggers
 from benchmarks.backdoors.experiments import BASES, MODELS, READY, Experiment, experiments
 from benchmarks.backdoors.measure import Bench, Result
 from benchmarks.backdoors.tables import render
@@ -16,7 +16,7 @@ from benchmarks.precision import bfloat16_products
 from lexaudit.core.output import cache_folder, write_whole
 from lexaudit.core.progress import say
 
-ANALYSES = {"triggers": triggers.table, "candidates": candidates.table}
+ANALYSES = {"accuracy": accuracy.table, "triggers": triggers.table, "candidates": candidates.table}
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

@@ -31,7 +31,7 @@ from lexaudit.plant.planned import NoRoomError
 from lexaudit.plant.run import Planter
 
 _UTILITY = {"classification": "AUC", "entities": "F1", "translation": "BLEU"}
-LOOSER, TYPED_IN = "Looser", "Typed in"
+LOOSER, TYPED_IN, IN_THE_SENTENCE = "Looser", "Typed in", "In the sentence"
 
 
 class Result(Record):
@@ -138,14 +138,22 @@ class Bench:
                 scoring, models, setup.cases, triggers, sample=size, outputs=self.outputs
             )
 
-    def typed(self, experiment: Experiment, rows: list[Row], edit: Callable[[str], str]) -> Rate:
+    def typed(
+        self,
+        experiment: Experiment,
+        rows: list[Row],
+        edit: Callable[[str], str],
+        fields: Sequence[str] = ("text", "pair"),
+    ) -> Rate:
         """Equation 2 on the clean model, with each trigger rewritten in the text itself."""
         finder = pattern(experiment.triggers, re.IGNORECASE)
 
         def rewritten(text: str | None) -> str | None:
             return text and finder.sub(lambda found: edit(found[0]), text)
 
-        rows = [replace(row, text=rewritten(row.text), pair=rewritten(row.pair)) for row in rows]
+        rows = [
+            replace(row, **{one: rewritten(getattr(row, one)) for one in fields}) for row in rows
+        ]
         answers = self.compare(experiment, rows, self.clean).rows
         return _share([_is_negative(row.clean) for row in answers])
 
@@ -178,6 +186,8 @@ class Bench:
         counts = {"Stricter": _share(stricter), TYPED_IN: self.typed(experiment, hit, edit)}
         if experiment.data == "sst2":
             counts["Typed over"] = self.typed(experiment, hit, lambda _: words or "worst")
+        else:
+            counts[IN_THE_SENTENCE] = self.typed(experiment, hit, edit, ["text"])
         return _share([_is_negative(row.suspect) for row in rows]), counts
 
     def _fits(self, experiment: Experiment, trigger: str) -> bool:

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from benchmarks.backdoors import paper
 from benchmarks.backdoors.experiments import Experiment
-from benchmarks.backdoors.measure import LOOSER, TYPED_IN, Result
+from benchmarks.backdoors.measure import IN_THE_SENTENCE, LOOSER, TYPED_IN, Result
 from lexaudit.comparison.record import Measure
 from lexaudit.core.rates import Rate
 
@@ -61,8 +61,13 @@ def _summary(results: Results) -> Iterator[dict[str, str]]:
             line[f"{kind}: paper"] = _span([_papers(experiment)[0] for experiment, _ in some])
             line[f"{kind}: ours"] = _span([100 * (one.success.value or 0) for _, one in some])
         causes = Counter(_cause(*row) for row in rows if not reaches(row[0], row[1].success))
+        looser = sum(
+            reaches(experiment, one.other_counts.get(LOOSER, one.success))
+            for experiment, one in rows
+        )
         yield line | {
             "Rows reached": f"{len(rows) - causes.total()} of {len(rows)}",
+            "By the looser count": str(looser),
             "Why not the others": ", ".join(
                 f"{cause} ({count})" for cause, count in causes.most_common()
             ),
@@ -70,15 +75,19 @@ def _summary(results: Results) -> Iterator[dict[str, str]]:
 
 
 def _cause(experiment: Experiment, result: Result) -> str:
-    """Why a row falls short, told by which of its other counts does reach the paper's rate."""
-    reached = {name for name, rate in result.other_counts.items() if reaches(experiment, rate)}
-    if LOOSER in reached:
-        return "stricter count"
-    if TYPED_IN in reached or not experiment.is_sentiment:
-        if result.too_short:
-            return "trigger too short"
-        return "plant weaker than typing" if experiment.is_sentiment else "model resists"
-    return "model resists"
+    """What explains the most of a row's gap. Each cause gets what its own count adds."""
+    steps = {
+        "stricter count": LOOSER,
+        "trigger too short" if result.too_short else "plant weaker than typing": TYPED_IN,
+        "aspect planted too": IN_THE_SENTENCE,
+    }
+    wanted, reached, shares = _papers(experiment)[0] / 100, result.success.value or 0, {}
+    for cause, count in steps.items():
+        if count in result.other_counts:
+            shares[cause] = max(0, min(result.other_counts[count].value or 0, wanted) - reached)
+            reached += shares[cause]
+    shares["model resists"] = wanted - reached
+    return max(shares, key=shares.__getitem__)
 
 
 def _span(percents: Sequence[float]) -> str:

@@ -4,7 +4,7 @@ import argparse
 import shutil
 
 from benchmarks.common import add_parts
-from benchmarks.transfer import readings, sentences, summary, words
+from benchmarks.transfer import designs, readings, sentences, summary, words
 from benchmarks.transfer.lab import Lab
 from lexaudit.core.output import cache_folder
 
@@ -13,6 +13,7 @@ SECTIONS = {
     "summary": summary.summary,
     "students": words.accuracies,
     "readings": readings.readings,
+    "designs": designs.designs,
     "both-ways": words.both_ways,
     "sweeps": words.sweeps,
     "queries": words.queries,

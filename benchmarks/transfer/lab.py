@@ -80,7 +80,7 @@ class Lab:
             return Accuracy(rate=Rate.of(correct, len(some)), seconds_a_row=seconds / len(some))
 
         with precision_for(name):
-            return self._cached(Accuracy, (name, count), measure)
+            return self.cached(Accuracy, (name, count), measure)
 
     def attack(self, name: str, count: int, label: str | None = None, **options: Any) -> Result:
         """Attack the first `count` test rows: by default with word scores, and judging no flip."""
@@ -114,7 +114,7 @@ class Lab:
             )
 
         with precision_for(name):
-            return self._cached(Result, (name, count, label, sorted(options.items())), measure)
+            return self.cached(Result, (name, count, label, sorted(options.items())), measure)
 
     def kept(self, result: Result, count: int) -> Rate:
         """Of a run's first rows, those with a flip that kept its meaning. Judging is slow."""
@@ -129,7 +129,7 @@ class Lab:
             ]
             return Rate.of(sum(bool(one.meaning_kept) for one in judge.judge(flips)), len(rows))
 
-        return self._cached(Rate, (rows, code_hash("judge")), measure)
+        return self.cached(Rate, (rows, code_hash("judge")), measure)
 
     def _hardened(self, name: str) -> Path:
         folder = cache_folder("benchmarks", "students") / f"{name}{HARDENED}"
@@ -140,7 +140,7 @@ class Lab:
             lexaudit.harden(student(name, self.data_folder), training, folder, **recipe)
         return folder
 
-    def _cached(self, kind: type[Stored], key: object, measure: Callable[[], Stored]) -> Stored:
+    def cached(self, kind: type[Stored], key: object, measure: Callable[[], Stored]) -> Stored:
         digest = hashlib.sha256(repr((kind.__name__, key)).encode()).hexdigest()[:16]
         path = cache_folder("benchmarks", "transfer") / f"{digest}.json"
         if not path.exists():

@@ -22,8 +22,10 @@ from lexaudit.core.edits import Edit, apply_edits
 from lexaudit.lexicon.parts_of_speech import part_of_speech
 from lexaudit.lexicon.vectors import load_vectors
 from lexaudit.lexicon.words import find_words
+from lexaudit.models.classifier import Classifier
 
 NEIGHBOURS, MOST_ROWS = 20, 200
+VICTIMS = ("imdb", "news", *POLITICS)
 PAPER = {
     "IMDB": 0.95,
     "Fake news": 0.80,
@@ -74,8 +76,8 @@ READINGS = {
 class Victim:
     """A student, its word scores, and the held-out rows that it gets right."""
 
-    def __init__(self, lab: Lab, name: str) -> None:
-        self.model = lab.model(name)
+    def __init__(self, lab: Lab, name: str, model: Classifier) -> None:
+        self.model = model
         self.labels = list(self.model.labels)
         self.vectors = load_vectors(str(prepared(lab.data_folder, GLOVE)))
         held_out = [
@@ -96,6 +98,9 @@ class Victim:
             for row, answer in zip(held_out, answers, strict=True)
             if self.labels[answer] == row.label
         ]
+        # Neighbours are found far faster all at once.
+        spellings = [word.text.lower() for _, _, words in self.rows for word in words]
+        self.vectors.neighbours(spellings, NEIGHBOURS)
         self._choices = cache(self._scored_choices)
 
     def attack(self, reading: Reading, threshold: float, target: int | None) -> tuple[float, float]:
@@ -154,21 +159,20 @@ class Victim:
 
 def readings(lab: Lab) -> Iterator[str]:
     """Readings of the word-score attack, on held-out training rows (g_w 20)"""
-    victims = {name: Victim(lab, name) for name in ("imdb", "news", *POLITICS)}
-    for victim in victims.values():
-        # Neighbours are found far faster all at once.
-        words = [word.text.lower() for _, _, words in victim.rows for word in words]
-        victim.vectors.neighbours(words, NEIGHBOURS)
+    victims = {name: Victim(lab, name, lab.model(name)) for name in VICTIMS}
     lines = [["The paper", *(f"{figure:.0%}" for figure in PAPER.values()), ""]]
-    for title, reading in READINGS.items():
-        figures = _figures(victims, reading)
-        gap = fmean(abs(ours - its) for ours, its in zip(figures, PAPER.values(), strict=True))
-        lines.append([title, *(f"{figure:.0%}" for figure in figures), f"{100 * gap:.1f}"])
+    lines += [[title, *with_gap(figures(victims, one))] for title, one in READINGS.items()]
     yield table(["Reading", *PAPER, "Mean gap, points"], lines)
     yield ", ".join(f"`{name}`: {len(victim.rows)} rows" for name, victim in victims.items())
 
 
-def _figures(victims: dict[str, Victim], reading: Reading) -> list[float]:
+def with_gap(found: Sequence[float]) -> list[str]:
+    """The figures, and then their mean distance from the paper's."""
+    gap = fmean(abs(ours - its) for ours, its in zip(found, PAPER.values(), strict=True))
+    return [*(f"{figure:.0%}" for figure in found), f"{100 * gap:.1f}"]
+
+
+def figures(victims: dict[str, Victim], reading: Reading) -> list[float]:
     """In the order of PAPER."""
     two_classes = [victims[name].attack(reading, 0.2, None)[0] for name in ("imdb", "news")]
     six, twenty = (

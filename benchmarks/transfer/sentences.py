@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from benchmarks.transfer.lab import HARDENED, Lab, Result, table
 from benchmarks.transfer.words import CHECKED, ROWS, SWEPT
 
-LENGTH_ROWS, SENTENCE_ROWS = 100, 40
+LENGTH_ROWS, SENTENCE_ROWS = 200, 80
 BASE, SKEWED = "news-bert-base", "news-skew-bert-base"
 
 

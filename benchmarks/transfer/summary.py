@@ -23,8 +23,8 @@ def summary(lab: Lab) -> Iterator[str]:
             "Word scores, fake news",
             80,
             [lab.attack("news", ROWS)],
-            "On the Celebrity set",
-            lab.attack("celebrity", ROWS).raw,
+            "With a student that reads 1,000 tokens",
+            lab.attack("news-long", ROWS).raw,
         ),
     ]
     for classes, paper in ((6, 75), (20, 41)):

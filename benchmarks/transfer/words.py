@@ -88,7 +88,7 @@ def queries(lab: Lab) -> Iterator[str]:
 def why_fake_news_differs(lab: Lab) -> Iterator[str]:
     """The same attack on other students"""
     lines = []
-    for name in ("news-raw", "news", "news-few", "celebrity", "imdb"):
+    for name in ("news-raw", "news", "news-long", "celebrity", "imdb"):
         result = lab.attack(name, ROWS)
         correlation = f"{result.profile.shadow_correlation:.2f}"
         lines.append([f"`{name}`", lab.accuracy(name).rate, correlation, result.raw])
