@@ -12,6 +12,7 @@ from benchmarks.guided.cases import SST2_MODEL
 from benchmarks.rewordings import rewordings_of
 from lexaudit.core.output import cache_folder
 from lexaudit.data.rows import Row
+from lexaudit.models.load import load_classifier
 
 CASES = ("banking77", "snips", "sst2")
 
@@ -47,3 +48,17 @@ class Case:
         if self.name == "snips":
             return victims.noisy_snips(self.data)
         return rewordings_of(self.name, [row.text for row in self.rows("test")])
+
+
+@dataclass(frozen=True)
+class TuningCase(Case):
+    """The rows that the original held out of its training file stand in for the test file."""
+
+    def rows(self, part: str) -> list[Row]:
+        holds = load_classifier(self.original).card.held_out.holds
+        found = [row for row in super().rows("train") if holds(row.text) == (part == "test")]
+        return [replace(row, index=at) for at, row in enumerate(found)]
+
+    @cached_property
+    def rewordings(self) -> dict[str, list[str]]:
+        return rewordings_of(f"{self.name}-tuning", [row.text for row in self.rows("test")])

@@ -8,10 +8,10 @@ from pathlib import Path
 
 import lexaudit
 from benchmarks.classifiers import victims
-from benchmarks.common import add_parts, print_table
+from benchmarks.common import add_parts, print_table, text_key
 from benchmarks.guided.peer import Peer, add_peer_arguments
 from benchmarks.hardening import trained
-from benchmarks.hardening.cases import CASES, Case
+from benchmarks.hardening.cases import CASES, Case, TuningCase
 from benchmarks.hardening.parts import without_each_part
 from benchmarks.hardening.probes import Flipped, Probes, fall, shown
 from benchmarks.hardening.trained import Trained
@@ -52,7 +52,7 @@ def _table(case: Case, models: Iterable[tuple[str, Trained]], peer: Peer | None)
 def _by_wordnet(case: Case, model, peer: Peer) -> Flipped:
     names = {label.lower(): label for label in model.labels}
     rows = [replace(row, label=names[row.label.lower()]) for row in case.rows("test")[:PEER_ROWS]]
-    found = peer.run(case.name, model, rows, PEER_RECIPE, PEER_BUDGET)
+    found = peer.run(f"{case.name}-{text_key(rows[0].text)}", model, rows, PEER_RECIPE, PEER_BUDGET)
     return {at: bool(one.adversarial) for at, one in enumerate(found) if one.attacked}
 
 
@@ -98,7 +98,8 @@ def run(options: argparse.Namespace) -> None:
         if name == "rows":
             print_table(_written_rows(case))
         elif name == "parts":
+            case = TuningCase(case.name, case.data)
             models = chain([("Original", Trained(case.original))], without_each_part(case))
-            print_table(_table(case, models, None))
+            print_table(_table(case, models, Peer.of(options)))
         else:
             print_table(_table(case, _models(case, options), Peer.of(options)))

@@ -1,9 +1,12 @@
 """Short trainings that each leave out one part of the recipe, to show its share of the gain."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack
 from functools import cache
 from pathlib import Path
 from unittest.mock import patch
+
+import numpy as np
 
 from benchmarks.hardening.cases import Case
 from benchmarks.hardening.trained import Trained, cached
@@ -11,39 +14,41 @@ from lexaudit.core.output import staged_folder
 from lexaudit.core.run_log import RunLog
 from lexaudit.models.load import load_classifier
 from lexaudit.students.hardening.answer_key import AnswerKey, subject_of
-from lexaudit.students.hardening.distillation import StrongerModel, stronger_model
+from lexaudit.students.hardening.distillation import StrongerModel, Taught, named_model
 from lexaudit.students.hardening.lessons import Course, Lesson
 from lexaudit.students.hardening.loop import EDITS_FILE, TrainingLoop
 from lexaudit.students.hardening.noise import SHARES, Noise
+from lexaudit.students.hardening.objective import STRENGTHS
 from lexaudit.students.hardening.trainee import trainee_of
 from lexaudit.students.options import USUAL_ENCODER, HardenOptions
 
-OPTIONS = HardenOptions(epochs=3, distil_from=USUAL_ENCODER)
+OPTIONS = HardenOptions(epochs=8)
 DISTILLING = "distilling"
+PARTS = (DISTILLING, *STRENGTHS, *(one for one in reversed(SHARES) if one != "disguises"))
 
 
 def without_each_part(case: Case) -> Iterator[tuple[str, Trained]]:
-    model = load_classifier(case.original)
-    rows = [row for row in case.rows("train") if not model.card.held_out.holds(row.text)]
+    model, rows = load_classifier(case.original), case.rows("train")
     key = AnswerKey(model, rows, OPTIONS, {}, RunLog())
     lessons = [Lesson(subject_of(row, OPTIONS), key.due(row), key.scores(row)) for row in rows]
     noise = Noise([row.text for row in rows], OPTIONS)
 
     @cache
     def stronger() -> StrongerModel:
-        found = stronger_model(model, rows, key, noise, OPTIONS, None)
-        return _Remembering(**vars(found))
+        scores = np.array([one.scores for one in lessons])
+        return _Remembering(named_model(USUAL_ENCODER, noise.texts, scores, key, None))
 
     def train(out: Path, left_out: str | None) -> None:
         trainee, teaching = trainee_of(model), None if left_out == DISTILLING else stronger()
-        with patch.dict(SHARES, {left_out: 0}), staged_folder(out) as stage:
-            TrainingLoop(
-                trainee, Course(lessons, noise, teaching, False, OPTIONS.seed), OPTIONS, stage
-            ).run()
+        with ExitStack() as stack, staged_folder(out) as stage:
+            for settings in (SHARES, STRENGTHS):
+                stack.enter_context(patch.dict(settings, {left_out: 0}))
+            course = Course(lessons, noise, teaching, False, OPTIONS.seed)
+            TrainingLoop(trainee, course, OPTIONS, stage).run()
             (stage / EDITS_FILE).unlink()
             trainee.save(stage, "", model.card.held_out)
 
-    for part in (None, DISTILLING, *(one for one in reversed(SHARES) if one != "disguises")):
+    for part in (None, *PARTS):
         title = f"Without {part}" if part else "All parts"
         yield title, cached(case, title.lower(), lambda out, part=part: train(out, part))
 
@@ -51,9 +56,8 @@ def without_each_part(case: Case) -> Iterator[tuple[str, Trained]]:
 class _Remembering(StrongerModel):
     """Most parts leave its texts as they were."""
 
-    known: dict = {}
+    def __init__(self, model: StrongerModel) -> None:
+        self.name, self._teach = model.name, cache(model.teach)
 
-    def scores(self, inputs, temperature=1.0):
-        if (asked := tuple(inputs)) not in self.known:
-            self.known[asked] = super().scores(inputs, temperature)
-        return self.known[asked]
+    def teach(self, inputs: Sequence[str]) -> Taught:
+        return self._teach(tuple(inputs))

@@ -17,6 +17,7 @@ from lexaudit.core.output import cache_folder, staged_folder
 from lexaudit.models.load import load_classifier
 from lexaudit.models.pretrained import HARDENING_FILE
 from lexaudit.students.hardening.noise import SHARES
+from lexaudit.students.hardening.objective import STRENGTHS
 from lexaudit.students.hardening.record import Hardening, reports_folder
 
 
@@ -59,11 +60,11 @@ def hardened(case: Case) -> Trained:
 
 
 def control(case: Case) -> Trained:
-    """The same command and steps, with no edits and no stronger model."""
+    """The same command and steps, with no edits, no nudges and no stronger model."""
     same = {"epochs": hardened(case).result.training.epochs, "test_data": case.rows("test")}
 
     def train(out: Path) -> None:
-        with patch.dict(SHARES, dict.fromkeys(SHARES, 0)):
+        with patch.dict(SHARES, dict.fromkeys(SHARES, 0)), patch.dict(STRENGTHS, nudges=0):
             lexaudit.harden(case.original, case.rows("train"), out, distil_from="none", **same)
 
     return cached(case, "control", train)

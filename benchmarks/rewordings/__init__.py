@@ -1,5 +1,8 @@
 """Natural rewordings of 300 test rows each of BANKING77 and SST-2, for reported figures only.
 
+`banking77-tuning` rewords 540 training rows that the student held out, for choosing `harden`'s
+recipe.
+
 A model wrote them with no sight of lexaudit or of any classifier. Of each row's six, two are light,
 two are restructured, one is casual and one is formal.
 """
@@ -12,6 +15,6 @@ from benchmarks.common import text_key
 
 
 def rewordings_of(name: str, texts: list[str]) -> dict[str, list[str]]:
-    """For those of a set's test texts that have any."""
+    """For those of a set's texts that have any."""
     stored = json.loads(lzma.decompress(Path(__file__).with_name(f"{name}.json.xz").read_bytes()))
     return {text: stored[key] for text in texts if (key := text_key(text)) in stored}

@@ -38,12 +38,17 @@ def roughened(row=0, count=300, **options):
     return [noise.roughened(row, TEXTS[row], random) for _ in range(count)]
 
 
+def with_stray_words(**options):
+    noise, random = Noise(TEXTS, AttackOptions(**options)), Random(0)
+    return [noise.with_stray_words(0, random, None) for _ in range(300)]
+
+
 def fitted(rows):
     model = make_pipeline(CountVectorizer(), LogisticRegression())
     return model.fit([one["text"] for one in rows], [one["label"] for one in rows])
 
 
-@pytest.mark.parametrize("draws", [reworded, roughened])
+@pytest.mark.parametrize("draws", [reworded, roughened, with_stray_words])
 def test_draws_vary_repeat_with_the_seed_and_spare_protected_words(draws):
     assert len(set(draws())) > 150
     assert draws() == draws()
@@ -51,7 +56,7 @@ def test_draws_vary_repeat_with_the_seed_and_spare_protected_words(draws):
 
 
 def test_negations_turns_and_reserved_substitutes_are_left_alone():
-    assert all("n't" in one or " not " in one for one in reworded())
+    assert all("n't" in one or " not " in one for one in reworded() + with_stray_words())
     reserved = reserved_substitutes("terrible") - {"boring"}
     assert reserved
     for one in reworded(row=1):
@@ -99,6 +104,7 @@ def test_another_language_gets_no_english_words():
     noise, random = Noise(texts, AttackOptions()), Random(0)
     drawn = {noise.roughened(0, noise.reworded(0, random), random) for _ in range(200)}
     assert len(drawn) > 30
+    assert {noise.with_stray_words(0, random, None) for _ in range(50)} == {texts[0]}
     assert max(len(re.findall(r"\w+", one)) for one in drawn) == len(texts[0].split())
 
 

@@ -113,16 +113,18 @@ def in_parts(batch: list[int], longest: int, tokens_a_pass: int) -> list[list[in
     return [batch[start : start + size] for start in range(0, len(batch), size)]
 
 
-def shuffled_batches(lengths: Sequence[int], epochs: int, seed: int | list[int]) -> list[list[int]]:
+def shuffled_batches(
+    lengths: Sequence[int], epochs: int, seed: int | list[int], size: int = BATCH_ROWS
+) -> list[list[int]]:
     random = np.random.default_rng(seed)
-    return [batch for _ in range(epochs) for batch in _epoch(lengths, random)]
+    return [batch for _ in range(epochs) for batch in _epoch(lengths, random, size)]
 
 
-def _epoch(lengths: Sequence[int], random: np.random.Generator) -> list[list[int]]:
+def _epoch(lengths: Sequence[int], random: np.random.Generator, size: int) -> list[list[int]]:
     """Shuffled batches of rows of like length, which halves the padding."""
     order = random.permutation(len(lengths)).tolist()
     batches = []
-    for start in range(0, len(order), BATCH_ROWS * _SORTED_BATCHES):
-        run = sorted(order[start : start + BATCH_ROWS * _SORTED_BATCHES], key=lengths.__getitem__)
-        batches += [run[at : at + BATCH_ROWS] for at in range(0, len(run), BATCH_ROWS)]
+    for start in range(0, len(order), size * _SORTED_BATCHES):
+        run = sorted(order[start : start + size * _SORTED_BATCHES], key=lengths.__getitem__)
+        batches += [run[at : at + size] for at in range(0, len(run), size)]
     return [batches[index] for index in random.permutation(len(batches))]

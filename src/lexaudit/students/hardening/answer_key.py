@@ -10,6 +10,7 @@ from lexaudit.attack.attacked_row import AttackedRow
 from lexaudit.attack.options import AttackOptions
 from lexaudit.attack.probes.accuracy import CLEAN, Labelling, measure_baseline
 from lexaudit.core.errors import IncompleteError
+from lexaudit.core.rates import Rate
 from lexaudit.core.run_log import RunLog
 from lexaudit.data.rows import Row
 from lexaudit.models.classifier import Classifier, Input
@@ -88,6 +89,12 @@ class AnswerKey:
     def graded(self, rows: Sequence[Row]) -> list[Row]:
         """The rows that accuracy is of: those with a label, or all if none has one."""
         return [row for row in rows if self.is_labelled(row)] or list(rows)
+
+    def accuracy(self, rows: Sequence[Row]) -> Rate:
+        """The original model's, on rows that it was asked about."""
+        graded = self.graded(rows)
+        right = sum(self.answers[row.index].prediction == self.due(row) for row in graded)
+        return Rate.of(right, len(graded))
 
     def scores(self, row: Row) -> Floats:
         if self.is_labelled(row) and not self.decision.thresholds:

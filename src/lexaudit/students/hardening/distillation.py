@@ -1,75 +1,105 @@
-"""A stronger model, whose scores on the edited rows teach more than their labels do."""
+"""A stronger model, whose answers on edited rows teach more than the rows' labels do."""
 
-import os
+from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
-from contextlib import nullcontext
-from dataclasses import dataclass, replace
-from itertools import accumulate
-from random import Random
+from dataclasses import dataclass
 
 import numpy as np
+from scipy.special import softmax
 
 from lexaudit.core.errors import InputError
 from lexaudit.core.progress import say
+from lexaudit.core.rates import Rate
 from lexaudit.core.source import open_source
 from lexaudit.data.labels import listed, match_labels
 from lexaudit.data.rows import Row
 from lexaudit.lexicon.vectors import WordVectors, load_vectors
 from lexaudit.models.adapters.student.card import is_student
-from lexaudit.models.adapters.student.classifier import Student
 from lexaudit.models.classifier import Classifier, Input
 from lexaudit.models.decision import SMALLEST, Floats
 from lexaudit.models.load import has_files, load_classifier
 from lexaudit.models.options import ModelOptions
 from lexaudit.models.oracle import Oracle
 from lexaudit.models.pretrained import read_object
-from lexaudit.students.fit import fast_arithmetic
-from lexaudit.students.hardening.answer_key import AnswerKey, answers_to, subject_of
-from lexaudit.students.hardening.noise import Noise
-from lexaudit.students.options import USUAL_ENCODER, HardenOptions, TrainOptions
-from lexaudit.students.train import train_student
+from lexaudit.students.hardening.answer_key import AnswerKey, answers_to
+from lexaudit.students.hardening.encoder_head import EncoderHead
+from lexaudit.students.options import USUAL_ENCODER
 
-_WORDS_FOR_A_HEAD, _ROWS_COMPARED, _TEXTS_A_CALL = 300_000, 1000, 1024
+TEMPERATURE = 2.0
+"""Both models' logits are divided by it, so that the runners-up teach too."""
+_ROWS_TRIED, _TEXTS_A_CALL = 1000, 1024
 
 
 @dataclass(frozen=True)
-class StrongerModel:
-    """A classifier whose scores are read in the order of the hardened model's outputs."""
+class Taught:
+    """What to give for each text: scores in the order of the hardened model's, and a vector."""
 
-    model: Classifier
+    scores: Floats
+    vectors: Floats
+    """They have no columns, unless an encoder teaches."""
+
+    @classmethod
+    def of(cls, scores: Floats) -> "Taught":
+        return cls(scores, np.zeros((len(scores), 0), np.float32))
+
+
+class StrongerModel(ABC):
     name: str
-    key: AnswerKey
-    encoder: str | None = None
-    """Set if the classifier is a head that was fitted on this encoder."""
+    yields_to_labels = False
+    """Whether a row that it has wrong is taught by its label alone."""
 
     @property
-    def vectors(self) -> WordVectors:
+    def words(self) -> WordVectors:
         """Where the neighbours of words come from."""
-        return load_vectors(self.encoder or USUAL_ENCODER)
+        return load_vectors(USUAL_ENCODER)
 
-    def scores(self, inputs: Sequence[Input], temperature: float = 1.0) -> Floats:
-        outputs = self.key.outputs
-        scores = np.full((len(inputs), len(outputs)), SMALLEST, np.float32)
-        fitted = self.encoder and isinstance(self.model, Student) and self.model.network
+    @abstractmethod
+    def teach(self, inputs: Sequence[Input]) -> Taught: ...
+
+    def close(self) -> None:  # noqa: B027
+        """Release a connection or a process, if it holds one."""
+
+
+class _Encoder(StrongerModel):
+    yields_to_labels = True
+
+    def __init__(self, name: str, head: EncoderHead) -> None:
+        self.name, self.head = name, head
+
+    @property
+    def words(self) -> WordVectors:
+        return load_vectors(self.name)
+
+    def teach(self, inputs: Sequence[Input]) -> Taught:
+        logits, vectors = self.head.read(inputs)
+        return Taught(softmax(logits / TEMPERATURE, axis=1), vectors)
+
+
+class _Classifier(StrongerModel):
+    def __init__(self, model: Classifier, key: AnswerKey) -> None:
+        self.name, self._model, self._key = model.name, model, key
+
+    def teach(self, inputs: Sequence[Input]) -> Taught:
+        scores = np.full((len(inputs), len(self._key.outputs)), SMALLEST, np.float32)
         for start in range(0, len(inputs), _TEXTS_A_CALL):
-            with fast_arithmetic(fitted) if fitted else nullcontext():
-                oracle = Oracle(self.model, _TEXTS_A_CALL if fitted else 32)
-                answers = answers_to(oracle, inputs[start : start + _TEXTS_A_CALL])
+            answers = answers_to(Oracle(self._model, 32), inputs[start : start + _TEXTS_A_CALL])
             given = [one.probabilities or {one.label: 1.0} for one in answers]
             places = self._places({name for one in given for name in one})
             for at, one in enumerate(given, start):
                 scores[at, [places[name] for name in one]] += [*one.values()]
-        soft, rest = (one.clip(0) ** (1 / temperature) for one in (scores, 1 - scores))
-        return np.asarray(soft / (soft + rest if self.key.independent else soft.sum(1)[:, None]))
+        soft, rest = (one.clip(0) ** (1 / TEMPERATURE) for one in (scores, 1 - scores))
+        return Taught.of(soft / (soft + rest if self._key.independent else soft.sum(1)[:, None]))
+
+    def close(self) -> None:
+        self._model.close()
 
     def _places(self, names: set[str]) -> Mapping[str, int]:
-        outputs = self.key.outputs
+        outputs, label_map = self._key.outputs, self._key.label_map
         try:
-            found = match_labels([Row(0, "", one) for one in names], outputs, self.key.label_map)
+            found = match_labels([Row(0, "", one) for one in names], outputs, label_map)
         except InputError:
             found = {}
-        declared = self.model.labels and not self.encoder
-        if not found or (declared and len(set(found.values())) < len(outputs)):
+        if not found or (self._model.labels and len(set(found.values())) < len(outputs)):
             raise InputError(
                 f"{self.name} has the classes {listed(sorted(names))}, and the model has "
                 f"{listed(outputs)}; give --distil-from an encoder, or a classifier with the same."
@@ -77,64 +107,39 @@ class StrongerModel:
         return {name: outputs.index(own) for name, own in found.items()}
 
 
-def stronger_model(
-    original: Classifier,
-    rows: Sequence[Row],
-    key: AnswerKey,
-    noise: Noise,
-    options: HardenOptions,
-    device: str | None,
-) -> StrongerModel | None:
-    """The one that the user names, or else the usual encoder if it does better on edited rows."""
-    named = options.distil_from
-    # The usual encoder reads one English text, and its head chooses one class.
-    suits = not (original.flag_at or rows[0].pair or noise.kind == "other")
-    if named == "none" or not (named or suits):
-        return None
-    if named and not _is_encoder(named):
-        model = load_classifier(named, ModelOptions(device=device))
-        stronger = StrongerModel(model, model.name, key)
+def named_model(
+    name: object, inputs: Sequence[Input], scores: Floats, key: AnswerKey, device: str | None
+) -> StrongerModel:
+    """The one in `--distil-from`. `scores` holds the right scores of each training input."""
+    stronger: StrongerModel
+    if not _is_encoder(name):
+        stronger = _Classifier(load_classifier(name, ModelOptions(device=device)), key)
+        given = stronger.teach(inputs[:_ROWS_TRIED]).scores.argmax(1)
+        accuracy = float(np.mean(given == scores[:_ROWS_TRIED].argmax(1)))
     elif key.independent:
         raise InputError("An encoder cannot teach a multi-label model; distil from a classifier.")
     else:
-        name = os.fspath(named or USUAL_ENCODER)
-        try:
-            stronger = StrongerModel(
-                _with_a_head(name, rows, key, options, device), name, key, name
-            )
-        except InputError as error:
-            if named:
-                raise
-            say(f"Not distilling from {name}: {error}")
-            return None
-    rows, random = rows[:_ROWS_COMPARED], Random(options.seed)
-    inputs = [
-        subject_of(row, options).input(noise.reworded(at, random)) for at, row in enumerate(rows)
-    ]
-    due = np.array([key.scores(row).argmax() for row in rows])
-    theirs, own = (
-        np.mean(one.scores(inputs).argmax(1) == due)
-        for one in (stronger, StrongerModel(original, original.name, key))
-    )
-    is_used = named or theirs > own
+        head = EncoderHead(str(name), inputs, scores, device)
+        stronger, accuracy = _Encoder(str(name), head), head.accuracy
+    say(f"Distilling from {stronger.name}, which has {accuracy:.1%} of the training rows right.")
+    return stronger
+
+
+def usual_encoder(
+    inputs: Sequence[Input], scores: Floats, to_match: Rate, device: str | None
+) -> StrongerModel | None:
+    """Unless it is clearly less accurate. At the same accuracy, it still knows far more words."""
+    try:
+        head = EncoderHead(USUAL_ENCODER, inputs, scores, device)
+    except InputError as error:
+        say(f"Not distilling from {USUAL_ENCODER}: {error}")
+        return None
+    is_used = head.accuracy >= (to_match.low or 0)
     say(
-        f"{'Distilling' if is_used else 'Not distilling'} from {stronger.name}, which has "
-        f"{theirs:.1%} of reworded training rows right, where the model has {own:.1%}."
+        f"{'Distilling' if is_used else 'Not distilling'} from {USUAL_ENCODER}, which has an "
+        f"accuracy of {head.accuracy:.1%}, where the model has {to_match.value or 0:.1%}."
     )
-    return stronger if is_used else None
-
-
-def _with_a_head(
-    encoder: str, rows: Sequence[Row], key: AnswerKey, options: HardenOptions, device: str | None
-) -> Student:
-    totals = accumulate(len(row.text.split()) for row in rows)
-    labelled = [
-        replace(row, label=key.outputs[key.scores(row).argmax()])
-        for row, total in zip(rows, totals, strict=True)
-        if total <= _WORDS_FOR_A_HEAD
-    ]
-    frozen = TrainOptions(mode="frozen", held_out=1e-9, seed=options.seed, device=device)
-    return train_student(labelled, encoder, frozen)
+    return _Encoder(USUAL_ENCODER, head) if is_used else None
 
 
 def _is_encoder(model: object) -> bool:

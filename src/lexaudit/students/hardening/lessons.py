@@ -1,5 +1,6 @@
 """What is trained on: texts with the scores that they should get, edited anew for each epoch."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from random import Random
@@ -8,13 +9,15 @@ import numpy as np
 
 from lexaudit.attack.attacked_row import AttackedRow
 from lexaudit.models.decision import Floats
-from lexaudit.students.hardening.distillation import StrongerModel
-from lexaudit.students.hardening.noise import Noise
+from lexaudit.students.hardening.distillation import TEMPERATURE, StrongerModel, Taught
+from lexaudit.students.hardening.noise import SHARES, Noise
 
 _CLEAN_SHARE = 0.15
-_WORDINGS_SCORED = 5
+_WORDINGS_SCORED = 8
 """Of each row. A stronger model is slower than the one that it teaches, so epochs share them."""
-_TEMPERATURE, _LABEL_WEIGHT = 2.0, 0.1
+_LABEL_WEIGHT = 0.1
+_REWORDED_PARTS, _PARTS_OF_ONE_CLASS, _ROUGH_STRAYS = 0.3, 0.5, 0.3
+"""The share of splices whose rows are reworded, and of one class; and of strays with slips too."""
 
 
 @dataclass(frozen=True)
@@ -38,39 +41,70 @@ class Course:
         self.lessons, self.noise, self.stronger, self._seed = lessons, noise, stronger, seed
         self.independent = independent
         """Whether each score is a flag of its own, and not a share of 1."""
+        self.temperature = TEMPERATURE if stronger else 1.0
         self._labels: Floats = np.array([one.scores for one in lessons], np.float32)
-        self._wordings: dict[int, tuple[list[str], Floats]] = {}
-        self.temperature = _TEMPERATURE if stronger else 1.0
-        """The loss divides the logits by it, as the stronger model's were."""
+        self._label_weights = np.full((len(lessons), 1), _LABEL_WEIGHT, np.float32)
+        self._words = stronger.words if stronger else None
+        self._wordings: dict[int, tuple[list[str], Taught]] = {}
+        self._by_label = defaultdict[str, list[int]](list)
+        for at, one in enumerate(lessons):
+            self._by_label[one.label].append(at)
 
-    def epoch(self, number: int) -> tuple[list[str], Floats]:
-        """A text for each lesson, and its scores. Some are left as they are, to keep accuracy."""
-        clean, clean_scores = self._wording(0)
+    @property
+    def vector_width(self) -> int:
+        return int(self._wording(0)[1].vectors.shape[1])
+
+    def epoch(self, number: int) -> tuple[list[str], Taught]:
+        """A text for each lesson, and its answer. Some are left as they are, to keep accuracy."""
+        clean, of_clean = self._wording(0)
         if not self.noise:
-            return clean, clean_scores
-        texts, scores = self._wording(
+            return clean, of_clean
+        reworded, of_reworded = self._wording(
             1 + number % _WORDINGS_SCORED if self.stronger else 1 + number
         )
         random = Random(f"{self._seed} epoch {number}")
-        kept = np.array([random.random() < _CLEAN_SHARE for _ in clean])
-        texts = [
-            clean[at] if kept[at] else self.noise.roughened(at, text, random)
-            for at, text in enumerate(texts)
-        ]
-        return texts, np.where(kept[:, None], clean_scores, scores)
+        texts, as_clean = [], np.ones((len(clean), 1), bool)
+        for at, text in enumerate(clean):
+            if (draw := random.random() - _CLEAN_SHARE) >= SHARES["stray words"]:
+                text, as_clean[at] = self.noise.roughened(at, reworded[at], random), False
+            elif draw >= 0:
+                text = self.noise.with_stray_words(at, random, self._words)
+                if random.random() < _ROUGH_STRAYS:
+                    text = self.noise.roughened(at, text, random)
+            texts.append(text)
+        return texts, Taught(
+            np.where(as_clean, of_clean.scores, of_reworded.scores),
+            np.where(as_clean, of_clean.vectors, of_reworded.vectors),
+        )
 
-    def _wording(self, turn: int) -> tuple[list[str], Floats]:
-        """Turn 0 is the rows' own words."""
+    def _wording(self, turn: int) -> tuple[list[str], Taught]:
+        """Turn 0 is the rows' own words, and is always asked for first."""
         if turn in self._wordings:
             return self._wordings[turn]
         texts = [one.row.text for one in self.lessons]
         if turn and self.noise:
             random = Random(f"{self._seed} wording {turn}")
-            vectors = self.stronger.vectors if self.stronger else None
-            texts = [self.noise.reworded(at, random, vectors) for at in range(len(texts))]
+            texts = [self._in_other_words(self.noise, at, random) for at in range(len(texts))]
         if not self.stronger:
-            return texts, self._labels
+            return texts, Taught.of(self._labels)
         inputs = [one.row.input(text) for one, text in zip(self.lessons, texts, strict=True)]
-        scores = self.stronger.scores(inputs, self.temperature)
-        self._wordings[turn] = texts, (1 - _LABEL_WEIGHT) * scores + _LABEL_WEIGHT * self._labels
+        taught = self.stronger.teach(inputs)
+        if not turn and self.stronger.yields_to_labels:
+            self._label_weights[taught.scores.argmax(1) != self._labels.argmax(1)] = 1
+        scores = taught.scores + self._label_weights * (self._labels - taught.scores)
+        self._wordings[turn] = texts, Taught(scores, taught.vectors)
         return self._wordings[turn]
+
+    def _in_other_words(self, noise: Noise, at: int, random: Random) -> str:
+        """A splice of two rows has no known label, so it needs a stronger model."""
+        if not (self.stronger and random.random() < SHARES["splices"]):
+            return noise.reworded(at, random, self._words)
+        alike = random.random() < _PARTS_OF_ONE_CLASS
+        others = self._by_label[self.lessons[at].label] if alike else range(len(self.lessons))
+        first, second = (
+            noise.reworded(row, random, self._words)
+            if random.random() < _REWORDED_PARTS
+            else noise.texts[row]
+            for row in (at, random.choice(others))
+        )
+        return noise.spliced(first, second, random)

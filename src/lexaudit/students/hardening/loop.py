@@ -4,21 +4,22 @@ import io
 import os
 import time
 from collections.abc import Sequence
+from functools import partial
 from math import ceil
 from pathlib import Path
 from typing import Any
 
 import torch
-from torch.nn import functional
 
 from lexaudit.core.errors import InputError, first_line
 from lexaudit.core.output import write_whole
 from lexaudit.core.progress import progress, say
 from lexaudit.core.run_log import append_text
-from lexaudit.models.decision import Floats
-from lexaudit.students.fit import BATCH_ROWS, Descent, fast_arithmetic, in_parts, shuffled_batches
+from lexaudit.students.fit import BATCH_ROWS, Descent, in_parts, shuffled_batches
 from lexaudit.students.hardening.answer_key import row_line
+from lexaudit.students.hardening.distillation import Taught
 from lexaudit.students.hardening.lessons import Course
+from lexaudit.students.hardening.objective import Objective
 from lexaudit.students.hardening.record import Training
 from lexaudit.students.hardening.trainee import Trainee
 from lexaudit.students.options import HardenOptions
@@ -28,9 +29,11 @@ _SECONDS_BETWEEN_SAVES = 120
 _WORD_TABLE_BOOST = 4
 # Weights times tokens: what one CPU core works through in a few minutes. Reading and editing a
 # token costs as much as a small network does.
-_USUAL_WORK, _WORK_A_TOKEN = 1.2e12, 1e5
-_USUAL_EPOCHS, _MOST_EPOCHS = 2, 16
+_USUAL_WORK, _WORK_A_TOKEN = 2.2e12, 1e5
+_USUAL_EPOCHS, _MOST_EPOCHS = 2, 26
 _ROWS_FOR_ONE_EPOCH, _ROWS_MEASURED = 15_000, 1000
+_TEXTS_FOR_DOUBLE_BATCHES = 64_000
+"""A long training takes half as many steps, each twice as large, which is faster."""
 
 
 class TrainingLoop:
@@ -42,10 +45,13 @@ class TrainingLoop:
         self._trainee, self._course, self._seed = trainee, course, options.seed
         self._state_file, self._edits_file = folder / STATE_FILE, folder / EDITS_FILE
         self._epochs = options.epochs or self._usual_epochs()
-        self._steps_an_epoch = ceil(len(course.lessons) / BATCH_ROWS)
+        scale = 2 if self._epochs * len(course.lessons) >= _TEXTS_FOR_DOUBLE_BATCHES else 1
+        self._batch_rows = scale * BATCH_ROWS
+        self._steps_an_epoch = ceil(len(course.lessons) / self._batch_rows)
         self._steps = self._epochs * self._steps_an_epoch
-        self._rate = options.learning_rate or trainee.learning_rate
-        self._descent = Descent(trainee.network, self._rate, self._steps, _WORD_TABLE_BOOST)
+        self._rate = options.learning_rate or scale * trainee.learning_rate
+        self._objective = Objective(trainee, course)
+        self._descent = Descent(self._objective, self._rate, self._steps, _WORD_TABLE_BOOST)
         self._done = self._edited = 0
 
     def run(self) -> Training:
@@ -55,12 +61,13 @@ class TrainingLoop:
         with torch.enable_grad(), progress("Training", self._steps, self._done) as advance:
             while self._done < self._steps:
                 epoch, first = divmod(self._done, self._steps_an_epoch)
-                texts, scores = self._course.epoch(epoch)
+                texts, due = self._course.epoch(epoch)
                 lessons = zip(self._course.lessons, texts, strict=True)
                 encoded = self._trainee.encode([one.row.input(text) for one, text in lessons])
                 lengths = [*map(self._trainee.length, encoded)]
-                for batch in shuffled_batches(lengths, 1, [self._seed, epoch])[first:]:
-                    self._step([encoded[at] for at in batch], scores[batch])
+                batches = shuffled_batches(lengths, 1, [self._seed, epoch], self._batch_rows)
+                for batch in batches[first:]:
+                    self._step(batch, encoded, due, max(lengths[at] for at in batch))
                     self._note(batch, texts)
                     advance(1)
         self._trainee.network.eval()
@@ -87,19 +94,18 @@ class TrainingLoop:
         fewest = 1 if len(lessons) >= _ROWS_FOR_ONE_EPOCH else _USUAL_EPOCHS
         return int(min(max(affordable, fewest), _MOST_EPOCHS))
 
-    def _step(self, encoded: Sequence[Any], scores: Floats) -> None:
-        trainee, rows = self._trainee, [*range(len(encoded))]
-        for part in in_parts(rows, max(map(trainee.length, encoded)), trainee.tokens_a_pass):
-            with fast_arithmetic(trainee.network):
-                logits = trainee.logits([encoded[at] for at in part])
-            logits = logits.float() / self._course.temperature
-            loss_of: Any = functional.cross_entropy
-            if self._course.independent:
-                loss_of = functional.binary_cross_entropy_with_logits
-            loss = loss_of(logits, torch.from_numpy(scores[part]).to(logits))
-            self._descent.add(loss * len(part) / len(rows))
+    def _step(self, batch: list[int], encoded: Sequence[Any], due: Taught, longest: int) -> None:
+        for part in in_parts(batch, longest, self._trainee.tokens_a_pass):
+            self._objective.lower(
+                [encoded[at] for at in part],
+                Taught(due.scores[part], due.vectors[part]),
+                partial(self._add, len(part) / len(batch)),
+            )
         self._descent.step(self._done)
         self._done += 1
+
+    def _add(self, share: float, loss: Any) -> None:
+        self._descent.add(share * loss)
 
     def _note(self, batch: Sequence[int], texts: Sequence[str]) -> None:
         """Write down what a step trained on, and now and then all that resuming needs."""
@@ -112,7 +118,7 @@ class TrainingLoop:
         self._edited += len(lines)
         if time.monotonic() - self._saved >= _SECONDS_BETWEEN_SAVES:
             state = {
-                "weights": self._trainee.network.state_dict(),
+                "weights": self._objective.state_dict(),
                 "optimisers": [one.state_dict() for one in self._descent.optimisers],
                 "counts": (self._done, self._edited, self._edits_file.stat().st_size),
             }
@@ -126,7 +132,7 @@ class TrainingLoop:
             return
         try:
             state: dict[str, Any] = torch.load(self._state_file, "cpu", weights_only=True)
-            self._trainee.network.load_state_dict(state["weights"])
+            self._objective.load_state_dict(state["weights"])
             for optimiser, own in zip(self._descent.optimisers, state["optimisers"], strict=True):
                 optimiser.load_state_dict(own)
             self._done, self._edited, size = state["counts"]

@@ -28,6 +28,7 @@ SHARES = {
     "thesaurus": 0.35,
     "neighbours": 0.15,
     "rules": 0.3,
+    "splices": 0.5,
     "variations": 0.6,
     "stray sentences": 0.4,
     "stray words": 0.3,
@@ -46,6 +47,10 @@ _TRAINED_VARIATIONS = [
 _FUNCTION_WORD = 5.9
 """The `zipf` of words such as `from` and `about`."""
 _NEIGHBOURS, _VOCABULARY, _WORDS_AN_EDIT, _ROWS_TRIED = 20, 50_000, 25, 50
+_STRENGTHS = 0.3, 1.7
+"""Each text multiplies the shares of its words that are replaced by a number in this range."""
+_ANY_SENSE, _NEAR, _ANY_WORD = 0.3, 0.15, 0.15
+"""The shares of words that each source of stray words replaces."""
 
 Reading = Callable[[list[str]], object]
 
@@ -68,7 +73,7 @@ class Noise:
         if self.languages[row]:
             return text
         changes = [[one] for one in self._by_rule(text, random)]
-        strength = random.uniform(0.3, 1.7)
+        strength = random.uniform(*_STRENGTHS)
         for place in editable_places(text, find_words(text)):
             word, draw = place.spelling, random.random() / strength
             if draw < SHARES["thesaurus"]:
@@ -84,20 +89,39 @@ class Noise:
                     changes.append([*swap_edits(place, other)])
         return self.edited(text, changes)
 
+    def with_stray_words(self, row: int, random: Random, vectors: WordVectors | None) -> str:
+        """With words of the wrong sense, or of none, so that the rest must carry the label."""
+        text, strength = self.texts[row], random.uniform(*_STRENGTHS)
+        changes = []
+        for one in [] if self.languages[row] else content_words(find_words(text), random):
+            word, draw = one.text.lower(), random.random() / strength
+            others: Sequence[str] = ()
+            if draw < _ANY_SENSE:
+                others = _of_any_sense(word)
+            elif draw < _ANY_SENSE + _NEAR:
+                others = vectors.neighbours([word], _NEIGHBOURS)[0] if vectors else ()
+            elif draw < _ANY_SENSE + _NEAR + _ANY_WORD:
+                others = _vocabulary()
+            if others:
+                changes.append([Edit(one.start, one.end, random.choice(others))])
+        return self.edited(text, changes)
+
+    def spliced(self, text: str, other: str, random: Random) -> str:
+        """With its start or its end taken from another text, which parts words that go together."""
+        own, theirs = (
+            random.choice([word.start for word in find_words(one)[1:]] or [0])
+            for one in (text, other)
+        )
+        ends = Edit(own, len(text), other[theirs:]), Edit(0, own, other[:theirs])
+        return self.edited(text, [[random.choice(ends)]])
+
     def roughened(self, row: int, text: str, random: Random) -> str:
         """A wording of the row with slips and stray text, which leave its label as it is."""
         language, words = self.languages[row], find_words(text)
         count = random.choice((1, 1, 2)) * (1 + len(words) // _WORDS_AN_EDIT)
-        edits: list[Edit] = []
         if random.random() < SHARES["typos"]:
-            edits += islice(typos(words, language, random, exchanging=False), count)
-        if random.random() < SHARES["stray words"] and not language:
-            chosen = content_words(words, random)
-            edits += [
-                Edit(one.start, one.end, random.choice(_vocabulary()))
-                for one in chosen[: min(count, len(chosen) // 2)]
-            ]
-        text = self.edited(text, ([one] for one in edits))
+            edits = islice(typos(words, language, random, exchanging=False), count)
+            text = self.edited(text, ([one] for one in edits))
         if self.disguises and random.random() < SHARES["disguises"]:
             text = self.disguised(row, text, random.choice(self.disguises), random)
         if random.random() < SHARES["variations"]:
@@ -196,6 +220,11 @@ def _substitutes(word: str) -> tuple[list[str], list[float]]:
             fit = 2 if one.entry.drop_in else 1 if one.entry.safe else 0.4
             weights[one.text] += one.reading.sense.share * fit
     return [*weights], [*accumulate(weights.values())]
+
+
+@lru_cache(maxsize=50_000)
+def _of_any_sense(word: str) -> list[str]:
+    return sorted({one.text for one in synonyms(word)} - reserved_substitutes(word))
 
 
 @cache

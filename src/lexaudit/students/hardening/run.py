@@ -8,6 +8,8 @@ from itertools import accumulate
 from math import ceil
 from pathlib import Path
 
+import numpy as np
+
 from lexaudit.attack.attacked_row import AttackedRow
 from lexaudit.core.errors import IncompleteError
 from lexaudit.core.output import require_new_folder, staged_folder, write_whole
@@ -24,7 +26,7 @@ from lexaudit.models.loaded import LoadedModel
 from lexaudit.models.oracle import Oracle
 from lexaudit.models.pretrained import HARDENING_FILE, files_hash
 from lexaudit.students.hardening.answer_key import AnswerKey, answers_on, row_line, subject_of
-from lexaudit.students.hardening.distillation import stronger_model
+from lexaudit.students.hardening.distillation import StrongerModel, named_model, usual_encoder
 from lexaudit.students.hardening.figures import Tested, figures
 from lexaudit.students.hardening.found_flips import Attack, Rewordings, found_flips
 from lexaudit.students.hardening.held_out import split_rows
@@ -154,9 +156,8 @@ class HardeningRun:
         lessons, noise, stronger = [*own.values(), *more * repeats], None, None
         if options.trains_broadly:
             noise = Noise([one.row.text for one in lessons], options, trainee.encode)
-            device = self._original.options.device
-            if stronger := stronger_model(self._model, rows, key, noise, options, device):
-                stack.callback(stronger.model.close)
+            if stronger := self._stronger([*own.values()], key, noise):
+                stack.callback(stronger.close)
 
         def train() -> Training:
             write_whole(context.reports / ROWS_FILE, "".join(self._row_lines(key, more)))
@@ -170,6 +171,19 @@ class HardeningRun:
             return training
 
         return train
+
+    def _stronger(
+        self, lessons: Sequence[Lesson], key: AnswerKey, noise: Noise
+    ) -> StrongerModel | None:
+        named, device = self._options.distil_from, self._original.options.device
+        inputs = [one.row.input(one.row.text) for one in lessons]
+        scores = np.array([one.scores for one in lessons])
+        if named:
+            return None if named == "none" else named_model(named, inputs, scores, key, device)
+        # The usual encoder reads one English text, and its head chooses one class.
+        if self._model.flag_at or not isinstance(inputs[0], str) or noise.kind == "other":
+            return None
+        return usual_encoder(inputs, scores, self._key.accuracy(self._split.test), device)
 
     @cached_property
     def _added(self) -> list[tuple[int, str]]:

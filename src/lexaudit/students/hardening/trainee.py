@@ -3,6 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence, Sized
 from copy import deepcopy
+from functools import cached_property
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -34,16 +35,28 @@ class Trainee(ABC):
     """A copy of a model, so that the caller's own stays as it was."""
 
     network: Any
+    word_tables: list[Any]
+    """The layers that look up word vectors."""
     learning_rate = _LSTM_RATE
     tokens_a_pass = LSTM_TOKENS_A_PASS
     is_from_files = True
+
+    @cached_property
+    def head(self) -> Any:
+        """The layer that gives the logits."""
+        return [one for one in self.network.modules() if isinstance(one, torch.nn.Linear)][-1]
 
     def _take_encoder(self, encoder: Any) -> None:
         table = encoder.get_input_embeddings()
         # A sparse gradient spares each step the whole table, but cannot be added to the dense one
         # of a layer that shares it, as in BART and T5. Apple's GPUs lack its optimiser.
-        users = sum(getattr(one, "weight", None) is table.weight for one in encoder.modules())
-        table.sparse = users == 1 and table.weight.device.type != "mps"
+        self.word_tables = [
+            one for one in encoder.modules() if getattr(one, "weight", None) is table.weight
+        ]
+        table.sparse = len(self.word_tables) == 1 and table.weight.device.type != "mps"
+        if table.weight.device.type == "cpu":
+            # There, fused attention's backward pass makes a step up to 1.7 times as slow.
+            encoder.set_attn_implementation("eager")
         self.learning_rate = float(_BASE_RATE * (_BASE_WIDTH / table.weight.shape[1]) ** 1.5)
         self.tokens_a_pass = ENCODER_TOKENS_A_PASS
 
@@ -96,6 +109,8 @@ class _StudentTrainee(Trainee):
         self._card, self.network = student.card, deepcopy(student.network).requires_grad_()
         if isinstance(self.network, SentenceNetwork):
             self._take_encoder(self.network.encoder.model)
+        else:
+            self.word_tables = [self.network.word_embeddings]
 
     def encode(self, inputs: Sequence[Input]) -> Sequence[Any]:
         return list(self.network.tokenize(inputs))
