@@ -49,8 +49,9 @@ def hardening_outline(result: Hardening) -> Outline:
     return Outline("harden", _verdict(result), [*sections, Section(facts=facts)])
 
 
-def _flips(test: BeforeAndAfter) -> float:
-    return max(test.before.value or 0, test.after.value or 0)
+def _flips(test: BeforeAndAfter) -> int:
+    """Not the rate, which is high for a cause that flips one of the two rows that it fits."""
+    return max(test.before.count, test.after.count)
 
 
 def _lines(tests: Mapping[str, BeforeAndAfter | None]) -> list[tuple[str, ...]]:
