@@ -58,6 +58,7 @@ class _Remembering(StrongerModel):
 
     def __init__(self, model: StrongerModel) -> None:
         self.name, self._teach = model.name, cache(model.teach)
+        self.yields_to_labels = model.yields_to_labels
 
     def teach(self, inputs: Sequence[str]) -> Taught:
         return self._teach(tuple(inputs))

@@ -10,7 +10,7 @@ from pathlib import Path
 from unittest.mock import patch
 
 import lexaudit
-from benchmarks.common import python_cost
+from benchmarks.common import code_hash, python_cost
 from benchmarks.guided.peer import Peer
 from benchmarks.hardening.cases import Case
 from lexaudit.core.output import cache_folder, staged_folder
@@ -19,6 +19,7 @@ from lexaudit.models.pretrained import HARDENING_FILE
 from lexaudit.students.hardening.noise import SHARES
 from lexaudit.students.hardening.objective import STRENGTHS
 from lexaudit.students.hardening.record import Hardening, reports_folder
+from lexaudit.students.hardening.trainee import trainee_of
 
 
 @dataclass(frozen=True)
@@ -34,7 +35,7 @@ class Trained:
 
 def cached(case: Case, name: str, train: Callable[[Path], float | None]) -> Trained:
     """`train` may give its own CPU time."""
-    out = cache_folder("benchmarks", "hardening", f"{case.name}-{lexaudit.__version__}") / name
+    out = cache_folder("benchmarks", "hardening", f"{case.name}-{code_hash('students')}") / name
     if not (timing := out.with_suffix(".seconds")).exists():
         for folder in (out, reports_folder(out)):
             shutil.rmtree(folder, ignore_errors=True)
@@ -72,11 +73,12 @@ def control(case: Case) -> Trained:
 
 def by_textattack(case: Case, peer: Peer) -> Trained:
     def train(out: Path) -> float:
-        labels, ours = load_classifier(case.original).labels, hardened(case)
+        model = load_classifier(case.original)
         job = {
-            "rows": [(row.text, labels.index(row.label)) for row in case.rows("train")],
-            "seconds": ours.seconds,
-            "learning_rate": ours.result.training.learning_rate,
+            "rows": [(row.text, model.labels.index(row.label)) for row in case.rows("train")],
+            "seconds": hardened(case).seconds,
+            # Ours for batches of its size.
+            "learning_rate": trainee_of(model).learning_rate,
         }
         with staged_folder(out) as stage:
             shutil.copytree(case.original, stage, dirs_exist_ok=True)

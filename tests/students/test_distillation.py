@@ -5,6 +5,7 @@ from random import Random
 import numpy as np
 import pytest
 import torch
+import transformers
 
 import lexaudit
 from lexaudit.attack.attacked_row import AttackedRow
@@ -16,7 +17,7 @@ from lexaudit.students.hardening import encoder_head, loop
 from lexaudit.students.hardening.distillation import Taught, usual_encoder
 from lexaudit.students.hardening.encoder_head import EncoderHead
 from lexaudit.students.hardening.lessons import Course, Lesson
-from lexaudit.students.hardening.noise import Noise
+from lexaudit.students.hardening.noise import Noise, of_any_sense
 from lexaudit.students.hardening.objective import Objective
 from lexaudit.students.hardening.trainee import trainee_of
 from lexaudit.students.options import USUAL_ENCODER, HardenOptions
@@ -56,13 +57,14 @@ def test_the_encoder_reads_words_that_the_rows_lack(encoder):
 
 
 def test_an_encoder_that_only_remembers_its_rows_does_not_teach(capsys):
-    assert usual_encoder(TEXTS, GUESSES, Rate.of(90, 100), None) is None
+    twice = [*TEXTS, *map(str.upper, TEXTS)], np.tile(GUESSES, (2, 1))
+    assert usual_encoder(*twice, Rate.of(90, 100), None) is None
     assert "Not distilling" in capsys.readouterr().err
 
 
 def test_its_accuracy_is_that_of_fitting_again_without_each_row(monkeypatch):
     monkeypatch.setattr(encoder_head, "_ROWS_TESTED", 50)
-    monkeypatch.setattr(encoder_head, "_ROWS_OF_EACH_CLASS", 0)
+    monkeypatch.setattr(encoder_head, "_TURNS", 0)
     head = EncoderHead(TINY_BERT, TEXTS, GUESSES, None)
     kernel, right = head._likeness(head._known).double().numpy(), []
     for at in range(len(ROWS))[-50:]:
@@ -73,8 +75,9 @@ def test_its_accuracy_is_that_of_fitting_again_without_each_row(monkeypatch):
     assert head.accuracy == pytest.approx(np.mean(right))
 
 
-def test_a_rare_class_is_fitted_when_there_are_too_many_rows(monkeypatch):
-    monkeypatch.setattr(encoder_head, "_MOST_ROWS", 45)
+@pytest.mark.parametrize("limit", ["_MOST_ROWS", "_MOST_WORDS"])
+def test_a_rare_class_is_fitted_when_there_is_too_much_text(monkeypatch, limit):
+    monkeypatch.setattr(encoder_head, limit, 30)
     texts, scores = [*TEXTS, "Where is my parcel?"], np.eye(3)[[*SCORES.argmax(1), 2]]
     logits, _ = EncoderHead(TINY_BERT, texts, scores, None).read(texts[-1:])
     assert logits.argmax() == 2
@@ -97,6 +100,25 @@ def test_a_splice_joins_two_texts_and_spares_protected_words():
     drawn = {noise.spliced(own, other, random) for _ in range(200)}
     assert {"one two three nine ten", "six seven two three four five"} <= drawn
     assert all("two three" in one for one in drawn)
+    assert noise.spliced("Terrible.", other, random) == "Terrible."
+
+
+def test_stray_words_leave_a_text_its_only_content_word(encoder):
+    noise, random = Noise(["You are an idiot"], AttackOptions()), Random(0)
+    drawn = {noise.with_stray_words(0, random, encoder.words)[11:] for _ in range(200)}
+    assert drawn <= {"idiot", *of_any_sense("idiot")}
+
+
+def test_a_narrow_table_and_a_shared_layer_do_not_pass_for_a_small_model():
+    shape = {"hidden_size": 768, "num_attention_heads": 12, "intermediate_size": 768}
+    config = transformers.AlbertConfig(**shape, vocab_size=30_522, num_hidden_layers=6)
+    pair = (
+        transformers.AlbertForSequenceClassification(config),
+        transformers.AutoTokenizer.from_pretrained(TINY_BERT),
+    )
+    trainee = trainee_of(load_classifier(pair))
+    assert trainee.learning_rate == 3e-5
+    assert trainee.weights_a_token(*trainee.encode(["good"])) > 6 * 6 * 768**2
 
 
 def test_the_nudge_is_the_way_that_raises_the_loss(model):

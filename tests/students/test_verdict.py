@@ -15,12 +15,12 @@ def flips(before, after, new=2):
     return BeforeAndAfter(before=Rate.of(before, 200), after=Rate.of(after, 200), robust=robust)
 
 
-def not_passed(attack=flips(60, 10), right=(0, 0), rows=1000, **more):  # noqa: B008
+def hardening(attack=flips(60, 10), right=(0, 0), rows=1000, **more):  # noqa: B008
     before, after = (
         Standing(accuracy=Rate.of(rows, rows), flip_rate=rate, raw_flip_rate=rate)
         for rate in (attack.before, attack.after)
     )
-    result = Hardening(
+    return Hardening(
         model="m",
         method="guided",
         settings={},
@@ -34,7 +34,10 @@ def not_passed(attack=flips(60, 10), right=(0, 0), rows=1000, **more):  # noqa: 
         robust=attack.robust,
         **{"unseen": flips(40, 20), "labels_alone": flips(20, 5)} | more,
     )
-    checks = checks_of(result, 0.01, [], broad=True).checks
+
+
+def not_passed(**figures):
+    checks = checks_of(hardening(**figures), 0.01, [], broad=True).checks
     assert checks[0].name == "unseen edits"
     return {one.name: one.status for one in checks if one.status != "passed"}
 
@@ -82,3 +85,11 @@ def test_a_loss_at_the_allowance_is_seldom_passed_or_failed(rows, gained):
     )
     low, high = np.array([loss_interval(Change(gained=a, lost=b), rows) for a, b, _ in draws]).T
     assert np.mean(high <= 0.01) < 0.06 and np.mean(low > 0.01) < 0.04
+
+
+def test_causes_are_listed_by_the_rows_that_they_flip():
+    rare = BeforeAndAfter(
+        before=Rate.of(0, 3), after=Rate.of(1, 2), robust=Change(gained=0, lost=0)
+    )
+    shown = str(hardening(by_cause={"seldom tried": rare, "word swap": flips(40, 10)}))
+    assert shown.index("word swap") < shown.index("seldom tried")

@@ -62,7 +62,7 @@ class HardenOptions(FitOptions, AttackOptions):
         Option(
             "MODEL",
             "A stronger encoder or classifier to learn from, or none. By default all-MiniLM-L6-v2, "
-            "unless it is clearly less accurate than the model.",
+            "unless it is less accurate than the model.",
             stored=_without_secrets,
         ),
     ] = None

@@ -28,6 +28,7 @@ from lexaudit.students.options import USUAL_ENCODER
 TEMPERATURE = 2.0
 """Both models' logits are divided by it, so that the runners-up teach too."""
 _ROWS_TRIED, _TEXTS_A_CALL = 1000, 1024
+_MOST_SHORTFALL = 0.02
 
 
 @dataclass(frozen=True)
@@ -114,30 +115,30 @@ def named_model(
     stronger: StrongerModel
     if not _is_encoder(name):
         stronger = _Classifier(load_classifier(name, ModelOptions(device=device)), key)
-        given = stronger.teach(inputs[:_ROWS_TRIED]).scores.argmax(1)
-        accuracy = float(np.mean(given == scores[:_ROWS_TRIED].argmax(1)))
+        stronger.teach(inputs[:_ROWS_TRIED])  # To refuse now a model with other classes.
     elif key.independent:
         raise InputError("An encoder cannot teach a multi-label model; distil from a classifier.")
     else:
-        head = EncoderHead(str(name), inputs, scores, device)
-        stronger, accuracy = _Encoder(str(name), head), head.accuracy
-    say(f"Distilling from {stronger.name}, which has {accuracy:.1%} of the training rows right.")
+        stronger = _Encoder(str(name), EncoderHead(str(name), inputs, scores, device))
+    say(f"Distilling from {stronger.name}.")
     return stronger
 
 
 def usual_encoder(
     inputs: Sequence[Input], scores: Floats, to_match: Rate, device: str | None
 ) -> StrongerModel | None:
-    """Unless it is clearly less accurate. At the same accuracy, it still knows far more words."""
+    """Unless it is less accurate than the model. As its equal, it still knows far more words."""
     try:
         head = EncoderHead(USUAL_ENCODER, inputs, scores, device)
     except InputError as error:
         say(f"Not distilling from {USUAL_ENCODER}: {error}")
         return None
-    is_used = head.accuracy >= (to_match.low or 0)
+    own = to_match.value or 0
+    is_used = head.accuracy >= max(to_match.low or 0, own - _MOST_SHORTFALL)
+    advice = " If it was trained on those, give --test-data or --distil-from." * (not is_used)
     say(
         f"{'Distilling' if is_used else 'Not distilling'} from {USUAL_ENCODER}, which has an "
-        f"accuracy of {head.accuracy:.1%}, where the model has {to_match.value or 0:.1%}."
+        f"accuracy of {head.accuracy:.1%}, where the model has {own:.1%} on the test rows.{advice}"
     )
     return _Encoder(USUAL_ENCODER, head) if is_used else None
 

@@ -20,7 +20,7 @@ from lexaudit.students.fit import fast_arithmetic
 
 _MOST_ROWS, _MOST_WORDS, _MOST_TOKENS = 10_000, 300_000, 256
 """The fit's memory grows with the square of the rows."""
-_ROWS_OF_EACH_CLASS, _ROWS_TESTED, _ROWS_A_PRODUCT = 20, 1000, 1024
+_TURNS, _ROWS_TESTED, _ROWS_A_PRODUCT = 20, 1000, 1024
 _NARROWNESS, _RIDGE = 2.0, 0.1
 _LOGITS_A_UNIT = 30.0
 """The regression gives about 1 for the right class and 0 for the others."""
@@ -68,11 +68,13 @@ class EncoderHead:
 
 
 def _rows_to_fit(inputs: Sequence[Input], classes: Sequence[int]) -> list[int]:
-    """As many as the limits allow. A few of each class come first, so that none is left out."""
-    met, first, rest = Counter[int](), list[int](), list[int]()
-    for at, one in enumerate(classes):
-        met[one] += 1
-        (first if met[one] <= _ROWS_OF_EACH_CLASS else rest).append(at)
-    rows = (first + rest)[:_MOST_ROWS]
-    totals = accumulate(len(str(inputs[at]).split()) for at in rows)
-    return rows[: max(1, sum(total <= _MOST_WORDS for total in totals))]
+    """As many as the limits allow. The classes take turns at first, so that none is left out."""
+    # A copy would stay in the fit when its twin is left out.
+    words = {tuple(str(one).lower().split()[:_MOST_TOKENS]): at for at, one in enumerate(inputs)}
+    met, turns = Counter[int](), dict[int, tuple[int, int]]()
+    for text, at in words.items():
+        met[classes[at]] += 1
+        turns[at] = min(met[classes[at]], _TURNS), len(text)
+    rows = sorted(turns, key=lambda at: turns[at][0])[:_MOST_ROWS]
+    totals = accumulate(turns[at][1] for at in rows)
+    return rows[: sum(total <= _MOST_WORDS for total in totals)]

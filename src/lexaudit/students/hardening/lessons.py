@@ -13,8 +13,8 @@ from lexaudit.students.hardening.distillation import TEMPERATURE, StrongerModel,
 from lexaudit.students.hardening.noise import SHARES, Noise
 
 _CLEAN_SHARE = 0.15
-_WORDINGS_SCORED = 8
-"""Of each row. A stronger model is slower than the one that it teaches, so epochs share them."""
+_MOST_WORDINGS, _MOST_WORDS_SCORED = 8, 1_200_000
+"""A stronger model is slower than the one that it teaches, so epochs share each row's wordings."""
 _LABEL_WEIGHT = 0.1
 _REWORDED_PARTS, _PARTS_OF_ONE_CLASS, _ROUGH_STRAYS = 0.3, 0.5, 0.3
 """The share of splices whose rows are reworded, and of one class; and of strays with slips too."""
@@ -46,6 +46,8 @@ class Course:
         self._label_weights = np.full((len(lessons), 1), _LABEL_WEIGHT, np.float32)
         self._words = stronger.words if stronger else None
         self._wordings: dict[int, tuple[list[str], Taught]] = {}
+        words = sum(len(one.row.text.split()) for one in lessons)
+        self._turns = min(max(_MOST_WORDS_SCORED // max(words, 1), 1), _MOST_WORDINGS)
         self._by_label = defaultdict[str, list[int]](list)
         for at, one in enumerate(lessons):
             self._by_label[one.label].append(at)
@@ -60,7 +62,7 @@ class Course:
         if not self.noise:
             return clean, of_clean
         reworded, of_reworded = self._wording(
-            1 + number % _WORDINGS_SCORED if self.stronger else 1 + number
+            1 + number % self._turns if self.stronger else 1 + number
         )
         random = Random(f"{self._seed} epoch {number}")
         texts, as_clean = [], np.ones((len(clean), 1), bool)
@@ -96,8 +98,10 @@ class Course:
         return self._wordings[turn]
 
     def _in_other_words(self, noise: Noise, at: int, random: Random) -> str:
-        """A splice of two rows has no known label, so it needs a stronger model."""
-        if not (self.stronger and random.random() < SHARES["splices"]):
+        """A splice of two rows has no known label, so a stronger model must be trusted with it."""
+        if not (
+            self.stronger and self._label_weights[at, 0] < 1 and random.random() < SHARES["splices"]
+        ):
             return noise.reworded(at, random, self._words)
         alike = random.random() < _PARTS_OF_ONE_CLASS
         others = self._by_label[self.lessons[at].label] if alike else range(len(self.lessons))

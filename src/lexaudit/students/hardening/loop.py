@@ -86,10 +86,7 @@ class TrainingLoop:
             return _USUAL_EPOCHS
         sample = trainee.encode([one.row.input(one.row.text) for one in lessons[:_ROWS_MEASURED]])
         tokens = max(sum(map(trainee.length, sample)), 1) * len(lessons) / len(sample)
-        layers = (
-            one for one in trainee.network.modules() if not isinstance(one, torch.nn.Embedding)
-        )
-        weights = sum(one.numel() for layer in layers for one in layer.parameters(recurse=False))
+        weights = trainee.weights_a_token(sample[0])
         affordable = round(_USUAL_WORK / ((weights + _WORK_A_TOKEN) * tokens))
         fewest = 1 if len(lessons) >= _ROWS_FOR_ONE_EPOCH else _USUAL_EPOCHS
         return int(min(max(affordable, fewest), _MOST_EPOCHS))

@@ -49,7 +49,7 @@ _FUNCTION_WORD = 5.9
 _NEIGHBOURS, _VOCABULARY, _WORDS_AN_EDIT, _ROWS_TRIED = 20, 50_000, 25, 50
 _STRENGTHS = 0.3, 1.7
 """Each text multiplies the shares of its words that are replaced by a number in this range."""
-_ANY_SENSE, _NEAR, _ANY_WORD = 0.3, 0.15, 0.15
+_ANY_SENSE, _ANY_WORD, _NEAR = 0.3, 0.35, 0.3
 """The shares of words that each source of stray words replaces."""
 
 Reading = Callable[[list[str]], object]
@@ -90,28 +90,34 @@ class Noise:
         return self.edited(text, changes)
 
     def with_stray_words(self, row: int, random: Random, vectors: WordVectors | None) -> str:
-        """With words of the wrong sense, or of none, so that the rest must carry the label."""
+        """With words of the wrong sense, or of none, so that the rest must carry the label.
+
+        At least half of its content words stay, or give way only to a synonym.
+        """
         text, strength = self.texts[row], random.uniform(*_STRENGTHS)
+        words = [] if self.languages[row] else content_words(find_words(text), random)
         changes = []
-        for one in [] if self.languages[row] else content_words(find_words(text), random):
+        for at, one in enumerate(words):
             word, draw = one.text.lower(), random.random() / strength
             others: Sequence[str] = ()
             if draw < _ANY_SENSE:
-                others = _of_any_sense(word)
-            elif draw < _ANY_SENSE + _NEAR:
-                others = vectors.neighbours([word], _NEIGHBOURS)[0] if vectors else ()
-            elif draw < _ANY_SENSE + _NEAR + _ANY_WORD:
+                others = of_any_sense(word)
+            elif at >= len(words) // 2:
+                continue
+            elif draw < _ANY_SENSE + _ANY_WORD:
                 others = _vocabulary()
+            elif vectors and draw < _ANY_SENSE + _ANY_WORD + _NEAR:
+                others = vectors.neighbours([word], _NEIGHBOURS)[0]
             if others:
                 changes.append([Edit(one.start, one.end, random.choice(others))])
         return self.edited(text, changes)
 
     def spliced(self, text: str, other: str, random: Random) -> str:
         """With its start or its end taken from another text, which parts words that go together."""
-        own, theirs = (
-            random.choice([word.start for word in find_words(one)[1:]] or [0])
-            for one in (text, other)
-        )
+        cuts = [[word.start for word in find_words(one)[1:]] for one in (text, other)]
+        if not all(cuts):
+            return text
+        own, theirs = map(random.choice, cuts)
         ends = Edit(own, len(text), other[theirs:]), Edit(0, own, other[:theirs])
         return self.edited(text, [[random.choice(ends)]])
 
@@ -223,7 +229,8 @@ def _substitutes(word: str) -> tuple[list[str], list[float]]:
 
 
 @lru_cache(maxsize=50_000)
-def _of_any_sense(word: str) -> list[str]:
+def of_any_sense(word: str) -> list[str]:
+    """All of the thesaurus's substitutes that training may draw."""
     return sorted({one.text for one in synonyms(word)} - reserved_substitutes(word))
 
 

@@ -158,10 +158,10 @@ class HardeningRun:
             noise = Noise([one.row.text for one in lessons], options, trainee.encode)
             if stronger := self._stronger([*own.values()], key, noise):
                 stack.callback(stronger.close)
+        course = Course(lessons, noise, stronger, key.independent, options.seed)
 
         def train() -> Training:
             write_whole(context.reports / ROWS_FILE, "".join(self._row_lines(key, more)))
-            course = Course(lessons, noise, stronger, key.independent, options.seed)
             training = TrainingLoop(trainee, course, options, context.reports).run()
             with staged_folder(context.out) as stage:
                 trainee.save(stage, self._method, self._split.rule)

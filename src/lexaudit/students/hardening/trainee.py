@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence, Sized
+from contextlib import ExitStack
 from copy import deepcopy
 from functools import cached_property
 from pathlib import Path
@@ -57,8 +58,21 @@ class Trainee(ABC):
         if table.weight.device.type == "cpu":
             # There, fused attention's backward pass makes a step up to 1.7 times as slow.
             encoder.set_attn_implementation("eager")
-        self.learning_rate = float(_BASE_RATE * (_BASE_WIDTH / table.weight.shape[1]) ** 1.5)
+        # Not the table's width, which in ALBERT and ELECTRA is a fraction of the layers'.
+        width = getattr(encoder.config.get_text_config(), "hidden_size", _BASE_WIDTH)
+        self.learning_rate = float(_BASE_RATE * (_BASE_WIDTH / width) ** 1.5)
         self.tokens_a_pass = ENCODER_TOKENS_A_PASS
+
+    def weights_a_token(self, encoded: Any) -> int:
+        """Counted as they are used on one text, since ALBERT runs the same layer many times."""
+        used: list[torch.nn.Module] = []
+        with ExitStack() as stack, torch.no_grad():
+            for layer in self.network.modules():
+                if not isinstance(layer, torch.nn.Embedding):
+                    hook = layer.register_forward_hook(lambda one, *_: used.append(one))
+                    stack.enter_context(hook)
+            self.logits([encoded])
+        return sum(one.numel() for layer in used for one in layer.parameters(recurse=False))
 
     def try_out(self, row: AttackedRow, rule: HeldOut, load: Callable[[Path], LoadedModel]) -> None:
         """Refuse now a model that could not be trained, or not be opened again afterwards."""

@@ -13,7 +13,13 @@ from lexaudit.lexicon.places import editable_places, swap_edits
 from lexaudit.lexicon.words import find_words, zipf
 from lexaudit.models.oracle import Oracle
 from lexaudit.students.hardening.answer_key import answers_to
-from lexaudit.students.hardening.noise import UNSEEN_VARIATIONS, Noise, content_words, typos
+from lexaudit.students.hardening.noise import (
+    UNSEEN_VARIATIONS,
+    Noise,
+    content_words,
+    of_any_sense,
+    typos,
+)
 from lexaudit.students.hardening.record import BeforeAndAfter
 
 OWN_REWORDINGS = "your rewordings"
@@ -59,7 +65,9 @@ class UnseenEdits:
         yield "exchanged letters", noise.edited(text, [[one] for one in islice(slips, 1)])
         places = {} if noise.languages[at] else {p.span: p for p in editable_places(text, words)}
         for word in filter(places.get, content_words(words, random)):
-            usual = [one for one in wordnet.synonyms(word.text) if zipf(one) >= _FAMILIAR_WORD]
+            trained = of_any_sense(word.text.lower())
+            new = (one for one in wordnet.synonyms(word.text) if one not in trained)
+            usual = [one for one in new if zipf(one) >= _FAMILIAR_WORD]
             if usual:
                 edits = swap_edits(places[word], random.choice(usual[:_SYNONYMS]))
                 yield "WordNet synonym", noise.edited(text, [edits])
