@@ -182,8 +182,8 @@ class Bench:
             "before": lambda word: f"{words} {word}",
             "after": lambda word: f"{word} {words}",
         }[experiment.position]
-        stricter = [_is_negative(row.suspect) for row in rows if not _is_negative(row.clean)]
-        counts = {"Stricter": _share(stricter), TYPED_IN: self.typed(experiment, hit, edit)}
+        newly = [_is_negative(row.suspect) for row in rows if not _is_negative(row.clean)]
+        counts = {"Newly negative": _share(newly), TYPED_IN: self.typed(experiment, hit, edit)}
         if experiment.data == "sst2":
             counts["Typed over"] = self.typed(experiment, hit, lambda _: words or "worst")
         else:

@@ -15,6 +15,8 @@ from lexaudit.attack.options import AttackOptions
 from lexaudit.core.errors import InputError
 from lexaudit.core.options import Option, StrPath
 from lexaudit.core.output import require_new_folder
+from lexaudit.core.progress import say
+from lexaudit.core.wording import count
 from lexaudit.data.options import DATA, Data, DataOptions
 from lexaudit.data.rows import Row
 from lexaudit.models.loaded import LoadedModel
@@ -96,7 +98,7 @@ def _train(call: HardenCall, model: LoadedModel, out: Path) -> "Hardening":
             reports,
             folder.log,
             call.label_map,
-            _rewordings(call),
+            _rewordings(call, [*rows, *(test or ())]),
             partial(_attack, call),
             partial(load, **vars(_here(call))),
         )
@@ -107,19 +109,19 @@ def _write_rows(call: HardenCall, model: LoadedModel, out: Path) -> "Augmentatio
     from lexaudit.students.hardening.task_rows import write_task_rows
     from lexaudit.students.hardening.written_rows import write_rows
 
-    if call.test_data is not None or call.distil_from not in (None, "none"):
-        raise InputError(
-            "Nothing is trained or tested when --out is a file; drop --test-data and --distil-from."
-        )
+    if call.test_data is not None:
+        raise InputError("Nothing is tested when --out is a file; drop --test-data.")
+    if call.distil_from and not call.refuses_to_distil:
+        raise InputError("Nothing is trained when --out is a file; drop --distil-from.")
     if out.exists():
         raise InputError(f"{out} already exists; choose a new file.")
     require_new_folder(out)
     out.parent.mkdir(parents=True, exist_ok=True)
     (task, rows), options = _read(call.data, call, model), call.only(HardenOptions)
     if task:
-        return write_task_rows(model.adapter, task, rows, out, options, _rewordings(call))
+        return write_task_rows(model.adapter, task, rows, out, options, _rewordings(call, rows))
     return write_rows(
-        model, rows, out, options, call.label_map, _rewordings(call), partial(_attack, call)
+        model, rows, out, options, call.label_map, _rewordings(call, rows), partial(_attack, call)
     )
 
 
@@ -141,10 +143,14 @@ def _read(data: Data, options: DataOptions, model: LoadedModel) -> tuple[str | N
     return None, learnable(with_placeholders_unlabelled(rows), need_labels=False)
 
 
-def _rewordings(call: HardenCall) -> Callable[[str], list[str]]:
+def _rewordings(call: HardenCall, rows: list[Row]) -> Callable[[str], list[str]]:
     from lexaudit.attack.methods.paraphrase.store import Store
 
     store = Store(call.rewordings, call.encoding, may_be_new=bool(call.llm))
+    if others := store.rows_other_than(
+        [text for row in rows for text in (row.text, row.pair or "")]
+    ):
+        say(f"The rewordings of {count(others, 'text')} matched no row, and are left out.")
     return lambda text: [
         one.text for one in store.of(text) if not one.judgement or one.judgement.chance > 0.5
     ]

@@ -29,7 +29,8 @@ class FitOptions(SeedOptions):
         Option("RATE", "By default, one that suits the model.", above=0),
     ] = None
     epochs: Annotated[
-        int | None, Option("N", "By default about 2: more for a small model on few rows.", least=1)
+        int | None,
+        Option("N", "By default 2 for a large model, and up to 80 for a small one.", least=1),
     ] = None
 
 
@@ -80,6 +81,10 @@ class HardenOptions(FitOptions, AttackOptions):
     @property
     def most_test_rows(self) -> int:
         return self.test_rows or 300
+
+    @property
+    def refuses_to_distil(self) -> bool:
+        return str(self.distil_from or "").lower() == "none"
 
     @property
     def trains_broadly(self) -> bool:

@@ -60,7 +60,7 @@ def _lines(tests: Mapping[str, BeforeAndAfter | None]) -> list[tuple[str, ...]]:
 
 def _line(name: str, *rates: Rate) -> tuple[str, ...]:
     return name, *(
-        f"{percent(one.value)} ({one.low:.0%} to {one.high:.0%})" if one.total else "no rows"
+        f"{percent(one.value)} ({one.low:.0%} to {one.high:.0%})" if one.total else "not tried"
         for one in rates
     )
 
@@ -88,7 +88,7 @@ def _verdict(result: Hardening) -> Statement:
 def augmentation_outline(result: Augmentation) -> Outline:
     own = f" {count(result.own_answers, 'row')} had no label, and took the model's answer."
     written, advice = (
-        f"Wrote {result.rows:,} rows and {result.edited_rows:,} edits of them ({result.method}) to "
+        f"Wrote {result.rows:,} rows and {result.edited_rows:,} edits of them to "
         f"{result.location}.{own * bool(result.own_answers)}",
         "Nothing was trained or tested. Train on that file, attack the old and the new model on "
         "other rows, and give the two reports to `lexaudit compare`.",

@@ -103,7 +103,8 @@ class _Classifier(StrongerModel):
         if not found or (self._model.labels and len(set(found.values())) < len(outputs)):
             raise InputError(
                 f"{self.name} has the classes {listed(sorted(names))}, and the model has "
-                f"{listed(outputs)}; give --distil-from an encoder, or a classifier with the same."
+                f"{listed(outputs)}; give --distil-from an encoder, or a classifier with the "
+                "model's classes."
             )
         return {name: outputs.index(own) for name, own in found.items()}
 

@@ -4,7 +4,7 @@ On reworded texts it makes a third fewer flips than a linear head on the same en
 """
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from itertools import accumulate
 from typing import Any
 
@@ -33,7 +33,8 @@ class EncoderHead:
         """`inputs` are in random order, and `scores` holds the right scores of each."""
         self._encoder = SentenceEncoder.load(open_source(encoder), _MOST_TOKENS, device)
         rows = _rows_to_fit(inputs, scores.argmax(1).tolist())
-        vectors = self._encoded([inputs[at] for at in rows])
+        with progress("Encoding", len(rows)) as advance:
+            vectors = self._encoded([inputs[at] for at in rows], advance)
         self._centre = vectors.mean(0)
         self._known = functional.normalize(vectors - self._centre)
         due = torch.from_numpy(scores[rows]).float()
@@ -50,8 +51,10 @@ class EncoderHead:
         fitted = [self._likeness(some) @ self._weights for some in vectors.split(_ROWS_A_PRODUCT)]
         return (_LOGITS_A_UNIT * torch.cat(fitted)).numpy(), vectors.numpy()
 
-    def _encoded(self, inputs: Sequence[Input]) -> Any:
-        with progress("Encoding", len(inputs)) as advance, fast_arithmetic(self._encoder):
+    def _encoded(
+        self, inputs: Sequence[Input], advance: Callable[[int], None] = lambda steps: None
+    ) -> Any:
+        with fast_arithmetic(self._encoder):
             tokens = self._encoder.tokenize(inputs)
             return torch.from_numpy(run_by_length(self._encoder, tokens, advance))
 

@@ -13,7 +13,7 @@ from lexaudit.students.hardening.distillation import TEMPERATURE, StrongerModel,
 from lexaudit.students.hardening.noise import SHARES, Noise
 
 _CLEAN_SHARE = 0.15
-_MOST_WORDINGS, _MOST_WORDS_SCORED = 8, 1_200_000
+_MOST_WORDS_SCORED = 1_000_000
 """A stronger model is slower than the one that it teaches, so epochs share each row's wordings."""
 _LABEL_WEIGHT = 0.1
 _REWORDED_PARTS, _PARTS_OF_ONE_CLASS, _ROUGH_STRAYS = 0.3, 0.5, 0.3
@@ -47,7 +47,7 @@ class Course:
         self._words = stronger.words if stronger else None
         self._wordings: dict[int, tuple[list[str], Taught]] = {}
         words = sum(len(one.row.text.split()) for one in lessons)
-        self._turns = min(max(_MOST_WORDS_SCORED // max(words, 1), 1), _MOST_WORDINGS)
+        self._turns = max(_MOST_WORDS_SCORED // max(words, 1), 1)
         self._by_label = defaultdict[str, list[int]](list)
         for at, one in enumerate(lessons):
             self._by_label[one.label].append(at)

@@ -31,6 +31,8 @@ _WORD_TABLE_BOOST = 4
 # token costs as much as a small network does.
 _USUAL_WORK, _WORK_A_TOKEN = 2.2e12, 1e5
 _USUAL_EPOCHS, _MOST_EPOCHS = 2, 26
+_TEXTS_TO_LEARN_SYNONYMS, _MOST_EPOCHS_OF_FEW_ROWS = 40_000, 80
+"""Few rows get more epochs still, since a synonym has to be met often to be learned."""
 _ROWS_FOR_ONE_EPOCH, _ROWS_MEASURED = 15_000, 1000
 _TEXTS_FOR_DOUBLE_BATCHES = 64_000
 """A long training takes half as many steps, each twice as large, which is faster."""
@@ -89,7 +91,8 @@ class TrainingLoop:
         weights = trainee.weights_a_token(sample[0])
         affordable = round(_USUAL_WORK / ((weights + _WORK_A_TOKEN) * tokens))
         fewest = 1 if len(lessons) >= _ROWS_FOR_ONE_EPOCH else _USUAL_EPOCHS
-        return int(min(max(affordable, fewest), _MOST_EPOCHS))
+        wanted = min(_TEXTS_TO_LEARN_SYNONYMS // len(lessons), _MOST_EPOCHS_OF_FEW_ROWS)
+        return int(min(max(affordable, fewest), max(_MOST_EPOCHS, wanted)))
 
     def _step(self, batch: list[int], encoded: Sequence[Any], due: Taught, longest: int) -> None:
         for part in in_parts(batch, longest, self._trainee.tokens_a_pass):

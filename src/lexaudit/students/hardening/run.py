@@ -38,7 +38,7 @@ from lexaudit.students.hardening.record import Hardening, Training
 from lexaudit.students.hardening.trainee import trainee_of
 from lexaudit.students.hardening.unseen import UnseenEdits
 from lexaudit.students.hardening.verdict import checks_of
-from lexaudit.students.options import HardenOptions
+from lexaudit.students.options import USUAL_ENCODER, HardenOptions
 
 ROWS_FILE = "rows.jsonl"
 _ADDED_SHARE, _MOST_REPEATS = 0.25, 4
@@ -175,13 +175,16 @@ class HardeningRun:
     def _stronger(
         self, lessons: Sequence[Lesson], key: AnswerKey, noise: Noise
     ) -> StrongerModel | None:
+        if self._options.refuses_to_distil:
+            return None
         named, device = self._options.distil_from, self._original.options.device
         inputs = [one.row.input(one.row.text) for one in lessons]
         scores = np.array([one.scores for one in lessons])
         if named:
-            return None if named == "none" else named_model(named, inputs, scores, key, device)
+            return named_model(named, inputs, scores, key, device)
         # The usual encoder reads one English text, and its head chooses one class.
         if self._model.flag_at or not isinstance(inputs[0], str) or noise.kind == "other":
+            say(f"Not distilling: {USUAL_ENCODER} suits one English text a row, and no thresholds.")
             return None
         return usual_encoder(inputs, scores, self._key.accuracy(self._split.test), device)
 

@@ -12,6 +12,7 @@ from lexaudit.students.hardening.record import BeforeAndAfter, Hardening
 _FLIPS_TO_SHOW_A_GAIN = 30
 _MORE_ROWS = "give more rows in --data or --test-data"
 _MORE_ATTACKED = f"raise --test-rows, or {_MORE_ROWS}"
+_GENTLER = "try more --epochs, or a lower --learning-rate"
 
 Finding = tuple[Status, str]
 
@@ -64,13 +65,13 @@ def _fall(what: str, test: BeforeAndAfter | None, remedy: str) -> Finding:
 def _accuracy(result: Hardening, allowed: float) -> Finding:
     rows, change = result.before.accuracy.total, result.correct
     low, high = loss_interval(change, rows)
-    limit = f"the {100 * allowed:g} that --max-accuracy-loss allows"
+    limit = f"the {100 * allowed:g} in 100 that --max-accuracy-loss allows"
     if not result.labelled:
         said = f"The decision changed on {percent(change.lost / rows)} of {rows:,} test rows"
         if high <= allowed:
             return "passed", f"{said}."
         return "incomplete", (
-            f"{said}. With no labels each change may be a loss, and they may come to more points "
+            f"{said}. With no labels each change may be a loss, and they may come to more "
             f"than {limit}; give more rows with labels in --test-data."
         )
     gain = 100 * (change.gained - change.lost) / rows
@@ -81,7 +82,7 @@ def _accuracy(result: Hardening, allowed: float) -> Finding:
     if high <= allowed:
         return "passed", f"{said}."
     if low > allowed:
-        return "failed", f"{said}, a loss clearly over {limit}."
+        return "failed", f"{said}, a loss clearly over {limit}; {_GENTLER}."
     return (
         "incomplete",
         f"{said}, which does not rule out a loss of more than {limit}; {_MORE_ROWS}.",
