@@ -24,7 +24,14 @@ from lexaudit.students.options import USUAL_ENCODER, HardenOptions
 
 OPTIONS = HardenOptions(epochs=8)
 DISTILLING = "distilling"
-PARTS = (DISTILLING, *STRENGTHS, *(one for one in reversed(SHARES) if one != "disguises"))
+TOGETHER = {"those three": ("rules", "neighbours", "thesaurus")}
+"""Parts that may stand in for one another."""
+PARTS = (
+    DISTILLING,
+    *STRENGTHS,
+    *(one for one in reversed(SHARES) if one != "disguises"),
+    *TOGETHER,
+)
 
 
 def without_each_part(case: Case) -> Iterator[tuple[str, Trained]]:
@@ -41,8 +48,9 @@ def without_each_part(case: Case) -> Iterator[tuple[str, Trained]]:
     def train(out: Path, left_out: str | None) -> None:
         trainee, teaching = trainee_of(model), None if left_out == DISTILLING else stronger()
         with ExitStack() as stack, staged_folder(out) as stage:
+            zeros = dict.fromkeys(TOGETHER.get(left_out, [left_out]), 0)
             for settings in (SHARES, STRENGTHS):
-                stack.enter_context(patch.dict(settings, {left_out: 0}))
+                stack.enter_context(patch.dict(settings, zeros))
             course = Course(lessons, noise, teaching, False, OPTIONS.seed)
             TrainingLoop(trainee, course, OPTIONS, stage).run()
             (stage / EDITS_FILE).unlink()

@@ -121,6 +121,16 @@ def test_a_narrow_table_and_a_shared_layer_do_not_pass_for_a_small_model():
     assert trainee.weights_a_token(*trainee.encode(["good"])) > 6 * 6 * 768**2
 
 
+def test_few_rows_get_more_epochs(model, tmp_path):
+    training = loop.TrainingLoop(trainee_of(model), course_of(None), HardenOptions(), tmp_path)
+    assert training._epochs == 80
+
+
+@pytest.mark.parametrize("spelling", ["none", "None", "NONE"])
+def test_no_stronger_model_can_be_asked_for_in_any_letter_case(spelling):
+    assert HardenOptions(distil_from=spelling).refuses_to_distil
+
+
 def test_the_nudge_is_the_way_that_raises_the_loss(model):
     trainee, losses = trainee_of(model), []
 

@@ -394,16 +394,19 @@ def test_a_key_in_the_stronger_model_s_url_is_not_stored():
     assert "hunter2" not in stored and "s3cret" not in stored
 
 
-def test_rewordings_of_training_rows_are_learned_and_those_of_test_rows_test(student, tmp_path):
+def test_rewordings_of_training_rows_are_learned_and_those_of_test_rows_test(
+    student, tmp_path, capsys
+):
     pairs = [
         {"text": one["text"], "rewording": f"{spurious} {one['text'].split()[-1]}"}
         for one, spurious in zip(
             ROWS, [SPURIOUS[:-7], "The film and plot and cast was"] * 200, strict=True
         )
     ]
-    file = write_rows(tmp_path / "own.jsonl", pairs)
+    file = write_rows(tmp_path / "own.jsonl", [*pairs, {"text": "No row.", "rewording": "None."}])
     settings = QUICK | {"method": "paraphrase", "rewordings": file, "learning_rate": 0.01}
     result = lexaudit.harden(student, ROWS, tmp_path / "new", **settings | {"epochs": 4})
+    assert "The rewordings of 1 text matched no row" in capsys.readouterr().err
     own = result.unseen_by_kind["your rewordings"]
     assert own.before.value > 0.5 > 0.1 > own.after.value
     rows = read_lines(tmp_path / "new-report/rows.jsonl")
