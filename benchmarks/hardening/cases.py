@@ -61,4 +61,4 @@ class TuningCase(Case):
 
     @cached_property
     def rewordings(self) -> dict[str, list[str]]:
-        return rewordings_of(f"{self.name}-tuning", [row.text for row in self.rows("test")])
+        return rewordings_of("tuning", [row.text for row in self.rows("test")])

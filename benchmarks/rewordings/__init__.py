@@ -1,6 +1,6 @@
 """Natural rewordings of 300 test rows each of BANKING77 and SST-2, for reported figures only.
 
-`banking77-tuning` rewords 540 training rows that the student held out, for choosing `harden`'s
+`tuning` rewords 540 training rows of BANKING77 that its student held out, for choosing `harden`'s
 recipe.
 
 A model wrote them with no sight of lexaudit or of any classifier. Of each row's six, two are light,

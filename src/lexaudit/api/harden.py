@@ -15,7 +15,6 @@ from lexaudit.attack.options import AttackOptions
 from lexaudit.core.errors import InputError
 from lexaudit.core.options import Option, StrPath
 from lexaudit.core.output import require_new_folder
-from lexaudit.core.progress import say
 from lexaudit.core.wording import count
 from lexaudit.data.options import DATA, Data, DataOptions
 from lexaudit.data.rows import Row
@@ -145,6 +144,7 @@ def _read(data: Data, options: DataOptions, model: LoadedModel) -> tuple[str | N
 
 def _rewordings(call: HardenCall, rows: list[Row]) -> Callable[[str], list[str]]:
     from lexaudit.attack.methods.paraphrase.store import Store
+    from lexaudit.core.progress import say
 
     store = Store(call.rewordings, call.encoding, may_be_new=bool(call.llm))
     if others := store.rows_other_than(
