@@ -31,8 +31,8 @@ class Objective(torch.nn.Module):
     def lower(self, encoded: Sequence[Any], due: Taught, add: Callable[[Any], None]) -> None:
         """`add` takes a loss, and adds its gradient to the step.
 
-        The second pass moves each text's word vectors the way that raises its loss fastest, as in
-        Miyato et al. 2017. That stands in for the synonyms that no list holds.
+        The second pass moves each text's word vectors the way that raises its loss fastest. That
+        stands in for the synonyms that no list holds.
         """
         words: list[Any] = []
         with self._on_words(words.append):
