@@ -1,6 +1,6 @@
 """Short trainings that each leave out one part of the recipe, to show its share of the gain."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import ExitStack
 from functools import cache
 from pathlib import Path
@@ -14,7 +14,7 @@ from lexaudit.core.output import staged_folder
 from lexaudit.core.run_log import RunLog
 from lexaudit.models.load import load_classifier
 from lexaudit.students.hardening.answer_key import AnswerKey, subject_of
-from lexaudit.students.hardening.distillation import StrongerModel, Taught, named_model
+from lexaudit.students.hardening.distillation import StrongerModel, named_model
 from lexaudit.students.hardening.lessons import Course, Lesson
 from lexaudit.students.hardening.loop import EDITS_FILE, TrainingLoop
 from lexaudit.students.hardening.noise import SHARES, Noise
@@ -43,7 +43,11 @@ def without_each_part(case: Case) -> Iterator[tuple[str, Trained]]:
     @cache
     def stronger() -> StrongerModel:
         scores = np.array([one.scores for one in lessons])
-        return _Remembering(named_model(USUAL_ENCODER, noise.texts, scores, key, None))
+        found = named_model(USUAL_ENCODER, noise.texts, scores, key, None)
+        # Most parts leave its texts as they were.
+        remembered = cache(found.teach)
+        found.teach = lambda inputs: remembered(tuple(inputs))
+        return found
 
     def train(out: Path, left_out: str | None) -> None:
         trainee, teaching = trainee_of(model), None if left_out == DISTILLING else stronger()
@@ -59,14 +63,3 @@ def without_each_part(case: Case) -> Iterator[tuple[str, Trained]]:
     for part in (None, *PARTS):
         title = f"Without {part}" if part else "All parts"
         yield title, cached(case, title.lower(), lambda out, part=part: train(out, part))
-
-
-class _Remembering(StrongerModel):
-    """Most parts leave its texts as they were."""
-
-    def __init__(self, model: StrongerModel) -> None:
-        self.name, self._teach = model.name, cache(model.teach)
-        self.yields_to_labels = model.yields_to_labels
-
-    def teach(self, inputs: Sequence[str]) -> Taught:
-        return self._teach(tuple(inputs))

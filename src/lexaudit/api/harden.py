@@ -147,9 +147,8 @@ def _rewordings(call: HardenCall, rows: list[Row]) -> Callable[[str], list[str]]
     from lexaudit.core.progress import say
 
     store = Store(call.rewordings, call.encoding, may_be_new=bool(call.llm))
-    if others := store.rows_other_than(
-        [text for row in rows for text in (row.text, row.pair or "")]
-    ):
+    texts = [text for row in rows for text in (row.text, row.pair or "")]
+    if call.rewordings and (others := store.rows_other_than(texts)):
         say(f"The rewordings of {count(others, 'text')} matched no row, and are left out.")
     return lambda text: [
         one.text for one in store.of(text) if not one.judgement or one.judgement.chance > 0.5

@@ -65,14 +65,14 @@ class _Encoder(StrongerModel):
     yields_to_labels = True
 
     def __init__(self, name: str, head: EncoderHead) -> None:
-        self.name, self.head = name, head
+        self.name, self._head = name, head
 
     @property
     def words(self) -> WordVectors:
         return load_vectors(self.name)
 
     def teach(self, inputs: Sequence[Input]) -> Taught:
-        logits, vectors = self.head.read(inputs)
+        logits, vectors = self._head.read(inputs)
         return Taught(softmax(logits / TEMPERATURE, axis=1), vectors)
 
 

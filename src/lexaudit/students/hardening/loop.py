@@ -69,7 +69,7 @@ class TrainingLoop:
                 lengths = [*map(self._trainee.length, encoded)]
                 batches = shuffled_batches(lengths, 1, [self._seed, epoch], self._batch_rows)
                 for batch in batches[first:]:
-                    self._step(batch, encoded, due, max(lengths[at] for at in batch))
+                    self._step(batch, encoded, due)
                     self._note(batch, texts)
                     advance(1)
         self._trainee.network.eval()
@@ -94,7 +94,8 @@ class TrainingLoop:
         wanted = min(_TEXTS_TO_LEARN_SYNONYMS // len(lessons), _MOST_EPOCHS_OF_FEW_ROWS)
         return int(min(max(affordable, fewest), max(_MOST_EPOCHS, wanted)))
 
-    def _step(self, batch: list[int], encoded: Sequence[Any], due: Taught, longest: int) -> None:
+    def _step(self, batch: list[int], encoded: Sequence[Any], due: Taught) -> None:
+        longest = max(self._trainee.length(encoded[at]) for at in batch)
         for part in in_parts(batch, longest, self._trainee.tokens_a_pass):
             self._objective.lower(
                 [encoded[at] for at in part],
